@@ -1,0 +1,9 @@
+hall 18.0 ok
+hall 18.7 ok
+hall 19.5 ok
+hall 20.2 ok
+hall 21.9 ok
+hall 22.5 ok
+hall 23.3 ok
+hall 23.7 ok
+hall 24.5 ok

@@ -1,0 +1,1 @@
+bottles left: 0

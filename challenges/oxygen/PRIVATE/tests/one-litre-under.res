@@ -1,0 +1,2 @@
+pantry 17.3% send 2
+bottles left: 7

@@ -1,0 +1,2 @@
+dock 19.5% ok
+bottles left: 7
