@@ -1,0 +1,1 @@
+"""gitdome runs a programming contest out of git."""

@@ -1,0 +1,100 @@
+"""`dome check`."""
+
+import asyncio
+import queue
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.cli import host, lookup, terminal
+from pipeline.contest.challenges import Opened, examine
+from pipeline.contest.config import CONFIG
+from pipeline.contest.contest import gather_contest
+from pipeline.grading.grader import Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.protocol import Findings
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.repos.folders import read_folder
+
+
+def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
+    """What cannot be read is bad input. The rest is checked all the same, so that all is listed at once."""
+    unreadable = Problems()
+    challenges: dict[str, Opened] = {}
+    paths = _paths(folder, names)
+    if paths:
+        for path in paths:
+            name = path.resolve().name
+            with unreadable.gather():
+                challenges[str(path) if name in challenges else name] = lookup.challenge(path)
+    else:
+        challenges |= gather_contest(read_folder(folder), unreadable).opened
+    if not as_json:
+        terminal.complain(*unreadable)
+    found: dict[str, Findings] = {}
+    if challenges:
+        host.fetch_toolchains(challenges.values())
+        with host.sandboxes([folder, *paths]) as pool, host.executor(pool, jobs, None) as executor:
+            found = asyncio.run(_examine(challenges, Grader(executor, None), as_json))
+    problems = len(unreadable) + sum(len(each.problems) for each in found.values())
+    if as_json:
+        rows = [{"name": name, "ok": not found[name].problems, **vars(found[name])} for name in challenges]
+        terminal.say_json({"ok": not problems, "problems": unreadable, "challenges": rows})
+    else:
+        terminal.say(f"{wording.count(problems, 'problem')} to fix." if problems else "All is sound.")
+    return 2 if unreadable else 1 if problems else 0
+
+
+def _paths(folder: Path, names: list[str]) -> list[Path]:
+    """The challenges to check, or none for the whole contest."""
+    if names or (folder / CONFIG).exists():
+        return [lookup.challenge_folder(folder, name) for name in dict.fromkeys(names)]
+    if not lookup.is_challenge(folder):
+        lookup.require_contest(folder)
+    return [folder]
+
+
+async def _examine(challenges: Mapping[str, Opened], grader: Grader, quiet: bool) -> dict[str, Findings]:
+    async def one(name: str) -> Findings:
+        found = await examine(challenges[name], grader.runner(Want(Urgency.PUSH, name)), thorough=True)
+        if not quiet:
+            notes = [f"  - {text}".replace("\n", "\n    ") for text in found.problems] + [
+                f"    {t}" for t in found.proved
+            ]
+            terminal.say(f"{'FAIL' if found.problems else 'ok':<4}  {name}", *(f"    {note}" for note in notes))
+        return found
+
+    return dict(zip(challenges, await asyncio.gather(*map(one, challenges)), strict=True))
+
+
+def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
+    from watchdog import events
+    from watchdog.observers import Observer
+
+    changes: queue.Queue[object] = queue.Queue()
+
+    class Handler(events.FileSystemEventHandler):
+        def on_any_event(self, event: events.FileSystemEvent) -> None:
+            if {".git", ".dome"}.isdisjoint(str(event.src_path).split("/")):
+                changes.put(event)
+
+    writes = [events.FileModifiedEvent, events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent]
+    observer = Observer()
+    for path in _paths(folder, names) or [folder]:
+        observer.schedule(Handler(), str(path), recursive=True, event_filter=[*writes, events.DirMovedEvent])
+    observer.start()
+    with suppress(KeyboardInterrupt):
+        while True:
+            try:
+                once(folder, names, jobs, as_json)
+            except BadInput as error:
+                terminal.complain(*error.problems)
+            terminal.complain("Watching for changes. Ctrl-C stops.")
+            changes.get()
+            # An editor saves in several steps.
+            with suppress(queue.Empty):
+                while changes.get(timeout=0.2):
+                    pass
+    observer.stop()
+    return 0

@@ -1,0 +1,73 @@
+"""`dome grade`."""
+
+import asyncio
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.cli import host, lookup, terminal
+from pipeline.grading.cache import ResultCache
+from pipeline.grading.grader import Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import Grade, Verdict
+from pipeline.repos.folders import read_file, read_folder
+
+# So many failed tests are explained; the rest only get their verdict.
+_EXPLAINED = 3
+
+
+def run(folder: Path, name: str, source: Path, jobs: int | None, use_cache: bool, as_json: bool) -> int:
+    path = lookup.challenge_folder(folder, name)
+    challenge = lookup.challenge(path)
+    files = _read_source(source, path.resolve())
+    host.fetch_toolchains([challenge])
+    cache = conda.cache_folder()
+    with (
+        host.sandboxes([folder, path]) as pool,
+        host.executor(pool, jobs, cache / "builds" if use_cache else None) as executor,
+    ):
+        grader = Grader(executor, ResultCache(cache / "results") if use_cache else None)
+        grade = asyncio.run(challenge.kind.grade(files, source.is_file(), grader.runner(Want(Urgency.PUSH, name))))
+    (_print_json if as_json else _print)(grade)
+    return 0 if grade.verdict is Verdict.ACCEPTED else 1
+
+
+def _read_source(source: Path, challenge: Path) -> Tree:
+    if source.is_file():
+        return Tree({source.name: read_file(source)})
+    if not source.is_dir():
+        raise BadInput(f"{source} does not exist. Give a folder, or one source file.")
+    # A team's clone has a folder for each challenge.
+    if (source / ".git").exists() and (source / challenge.name).is_dir():
+        source /= challenge.name
+    # Links are resolved within the challenge where the source is a part of it, as its fixed version is.
+    root = challenge if source.resolve().is_relative_to(challenge) else source.resolve()
+    problems = Problems()
+    with problems.gather(f"{root}/"):
+        files = read_folder(root).without_links()
+    problems.raise_any()
+    return files if root == source.resolve() else files.under(str(source.resolve().relative_to(root)))
+
+
+def _print_json(grade: Grade) -> None:
+    tests = [{"name": test.name, "verdict": test.verdict, "seconds": round(test.seconds, 3)} for test in grade.tests]
+    score, most = wording.number(grade.score), wording.number(grade.max_score)
+    terminal.say_json(
+        {"verdict": grade.verdict, "score": score, "max_score": most, "tests": tests, "notes": grade.notes}
+    )
+
+
+def _print(grade: Grade) -> None:
+    failed = [test for test in grade.tests if test.verdict is not Verdict.ACCEPTED]
+    if grade.verdict is not Verdict.BUILD_ERROR:
+        terminal.say_table((test.name, test.verdict.words, f"{test.seconds:.2f} s") for test in grade.tests)
+        for test in failed[:_EXPLAINED]:
+            terminal.say("", f"{test.name}:", *(f"  {note}" for note in test.notes))
+    terminal.say(
+        *grade.notes,
+        "",
+        f"{grade.verdict.words.capitalize()}: {len(grade.tests) - len(failed)} of {len(grade.tests)} tests pass. "
+        f"Score {wording.number(grade.score)} of {wording.number(grade.max_score)}.",
+    )

@@ -1,0 +1,69 @@
+"""Readies this machine: fetches the programs that we bring, and proves the sandbox."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.cli import terminal
+from pipeline.contest.challenges import Opened
+from pipeline.grading.cache import BuildCache
+from pipeline.grading.local import LocalExecutor, cores
+from pipeline.kinds.jobs import Workshop
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.limits import LimitSettings
+from pipeline.sandbox import bubblewrap
+from pipeline.sandbox.cgroups import find_cgroup
+from pipeline.sandbox.pool import Sandboxes
+from pipeline.sandbox.runs import Command
+
+CGROUP_FIX = (
+    "Run it as a user with a systemd session (`loginctl enable-linger` keeps one), in a unit with Delegate=yes, "
+    "or, on a host with cgroup v1, as root."
+)
+_NAMESPACE_FIX = """\
+This host does not let you make user namespaces. Allow them once, as root.
+On Ubuntu 23.10 and later:
+  echo 'profile gitdome {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/gitdome
+  sudo apparmor_parser --replace /etc/apparmor.d/gitdome
+Elsewhere (Debian 10 and older also need kernel.unprivileged_userns_clone=1):
+  echo user.max_user_namespaces=15000 | sudo tee /etc/sysctl.d/gitdome.conf && sudo sysctl --system
+In Docker, start the container with:
+  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"""
+
+
+def fetch(packages: conda.Packages) -> None:
+    if not conda.is_fetched(packages):
+        terminal.complain(f"Fetching {', '.join(packages)} from conda-forge, once, into {conda.cache_folder()}")
+        conda.fetch(packages)
+
+
+def fetch_toolchains(challenges: Iterable[Opened]) -> None:
+    for challenge in challenges:
+        if challenge.settings.toolchain:
+            fetch(challenge.settings.toolchain)
+
+
+@contextmanager
+def sandboxes(secrets: Iterable[Path]) -> Iterator[Sandboxes]:
+    fetch(bubblewrap.PACKAGES)
+    with closing(Sandboxes(find_cgroup(), secrets)) as pool:
+        try:
+            with pool.open(LimitSettings().for_tests()) as run:
+                run(Command(("true",), {}))
+        except JudgeError as error:
+            is_blocked = any(word in str(error) for word in ("namespace", "not permitted", "Permission denied"))
+            if is_blocked:
+                raise BadInput(str(error), _NAMESPACE_FIX.format(program=bubblewrap.program())) from None
+            raise
+        yield pool
+
+
+@contextmanager
+def executor(pool: Sandboxes, jobs: int | None, builds: Path | None, spares: int = 0) -> Iterator[LocalExecutor]:
+    """With no folder for `builds`, they are thrown away at the end."""
+    with ExitStack() as stack:
+        folder = builds or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dome-")))
+        workshop = Workshop(pool, BuildCache(folder))
+        yield stack.enter_context(closing(LocalExecutor(workshop, min(jobs or cores(), cores()), spares)))

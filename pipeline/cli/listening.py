@@ -1,0 +1,66 @@
+"""Where `serve` listens, and the address that it hands out."""
+
+import os
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pipeline.gateway.access import is_loopback
+from pipeline.model.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    url: str | None = None
+    certificate: Path | None = None
+    key: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.key and not self.certificate:
+            raise BadInput("--key needs --certificate too.")
+        if self.url:
+            parts = urlsplit(self.url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
+                raise BadInput("--url should be the site's address, such as https://contest.example.org/dome/")
+            if parts.scheme == "http" and not is_loopback(parts.hostname):
+                raise BadInput("--url must begin with https://, or tokens would cross the network in clear text.")
+
+    @property
+    def is_for_other_machines(self) -> bool:
+        return not is_loopback(self.host) or not is_loopback(urlsplit(self.url or "").hostname or "localhost")
+
+    def bind(self) -> socket.socket:
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        try:
+            return socket.create_server((self.host, self.port), family=family, backlog=1024)
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+            raise BadInput(
+                f"Cannot listen on {self.host}, port {self.port}: {reason}. Choose another --port or --host."
+            ) from None
+
+    def tls(self) -> ssl.SSLContext | None:
+        if not self.certificate:
+            return None
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        try:
+            context.load_cert_chain(self.certificate, self.key)
+        except OSError as error:
+            raise BadInput(
+                f"{self.certificate} and its key cannot be loaded: {error.strerror}. Give PEM files that match."
+            ) from None
+        return context
+
+    def handed_out(self, bound: socket.socket) -> str:
+        if self.url:
+            return self.url.rstrip("/") + "/"
+        host = self.host
+        if host in ("0.0.0.0", "::", ""):
+            # Without TLS, only this machine may send a token.
+            host = socket.gethostname() if self.certificate else "localhost"
+        host = f"[{host}]" if ":" in host else host
+        return f"{'https' if self.certificate else 'http'}://{host}:{bound.getsockname()[1]}/"

@@ -1,0 +1,53 @@
+"""Finds what the organiser names on the command line."""
+
+from pathlib import Path
+
+from pipeline.contest.challenges import Opened, open_challenge
+from pipeline.contest.config import CONFIG, Config, read_config
+from pipeline.kinds.table import KINDS
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import File, Tree
+from pipeline.repos.folders import read_folder
+
+
+def require_contest(folder: Path) -> None:
+    if not (folder / CONFIG).exists():
+        raise BadInput(
+            f"{folder.resolve()} has no {CONFIG}. Start a contest with `dome init DIR`, or name one with -C."
+        )
+
+
+def config(folder: Path) -> Config:
+    """The defaults, outside a contest."""
+    return read_config((folder / CONFIG).read_bytes()) if (folder / CONFIG).exists() else Config(title="untitled")
+
+
+def is_challenge(folder: Path) -> bool:
+    """By a glance at its top two levels, since it could be any folder at all."""
+    glance = Tree(
+        {str(path.relative_to(folder)): File.of(b"") for pattern in ("*", "*/*") for path in folder.glob(pattern)}
+    )
+    return any(form.recognises(glance) for form in KINDS.values())
+
+
+def challenge_folder(folder: Path, name: str) -> Path:
+    """A challenge of the contest, or any folder."""
+    inside = [folder / "challenges" / name] * (Path(name).name == name != "..")
+    for path in (*inside, Path(name), folder / name):
+        if path.is_dir():
+            return path
+    known = sorted(path.name for path in folder.glob("challenges/*/"))
+    advice = f"The contest has {wording.some(known, 20)}." if known else "Give the path of its folder."
+    raise BadInput(f"{name} is not a challenge or a folder. {advice}")
+
+
+def challenge(path: Path) -> Opened:
+    """With the overrides of the contest that it lies in, if any."""
+    real = path.resolve()
+    overrides = config(real.parents[1]).challenges.get(real.name, {}) if real.parent.name == "challenges" else {}
+    problems = Problems()
+    with problems.gather(f"{path}: "):
+        opened = open_challenge(read_folder(path), overrides)
+    problems.raise_any()
+    return opened

@@ -1,0 +1,25 @@
+"""The entry point, and the one error boundary."""
+
+import sys
+import traceback
+
+from pipeline.cli import terminal
+from pipeline.cli.commands import app
+from pipeline.model.errors import BadInput, JudgeError
+
+
+def main() -> None:
+    try:
+        app(prog_name="dome")
+    except BadInput as error:
+        terminal.complain(*error.problems)
+        sys.exit(2)
+    except JudgeError as error:
+        terminal.complain(str(error))
+        sys.exit(3)
+    except OSError as error:
+        terminal.complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(2 if error.filename else 3)
+    except Exception:
+        terminal.complain(traceback.format_exc(), "This is a fault in gitdome. Please report it.")
+        sys.exit(3)

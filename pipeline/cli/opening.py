@@ -1,0 +1,71 @@
+"""Decides which version of the contest `serve` runs, and proves it fit to run."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pipeline.cli import host, terminal
+from pipeline.contest.challenges import examine
+from pipeline.contest.contest import Contest, gather_contest
+from pipeline.grading.grader import Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.records import Setup
+from pipeline.model.state import State
+from pipeline.repos import versions
+from pipeline.repos.teams import TeamRepos
+from pipeline.rounds.setup import adopt
+from pipeline.store.contests import Contests
+from pipeline.store.database import Database
+
+
+@dataclass
+class Opening:
+    folder: Path
+    state: State
+    contest_id: str
+
+    @cached_property
+    def head(self) -> tuple[str, Contest]:
+        version = versions.head(self.folder)
+        if changed := versions.uncommitted(self.folder):
+            terminal.complain(
+                f"Not committed, so not in use: {wording.some(changed, 5)}. "
+                "To use your changes, commit them and run `dome serve` again before the start."
+            )
+        versions.keep_version(self.state.contest, self.folder, version)
+        return version, self._read(version)
+
+    async def open(self, db: Database, grader: Grader) -> tuple[Contest, Setup]:
+        """HEAD until the contest starts, and from then on the version that it started with."""
+        setup = await Contests(db).setup()
+        if setup and setup.id != self.contest_id:
+            raise BadInput(
+                f"The database {db.name} holds another contest. Name a new one at the end of the --mongo URL."
+            )
+        if not setup and self.state.ledger.exists():
+            raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
+        has_started = setup and (await Contests(db).clock()).round
+        version, contest = (setup.version, self._read(setup.version)) if setup and has_started else self.head
+        if has_started and (self.folder / ".git").exists() and versions.head(self.folder) != version:
+            terminal.complain(
+                f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use."
+            )
+        await self._prove(contest, grader)
+        if not setup or setup.version != version:
+            setup = await adopt(contest, version, self.contest_id, setup, db, TeamRepos(self.state))
+        return contest, setup
+
+    def _read(self, version: str) -> Contest:
+        problems = Problems()
+        contest = gather_contest(versions.read_version(self.state.contest, version), problems)
+        problems.raise_any()
+        return contest
+
+    async def _prove(self, contest: Contest, grader: Grader) -> None:
+        await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
+        checks = (examine(c, grader.runner(Want(Urgency.PUSH, name)), False) for name, c in contest.opened.items())
+        found = zip(contest.opened, await asyncio.gather(*checks), strict=True)
+        Problems(f"challenges/{name}: {problem}" for name, each in found for problem in each.problems).raise_any()

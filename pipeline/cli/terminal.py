@@ -1,0 +1,45 @@
+"""Prints. Whatever came from a file or a team is shown as text, never as escapes."""
+
+import json
+import logging
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from pipeline.model.wording import printable
+
+
+def say(*texts: str, stream: TextIO | None = None) -> None:
+    for text in texts:
+        print(*map(printable, text.split("\n")), sep="\n", file=stream, flush=True)
+
+
+def complain(*texts: str) -> None:
+    say(*texts, stream=sys.stderr)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def say_table(rows: Iterable[Sequence[object]]) -> None:
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def show_log() -> None:
+    """The server's log, on stderr."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            complain(self.format(record))
+
+    logging.basicConfig(handlers=[Handler()], format="%(asctime)s  %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("pipeline").setLevel(logging.INFO)

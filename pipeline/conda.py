@@ -1,0 +1,64 @@
+"""Programs from conda-forge, fetched once into the user's cache. No root is needed."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+
+from pipeline.model.errors import BadInput
+
+Packages = tuple[str, ...]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "gitdome"
+
+
+def prefix(packages: Packages) -> Path:
+    """Where these packages are, once fetched."""
+    name = re.split(r"[^\w-]", packages[0])[0]
+    return cache_folder() / "programs" / f"{name}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:10]}"
+
+
+def is_fetched(packages: Packages) -> bool:
+    return (prefix(packages) / ".complete").exists()
+
+
+def fetch(packages: Packages) -> Path:
+    """Shows a progress bar on a terminal."""
+    target = prefix(packages)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (target.parent / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not is_fetched(packages):
+            shutil.rmtree(target, ignore_errors=True)
+            # The sandbox's user must be able to read them.
+            umask = os.umask(0o022)
+            try:
+                asyncio.run(_install(packages, target))
+            finally:
+                os.umask(umask)
+            (target / ".complete").touch()
+    return target
+
+
+async def _install(packages: Packages, target: Path) -> None:
+    import rattler
+
+    downloads = cache_folder() / "downloads"
+    try:
+        records = await rattler.solve(
+            ["conda-forge"],
+            packages,
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, target, cache_dir=downloads / "packages", execute_link_scripts=False)
+    except Exception as error:  # rattler's exceptions share no base class
+        raise BadInput(
+            f"Could not fetch {', '.join(packages)} from conda-forge. Check the name and the network, and try again.",
+            *str(error).splitlines(),
+        ) from error

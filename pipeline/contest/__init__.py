@@ -1,0 +1,1 @@
+"""Turns the organiser's files into frozen, validated objects."""

@@ -1,0 +1,80 @@
+"""contest.toml."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.limits import PushLimits
+from pipeline.model.settings import Count, Number, Seconds, Settings, read_toml, validate
+from pipeline.model.terms import Resource
+from pipeline.rules.table import RULES
+
+CONFIG = "contest.toml"
+_FULL = Fraction(1000)
+
+
+def _instant(value: object) -> float:
+    example = "such as 2027-03-01T09:00:00-05:00"
+    try:
+        time = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"should be a date, a time and an offset, {example}") from None
+    if not time.tzinfo:
+        raise ValueError(f"has no offset, so it could mean any time zone. Add yours, {example}")
+    return time.timestamp()
+
+
+def _rules(name: str) -> str:
+    if name.strip().lower() not in RULES:
+        raise ValueError(f'is "{name}", and should be one of: {", ".join(RULES)}')
+    return name.strip().lower()
+
+
+class ScheduleSettings(Settings):
+    rounds: Count = 36
+    round_length: Annotated[Seconds, Field(ge=1)] = 300.0
+    start: Annotated[float, BeforeValidator(_instant)] | None = None
+
+
+class ResourceSettings(Settings):
+    start: Annotated[Number, Field(ge=0)] | None = None
+    cap: Annotated[Number, Field(gt=0)] | None = None
+    loss: Annotated[Number, Field(ge=0)] = Fraction(50)
+
+
+class Config(Settings):
+    title: Annotated[str, Field(min_length=1, max_length=200)]
+    rules: Annotated[str, AfterValidator(_rules)] = "dome"
+    teams: str = "teams.csv"
+    grace_rounds: Annotated[int, Field(strict=True, ge=0, le=10**6)] = 1
+    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
+    resources: dict[str, ResourceSettings] = Field(default_factory=dict)
+    push: PushLimits = Field(default_factory=PushLimits)
+    # Each kind validates its own.
+    challenges: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
+def read_config(content: bytes) -> Config:
+    config = validate(Config, read_toml(content, CONFIG), lambda _: CONFIG)
+    resources(config)
+    return config
+
+
+def resources(config: Config) -> dict[str, Resource]:
+    """Oxygen and energy, and any others that the contest names."""
+    found: dict[str, Resource] = {}
+    problems = Problems()
+    for name, given in ({"oxygen": ResourceSettings(), "energy": ResourceSettings()} | config.resources).items():
+        cap = given.cap or max(_FULL, given.start or _FULL)
+        start = min(_FULL, cap) if given.start is None else given.start
+        found[name] = Resource(start, cap, given.loss)
+        with problems.gather(f"{CONFIG}: resources.{name}"):
+            if not (name.isidentifier() and name == name.lower()):
+                raise BadInput(" should be named by one word in lower case.")
+            if start > cap:
+                raise BadInput(".start is above its cap. Lower it, or raise the cap.")
+    problems.raise_any()
+    return found

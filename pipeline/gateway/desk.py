@@ -1,0 +1,48 @@
+"""The jury's socket: one line of JSON each way. Only the owner of the state folder can reach it."""
+
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pipeline.gateway import sockets
+from pipeline.model.errors import BadInput, JudgeError
+
+if TYPE_CHECKING:
+    import asyncio
+
+SOCKET = "desk.sock"
+Commands = Mapping[str, Callable[[], Awaitable[Any]]]
+
+
+async def answer_desk(commands: Commands, reader: "asyncio.StreamReader", writer: "asyncio.StreamWriter") -> None:
+    try:
+        reply = {"value": await commands[json.loads(await reader.readline())["command"]]()}
+    except BadInput as error:
+        reply = {"problems": error.problems}
+    except Exception as error:
+        logging.getLogger(__name__).exception("A command of the jury's failed.")
+        reply = {"failure": str(error)}
+    writer.write(json.dumps(reply).encode() + b"\n")
+    writer.close()
+
+
+def ask(run_folder: Path, command: str) -> Any:
+    try:
+        with sockets.call(run_folder / SOCKET) as connection:
+            connection.sendall(json.dumps({"command": command}).encode() + b"\n")
+            line = connection.makefile("rb").readline()
+    except (FileNotFoundError, ConnectionError):
+        folder = run_folder.parents[1]
+        raise BadInput(
+            f"No server is running for {folder}. Run `dome serve` there, or name another folder with -C."
+        ) from None
+    if not line.endswith(b"\n"):
+        raise JudgeError("The server stopped before it answered. Once it is back, see `dome status`.")
+    reply = json.loads(line)
+    if "problems" in reply:
+        raise BadInput(*reply["problems"])
+    if "failure" in reply:
+        raise JudgeError(f"The server failed: {reply['failure']}")
+    return reply["value"]

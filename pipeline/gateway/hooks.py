@@ -1,0 +1,69 @@
+"""The server's end of hooks/relay.py."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.records import Update
+
+SOCKET = "hooks.sock"
+log = logging.getLogger(__name__)
+
+
+class Intake(Protocol):
+    async def admit(
+        self, team: str, updates: Sequence[Update], quarantine: str, push: int, ended: Callable[[], Awaitable[None]]
+    ) -> None: ...
+
+    def acknowledge(self, team: str, updates: Sequence[Update], push: int) -> AsyncIterator[str]: ...
+
+
+async def answer_hook(intake: Intake, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def say(line: str) -> None:
+        # Never waits, so a hook that has gone or stopped reading holds up nothing.
+        if not writer.is_closing():
+            writer.write(f"{wording.printable(line)}\n".encode())
+
+    status = b"\1"
+    hook = ""
+    try:
+        hook, repo, git_pid, quarantine, rows = os.fsdecode(await reader.read()).split("\0")
+        team, push = Path(repo).name.removesuffix(".git"), int(git_pid)
+        updates = [_update(row) for row in rows.split("\n") if row]
+        if hook == "pre-receive":
+            await intake.admit(team, updates, quarantine, push, lambda: _ended(push))
+        else:
+            async for line in intake.acknowledge(team, updates, push):
+                say(line)
+        status = b"\0"
+    except BadInput as refusal:
+        for index, problem in enumerate(refusal.problems):
+            say(f"{'' if index else 'Refused. '}{problem}")
+    except Exception:
+        log.exception("The %s hook failed.", hook)
+        refused = "Refused: the server could not record this push. Push again in a moment."
+        say(refused if hook == "pre-receive" else "Your push is safe, but its verdict is delayed.")
+    writer.write(status)
+    writer.close()
+
+
+def _update(row: str) -> Update:
+    old, new, ref = row.split(" ", 2)
+    return Update(ref, old if old.strip("0") else None, new if new.strip("0") else None)
+
+
+async def _ended(pid: int) -> None:
+    """Returns when that git has ended, or has taken far too long to move its refs."""
+    with suppress(OSError, TimeoutError), open(os.pidfd_open(pid), "rb", buffering=0) as process:
+        loop, gone = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(process, gone.set)
+        try:
+            await asyncio.wait_for(gone.wait(), 120)
+        finally:
+            loop.remove_reader(process)

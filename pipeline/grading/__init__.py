@@ -1,0 +1,1 @@
+"""Decides which job runs next, runs it once, and keeps its result."""

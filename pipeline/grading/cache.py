@@ -1,0 +1,83 @@
+"""Things that can be made again, kept on disk by key until there are too many."""
+
+import json
+import marshal
+import os
+import tempfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pipeline.model.settings import MIB
+from pipeline.sandbox.runs import Content, Contents
+
+
+class Shelf:
+    """A folder of bounded size. What was used longest ago goes first."""
+
+    def __init__(self, folder: Path, capacity: int) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder = folder
+        self._capacity = capacity
+        self._room = 0
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            os.utime(self._folder / key)
+            stored = (self._folder / key).read_bytes()
+        except FileNotFoundError:
+            return None
+        # Nothing here is flushed, so a power cut can leave a file torn.
+        return stored[4:] if stored[:4] == zlib.crc32(stored[4:]).to_bytes(4) else None
+
+    def write(self, key: str, data: bytes) -> None:
+        self._room -= _footprint(len(data))
+        if self._room < 0:
+            self._make_room()
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+            file.write(zlib.crc32(data).to_bytes(4) + data)
+        os.replace(file.name, self._folder / key)
+
+    def _make_room(self) -> None:
+        found = []
+        for entry in os.scandir(self._folder):
+            with suppress(FileNotFoundError):
+                found.append((entry.stat().st_mtime, _footprint(entry.stat().st_size), entry.path))
+        used = sum(size for _, size, _ in found)
+        for _, size, path in sorted(found):
+            if used <= self._capacity * 3 // 4:
+                break
+            Path(path).unlink(missing_ok=True)
+            used -= size
+        self._room = self._capacity - used
+
+
+def _footprint(size: int) -> int:
+    return size + 4096
+
+
+class BuildCache:
+    def __init__(self, folder: Path) -> None:
+        self._shelf = Shelf(folder, 2048 * MIB)
+
+    def get(self, key: str) -> Contents | None:
+        data = self._shelf.read(key)
+        return None if data is None else {path: Content(*file) for path, file in marshal.loads(data).items()}
+
+    def put(self, key: str, files: Contents) -> None:
+        self._shelf.write(key, marshal.dumps({path: tuple(file) for path, file in files.items()}))
+
+
+class ResultCache:
+    """For the commands that have no database."""
+
+    def __init__(self, folder: Path) -> None:
+        self._shelf = Shelf(folder, 64 * MIB)
+
+    async def get(self, key: str) -> Any | None:
+        data = self._shelf.read(key)
+        return None if data is None else json.loads(data)
+
+    async def put(self, key: str, result: Any) -> None:
+        self._shelf.write(key, json.dumps(result).encode())

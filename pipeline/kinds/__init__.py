@@ -1,0 +1,1 @@
+"""The kinds of challenge: one Protocol, one table."""

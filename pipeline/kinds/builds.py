@@ -1,0 +1,50 @@
+"""The job that builds an entry, for any kind."""
+
+from dataclasses import dataclass
+
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.model import wording
+from pipeline.model.errors import JudgeError
+from pipeline.model.files import Tree
+from pipeline.model.limits import Limits
+from pipeline.sandbox.runs import Command, Contents, contents
+from pipeline.sandbox.toolchains import Toolchain
+
+
+@dataclass(frozen=True)
+class Built:
+    ok: bool
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Build(Job[Built]):
+    result = Built
+    semantics = 1
+
+    files: Tree
+    # Empty when there is nothing to build.
+    argv: tuple[str, ...]
+    limits: Limits
+    toolchain: Toolchain
+
+    def execute(self, workshop: Workshop) -> Built:
+        with workshop.sandboxes.open(self.limits, self.toolchain.pinned) as run:
+            done = run(Command(self.argv, contents(self.files), collect=(".",)))
+        if done.breach:
+            return Built(False, (done.breach.explain(self.limits),))
+        if done.status:
+            return Built(False, wording.excerpt(done.log) or (f"The build ended with status {done.status}.",))
+        workshop.builds.put(self.key, done.files)
+        return Built(True)
+
+    def products(self, workshop: Workshop) -> Contents:
+        """The work folder as a successful build leaves it. Built again if the cache has let it go."""
+        if not self.argv:
+            return contents(self.files)
+        files = workshop.builds.get(self.key)
+        if files is None and self.execute(workshop).ok:
+            files = workshop.builds.get(self.key)
+        if files is None:
+            raise JudgeError("A build that worked before has failed now.")
+        return files

@@ -1,0 +1,88 @@
+"""The job that runs some tests of one entry."""
+
+from dataclasses import dataclass
+
+from pipeline.kinds.builds import Build
+from pipeline.kinds.debug.compare import differences
+from pipeline.kinds.debug.layout import Case
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.model import wording
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import CaseResult, Verdict
+from pipeline.sandbox.runs import Command, Content, Contents, Run, contents
+
+# tests.sh calls `make compile` for every test. make reads this file in place of the Makefile.
+_ALREADY_COMPILED = b"""\
+ifeq ($(MAKECMDGOALS),compile)
+MAKEFLAGS += --no-builtin-rules
+compile: ;
+else
+include Makefile
+endif
+"""
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    tests: tuple[CaseResult, ...]
+
+
+@dataclass(frozen=True)
+class Batch(Job[BatchResult]):
+    result = BatchResult
+    semantics = 1
+
+    build: Build
+    cases: tuple[Case, ...]
+    # The challenge's own `run` command, in place of tests.sh.
+    command: str | None
+    limits: Limits
+    ignores_spacing: bool
+    # Whether to leave the rest unrun after a time limit, since each would take as long.
+    impatient: bool
+    # Tells apart the runs that `check` repeats on purpose.
+    repeat: int = 0
+
+    def execute(self, workshop: Workshop) -> BatchResult:
+        program = self._program(workshop)
+        results = []
+        with workshop.sandboxes.open(self.limits, self.build.toolchain.pinned) as run:
+            for case in self.cases:
+                results.append(self._judge(case, run(self._command(case, program))))
+                if self.impatient and results[-1].verdict is Verdict.TIME_LIMIT:
+                    break
+        return BatchResult(tuple(results))
+
+    def _program(self, workshop: Workshop) -> Contents:
+        """What the build left, less anything that stands where a test's files go."""
+        ours = ("tests", "out", "tests.sh", "GNUmakefile")
+        program = {p: file for p, file in self.build.products(workshop).items() if p.partition("/")[0] not in ours}
+        if self.build.argv and "Makefile" in program:
+            program["GNUmakefile"] = Content(_ALREADY_COMPILED)
+        program |= contents(self.build.files.where(lambda path: path.partition("/")[0] in ours))
+        if "tests.sh" in program:
+            program["tests.sh"] = Content(program["tests.sh"].data, executable=True)
+        return program | {"out/": Content(b"")}
+
+    def _command(self, case: Case, program: Contents) -> Command:
+        given, output = f"tests/{case.name}.in", _output(case)
+        files = {**program, **contents(case.given), f"tests/{case.name}.res": Content(b"")}
+        if self.command:
+            stdin = given if given in files else None
+            return Command(("sh", "-c", self.command, "run", given), files, stdin, output, (output,))
+        return Command(("./tests.sh", case.name), files, stdout="/dev/null", collect=(output,))
+
+    def _judge(self, case: Case, run: Run) -> CaseResult:
+        if run.breach:
+            return CaseResult(case.name, run.breach.verdict, run.cpu, (run.breach.explain(self.limits),))
+        if (output := run.files.get(_output(case))) is None:
+            notes: tuple[str, ...] = (f"{_output(case)} was not written, or is not a plain file.",)
+        elif not (notes := differences(case.expected.read(), output.data, self.ignores_spacing)):
+            return CaseResult(case.name, Verdict.ACCEPTED, run.cpu)
+        if self.command or not (output and output.data):
+            notes += wording.excerpt(run.log, 6)
+        return CaseResult(case.name, Verdict.WRONG_ANSWER, run.cpu, notes)
+
+
+def _output(case: Case) -> str:
+    return f"out/{case.name}.out"

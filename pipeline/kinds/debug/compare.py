@@ -1,0 +1,47 @@
+"""Compares an output as `diff` or `diff -b` would, and shows where it first goes wrong."""
+
+import difflib
+import io
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+
+from pipeline.model import wording
+
+_WINDOW = 20
+_SHOWN = 6
+
+
+def differences(expected: bytes, output: bytes, ignore_spacing: bool) -> tuple[str, ...]:
+    """Empty when the two are equal."""
+    if expected == output:
+        return ()
+    # diff compares files with a NUL near their start byte for byte, even under -b.
+    if b"\0" in expected[:4096] or b"\0" in output[:4096]:
+        return (f"The output is binary and differs: {len(output)} bytes, where {len(expected)} were expected.",)
+    normal = _squeeze if ignore_spacing else bytes
+    pairs: Iterator[tuple[bytes, bytes]] = zip_longest(io.BytesIO(expected), io.BytesIO(output), fillvalue=b"")
+    for number, (wanted, got) in enumerate(pairs, 1):
+        if wanted != got and normal(wanted) != normal(got):
+            left, right = zip((wanted, got), *islice(pairs, _WINDOW), strict=True)
+            lines = []
+            matcher = difflib.SequenceMatcher(None, list(map(normal, left)), list(map(normal, right)))
+            for change, i1, i2, j1, j2 in matcher.get_opcodes():
+                if change != "equal":
+                    lines += _show("-", left[i1:i2]) + _show("+", right[j1:j2])
+            return (f"From line {number} (- expected, + yours):", *lines[:_SHOWN])
+    return ()
+
+
+def _squeeze(line: bytes) -> bytes:
+    """A run of white space counts as one space, and as none at the end of the line."""
+    words = line.split()
+    return line and b" " * bool(words and line[:1].isspace()) + b" ".join(words) + b"\n"
+
+
+def _show(sign: str, lines: tuple[bytes, ...]) -> list[str]:
+    shown = []
+    for line in filter(None, lines[: _SHOWN // 2]):
+        text = line[:1000].decode(errors="backslashreplace").removesuffix("\n")
+        note = " (no line end)" if not line.endswith(b"\n") else " (space at the end)" if text[-1:] == " " else ""
+        shown.append(f"{sign} {wording.clip(text)}{note}")
+    return shown

@@ -1,0 +1,118 @@
+"""The debug kind: public tests on a push, and a secret draw of private ones each round."""
+
+import asyncio
+import hashlib
+import posixpath
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from pipeline.kinds.debug import layout
+from pipeline.kinds.debug.check import check
+from pipeline.kinds.debug.layout import Case, DebugSettings
+from pipeline.kinds.debug.suite import Suite
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, or_judge_error
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import Audience, CaseResult, Detail, Form, Grade, Outcome, Verdict
+
+
+class Debug:
+    def __init__(self, files: Tree, settings: DebugSettings) -> None:
+        self._layout = layout.read_layout(files, settings)
+        self._settings = settings
+        self._suite = Suite(self._layout, settings)
+
+    def starter(self) -> Tree:
+        return self._layout.public_files
+
+    def entry(self, folder: Tree) -> Tree:
+        return folder.where(lambda path: path.startswith("src/"))
+
+    async def check(self, run: Runner, thorough: bool) -> Findings:
+        return await check(self._suite, run, thorough)
+
+    async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
+        entry = self._in_place(source) if single_file else self.entry(source) or source.at("src")
+        cases = self._suite.everything
+        trial = await self._suite.trial(entry, cases, run, impatient=False)
+        tests = list(trial.tests or (CaseResult(case.name, trial.verdict) for case in cases))
+        # Public tests come first, so of two that share a name, the first is the public one.
+        names = Counter(case.name for case in cases)
+        for index, test in enumerate(tests):
+            if names.pop(test.name, 1) > 1:
+                tests[index] = replace(test, name=f"public/{test.name}")
+        points = self._settings.points
+        score = points * (trial.verdict is Verdict.ACCEPTED)
+        return Grade(trial.verdict, score, points, tuple(tests), () if trial.tests else trial.notes)
+
+    async def on_push(self, entry: Tree, run: Runner) -> Outcome:
+        cases = self._layout.public
+        trial = await self._suite.trial(entry, cases, run)
+        summary = f"public tests {trial.passed}/{len(cases)}" if trial.tests else trial.verdict.words
+        if trial.verdict is Verdict.ACCEPTED:
+            return Outcome(trial.verdict, Fraction(1), summary)
+        if trial.failed:
+            summary += f", first: {trial.failed[0]}"
+            summary += "" if trial.verdict is Verdict.WRONG_ANSWER else f" ({trial.verdict.words})"
+        notes = trial.notes + self._line_end_hint(entry)
+        form: Form = "diff" if trial.verdict is Verdict.WRONG_ANSWER else "text"
+        return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, form, notes),))
+
+    async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
+        first, *rest = await self._draw(heat.seed, run)
+
+        async def probe(entry: Tree) -> Outcome:
+            # Alone, the first is the very job that the bugged version failed.
+            verdict = (await self._suite.trial(entry, [first], run)).verdict
+            if rest and verdict is Verdict.ACCEPTED:
+                verdict = (await self._suite.trial(entry, rest, run)).verdict
+            return Outcome(verdict, Fraction(verdict is Verdict.ACCEPTED))
+
+        distinct = {entry.id: entry for entry in heat.entries.values()}
+        found = await asyncio.gather(*(or_judge_error(partial(probe, entry)) for entry in distinct.values()))
+        outcomes = dict(zip(distinct, found, strict=True))
+        drawn = list(dict.fromkeys(case.name for case in (first, *rest)))
+        return HeatResult({team: outcomes[entry.id] for team, entry in heat.entries.items()}, {"drawn": drawn})
+
+    async def _draw(self, seed: str, run: Runner) -> list[Case]:
+        def lot(case: Case) -> bytes:
+            return hashlib.sha256(f"{seed}/{case.name}".encode()).digest()
+
+        first = await self._suite.first_that_shows_a_bug(sorted(self._suite.unseen, key=lot), run)
+        if not first:
+            raise JudgeError("The bugged version passes every private test, so none can be drawn.")
+        if self._settings.probes == "all":
+            # In a fixed order, so that every round asks for the same batches.
+            return [first, *self._layout.private]
+        others = sorted((case for case in self._layout.private if case is not first), key=lot)
+        return [first, *others[: self._settings.probes - 1]]
+
+    def _in_place(self, source: Tree) -> Tree:
+        """The bugged sources, with one of them replaced."""
+        [(name, file)] = source.items()
+        paths = list(self._layout.bugged)
+        same = paths if len(paths) == 1 else [path for path in paths if posixpath.basename(path) == name]
+        if len(same) != 1:
+            raise BadInput(f"{name} must have the name of one of {wording.some(paths, 8)}. Or give the src folder.")
+        return self._layout.bugged | {same[0]: file}
+
+    def _line_end_hint(self, entry: Tree) -> tuple[str, ...]:
+        for path, given in self._layout.bugged.items():
+            if path in entry and b"\r\n" in entry[path].read() and b"\r\n" not in given.read():
+                return (f"{path} has Windows line ends (CRLF), which can break it. Save it with LF.",)
+        return ()
+
+
+FORMAT = Format(
+    looks="PUBLIC/ and PRIVATE/ folders",
+    recognises=layout.recognises,
+    settings=DebugSettings,
+    manifests=layout.manifests,
+    open=Debug,
+    scaffold=Path(__file__).with_name("scaffold"),
+)

@@ -1,0 +1,158 @@
+"""Reads a debug challenge's folder: its harness, its two versions and its tests."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import File, Tree
+from pipeline.model.settings import read_json
+
+_COMPILE_GOAL = re.compile(r"^(?:[^\s:#=][^:#=\n]* )?compile(?: [^:#=\n]*)?:(?!=)", re.MULTILINE)
+_DIFF_LINE = re.compile(r"^[^#\n]*?(?<![\w.$/-])diff((?:[ \t]+-[\w=-]+)*)[ \t]", re.MULTILINE)
+# The options of diff that change what is equal, other than -b.
+_OTHER_COMPARISON = re.compile(r"-[a-zA-Z]*[iwBZEI][a-zA-Z]*|--ignore-.*|--strip-trailing-cr")
+_BUG_JSON = {"title": "title", "description": "description", "language": "language", "score_bonus": "points"}
+_BOOSTS = {"o2boost": "oxygen", "zboost": "energy"}
+
+
+def _probes(value: object) -> object:
+    if value != "all" and (type(value) is not int or value < 1):
+        raise ValueError('should be a whole number from 1 up, or "all"')
+    return value
+
+
+class DebugSettings(ChallengeSettings):
+    probes: Annotated[int | Literal["all"], BeforeValidator(_probes)] = 1
+    build: str | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    # The input and its companions, by path in the work folder.
+    given: Tree
+    expected: File
+
+    @property
+    def question(self) -> str:
+        """Equal for two tests with the same input, whatever their names."""
+        start = len(f"tests/{self.name}")
+        return Tree({path[start:]: File(file.id, 0, file.read) for path, file in self.given.items()}).id
+
+
+@dataclass(frozen=True)
+class Layout:
+    public_files: Tree
+    # All that an entry is built and run with: the public files, less sources, tests and prose.
+    harness: Tree
+    bugged: Tree
+    fixed: Tree
+    public: tuple[Case, ...]
+    private: tuple[Case, ...]
+    has_compile_goal: bool
+    ignores_spacing: bool
+
+
+def recognises(files: Tree) -> bool:
+    return any(path.startswith(("PUBLIC/", "PRIVATE/")) for path in files)
+
+
+def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
+    if "bug.json" not in files:
+        return {}
+    bug = read_json(files["bug.json"].read(), "bug.json")
+    if not isinstance(bug, dict):
+        raise BadInput('bug.json should hold one object, such as {"title": "Cooling"}.')
+    values = {ours: bug[theirs] for theirs, ours in _BUG_JSON.items() if bug.get(theirs) is not None}
+    if boosts := {ours: bug[theirs] for theirs, ours in _BOOSTS.items() if theirs in bug}:
+        values["produces"] = boosts
+    return {"bug.json": values}
+
+
+def read_layout(files: Tree, settings: DebugSettings) -> Layout:
+    public, private = files.under("PUBLIC"), files.under("PRIVATE")
+    problems = Problems()
+    for side, what in (("PUBLIC", "with the bugs"), ("PRIVATE", "without the bugs")):
+        if not files.under(f"{side}/src"):
+            problems.append(f"{side}/src/ is missing or empty. Put there the program {what}.")
+    if "tests.sh" not in public and not settings.run:
+        problems.append("PUBLIC/tests.sh is missing. Add it, or give a `run` command in challenge.toml.")
+    ignores_spacing = False
+    with problems.gather():
+        ignores_spacing = _ignores_spacing(files)
+    public_tests = _group(public.under("tests"), "PUBLIC", problems)
+    private_tests = _group(private.under("tests"), "PRIVATE", problems)
+    problems.raise_any()
+
+    # A kind of companion that no public test has, such as NAME.key, may give the answer away.
+    shared = {_companion(rest) for parts in public_tests.values() for rest in parts} - {".res"} | {".in"}
+    not_harness = {f"tests/{name}{rest}" for name, parts in public_tests.items() for rest in parts}
+    not_harness |= {"README.md", ".gitignore"}
+
+    def cases(tests: dict[str, dict[str, File]]) -> tuple[Case, ...]:
+        return tuple(
+            Case(
+                name,
+                Tree({f"tests/{name}{rest}": f for rest, f in tests[name].items() if _companion(rest) in shared}),
+                tests[name][".res"],
+            )
+            for name in sorted(tests, key=_natural)
+        )
+
+    return Layout(
+        public_files=public,
+        harness=public.where(lambda path: path not in not_harness and not path.startswith(("src/", "out/"))),
+        bugged=public.where(lambda path: path.startswith("src/")),
+        fixed=private.where(lambda path: path.startswith("src/")),
+        public=cases(public_tests),
+        private=cases(private_tests),
+        has_compile_goal="Makefile" in public and bool(_COMPILE_GOAL.search(public["Makefile"].text())),
+        ignores_spacing=ignores_spacing,
+    )
+
+
+def _group(tests: Tree, side: str, problems: Problems) -> dict[str, dict[str, File]]:
+    """Each test's files, by what follows its name in their paths."""
+    tops = {path.partition("/")[0] for path in tests}
+    inputs, answers = ({top.removesuffix(end) for top in tops if top.endswith(end)} for end in (".in", ".res"))
+    if lone := sorted(f"{name}.in" for name in inputs if f"{name}.res" not in tests):
+        problems.append(f"{side}/tests/ has no .res file for {wording.some(lone)}. Add the expected output.")
+    if lone := sorted(f"{name}.res" for name in answers - inputs):
+        problems.append(f"{side}/tests/ has no .in file for {wording.some(lone)}. Add the input.")
+    if not inputs:
+        problems.append(f"{side}/tests/ has no tests. Each is a pair, NAME.in and NAME.res.")
+    groups: dict[str, dict[str, File]] = defaultdict(dict)
+    for path, file in tests.items():
+        name = path.partition("/")[0]
+        while (name := name.rpartition(".")[0]) and name not in inputs:
+            pass
+        if name:
+            groups[name][path[len(name) :]] = file
+    return groups
+
+
+def _companion(rest: str) -> str:
+    return rest.partition("/")[0]
+
+
+def _natural(name: str) -> list[str]:
+    return [*(part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)), name]
+
+
+def _ignores_spacing(files: Tree) -> bool:
+    """Whether the script compares with `diff -b`. The private script is the one that counts."""
+    for path in ("PRIVATE/tests.sh", "PUBLIC/tests.sh"):
+        if path in files and (lines := _DIFF_LINE.findall(files[path].text())):
+            options = set(" ".join(lines).replace("--ignore-space-change", "-b").split())
+            if other := sorted(filter(_OTHER_COMPARISON.fullmatch, options)):
+                raise BadInput(f"{path} compares with `diff {other[0]}`. Use plain `diff`, or `diff -b`.")
+            return any(re.fullmatch(r"-[a-zA-Z]*b[a-zA-Z0-9]*", option) for option in options)
+    return False

@@ -1,0 +1,4 @@
+import sys
+
+readings = sys.stdin.read().split()
+print(min(readings), max(readings))

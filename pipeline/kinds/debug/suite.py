@@ -1,0 +1,88 @@
+"""Builds an entry and runs it on a list of tests."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pipeline.kinds.builds import Build
+from pipeline.kinds.debug.batch import Batch
+from pipeline.kinds.debug.layout import Case, DebugSettings, Layout
+from pipeline.kinds.jobs import Runner
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import CaseResult, Verdict, first_failure
+from pipeline.sandbox.toolchains import toolchain
+
+_LARGEST_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Trial:
+    verdict: Verdict
+    # Empty after a build error, and cut short after a time limit.
+    tests: tuple[CaseResult, ...]
+    # Why the build, or else the first test that failed, did so.
+    notes: tuple[str, ...]
+
+    @property
+    def failed(self) -> list[str]:
+        return [test.name for test in self.tests if test.verdict is not Verdict.ACCEPTED]
+
+    @property
+    def passed(self) -> int:
+        return len(self.tests) - len(self.failed)
+
+
+@dataclass(frozen=True)
+class Suite:
+    layout: Layout
+    settings: DebugSettings
+
+    @cached_property
+    def unseen(self) -> list[Case]:
+        """The private tests whose input teams do not have."""
+        known = {case.question for case in self.layout.public}
+        return [case for case in self.layout.private if case.question not in known]
+
+    @cached_property
+    def everything(self) -> list[Case]:
+        """Private suites often hold the public tests again. Those are listed once."""
+        private = {case.name: case for case in self.layout.private}
+        return [case for case in self.layout.public if case != private.get(case.name)] + list(private.values())
+
+    async def trial(
+        self, entry: Tree, cases: Sequence[Case], run: Runner, *, impatient: bool = True, repeat: int = 0
+    ) -> Trial:
+        if not entry:
+            return Trial(Verdict.BUILD_ERROR, (), ("There is no src/ folder.",))
+        build = self._build(entry)
+        if build.argv and not (built := await run(build)).ok:
+            return Trial(Verdict.BUILD_ERROR, (), built.notes)
+        limits = self.settings.limits.for_tests()
+        # At least two batches, so that even a short suite uses a second core.
+        size = min(-(-len(cases) // 2), _LARGEST_BATCH)
+        batches = [
+            Batch(build, chunk, self.settings.run, limits, self.layout.ignores_spacing, impatient, repeat)
+            for chunk in (tuple(cases[start : start + size]) for start in range(0, len(cases), size))
+        ]
+        results = [await run(batches[0])] if len(batches) == 1 else await asyncio.gather(*map(run, batches))
+        tests = tuple(test for result in results for test in result.tests)
+        notes = next((test.notes for test in tests if test.verdict is not Verdict.ACCEPTED), ())
+        return Trial(first_failure(test.verdict for test in tests), tests, notes)
+
+    async def first_that_shows_a_bug(self, cases: Iterable[Case], run: Runner) -> Case | None:
+        for case in cases:
+            if (await self.trial(self.layout.bugged, [case], run)).verdict is not Verdict.ACCEPTED:
+                return case
+        return None
+
+    def _build(self, entry: Tree) -> Build:
+        argv: tuple[str, ...] = ("make", "--no-print-directory", "compile") * self.layout.has_compile_goal
+        if self.settings.build:
+            argv = ("sh", "-c", self.settings.build)
+        # Windows loses the executable bit, so a file that came with one keeps it.
+        bits = {
+            p: replace(entry[p], executable=True) for p, f in self.layout.bugged.items() if f.executable and p in entry
+        }
+        files = self.layout.harness | {**entry, **bits}
+        return Build(files, argv, self.settings.limits.for_builds(), toolchain(self.settings.toolchain))

@@ -1,0 +1,48 @@
+"""A job is plain data that names everything it reads, so equal jobs have equal results."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Generic, Protocol, TypeVar
+
+from pipeline.sandbox.pool import Sandboxes
+from pipeline.sandbox.runs import Contents
+
+R = TypeVar("R")
+
+
+class BuildStore(Protocol):
+    def get(self, key: str) -> Contents | None: ...
+
+    def put(self, key: str, files: Contents) -> None: ...
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What an executor lends a job."""
+
+    sandboxes: Sandboxes
+    builds: BuildStore
+
+
+class Job(ABC, Generic[R]):
+    """Subclass it as a frozen dataclass whose repr shows all its inputs; a Tree shows as its hash."""
+
+    # The type of R: a dataclass that can be stored as JSON.
+    result: ClassVar[type]
+    # Raise it when the same inputs come to mean something else, to retire stored results.
+    semantics: ClassVar[int]
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(f"{self.semantics} {self!r}".encode()).hexdigest()
+
+    @abstractmethod
+    def execute(self, workshop: Workshop) -> R:
+        """Blocks. Raises JudgeError for any failure that is not the entry's own."""
+
+
+class Runner(Protocol):
+    async def __call__(self, job: Job[R]) -> R:
+        """The job's stored result, or a new one. Raises JudgeError once its tries are used up."""

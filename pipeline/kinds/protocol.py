@@ -1,0 +1,106 @@
+"""What a kind of challenge provides. The engine knows nothing else about it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import Field
+
+from pipeline.kinds.jobs import Runner
+from pipeline.model.errors import JudgeError
+from pipeline.model.files import Tree
+from pipeline.model.limits import LimitSettings
+from pipeline.model.outcomes import Audience, Detail, Grade, Outcome, Verdict
+from pipeline.model.settings import Number, Settings
+
+
+class ChallengeSettings(Settings):
+    """What challenge.toml may hold for every kind. A kind subclasses it to add its own."""
+
+    kind: str = ""
+    title: str = ""
+    description: str = ""
+    language: str = ""
+    points: Number = Fraction(10)
+    produces: dict[str, Number] | None = None
+    limits: LimitSettings = Field(default_factory=LimitSettings)
+    toolchain: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Heat:
+    """One round of one challenge."""
+
+    # Secret until the contest ends, and different for each round and challenge.
+    seed: str
+    # Every team's entry, by team id.
+    entries: Mapping[str, Tree]
+    # The state of the last round's result, or None.
+    state: Any
+
+
+@dataclass(frozen=True)
+class HeatResult:
+    outcomes: Mapping[str, Outcome]
+    # JSON. It goes into the ledger, and to the next round.
+    state: Any = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What `check` proved, and what it found wrong."""
+
+    proved: tuple[str, ...]
+    problems: tuple[str, ...]
+
+
+class Kind(Protocol):
+    """One challenge, ready to grade.
+
+    The coroutines must be deterministic and do their work through `run`. They are started again and
+    again, to get ahead of a deadline and after a restart, and then meet stored results.
+    """
+
+    def starter(self) -> Tree:
+        """The files that teams get."""
+
+    def entry(self, folder: Tree) -> Tree:
+        """The part of a team's folder that grading reads."""
+
+    async def check(self, run: Runner, thorough: bool) -> Findings:
+        """`serve` runs the quick form at each start, and `dome check` the thorough one."""
+
+    async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
+        """Every test, on a folder or one file from the organiser's disk."""
+
+    async def on_push(self, entry: Tree, run: Runner) -> Outcome: ...
+
+    async def on_round(self, heat: Heat, run: Runner) -> HeatResult: ...
+
+
+@dataclass(frozen=True)
+class Format:
+    """A row in the table of kinds."""
+
+    # What such a folder looks like, for the message that none is recognised.
+    looks: str
+    recognises: Callable[[Tree], bool]
+    settings: type[ChallengeSettings]
+    # The settings in the format's own files, by file. challenge.toml overrides them.
+    manifests: Callable[[Tree], Mapping[str, Mapping[str, Any]]]
+    open: Callable[[Tree, Any], Kind]
+    scaffold: Path
+
+
+def judge_error(error: JudgeError) -> Outcome:
+    return Outcome(Verdict.JUDGE_ERROR, details=(Detail(Audience.JURY, "text", (str(error),)),))
+
+
+async def or_judge_error(grade: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    """Keeps one entry's judge error from reaching the others."""
+    try:
+        return await grade()
+    except JudgeError as error:
+        return judge_error(error)

@@ -1,0 +1,8 @@
+"""Every kind of challenge. A folder is of the first kind that recognises it."""
+
+from pipeline.kinds.debug import kind as debug
+from pipeline.kinds.protocol import Format
+
+KINDS: dict[str, Format] = {
+    "debug": debug.FORMAT,
+}

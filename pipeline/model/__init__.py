@@ -1,0 +1,1 @@
+"""Values that every other package shares. Imports nothing of ours."""

@@ -1,0 +1,20 @@
+"""Frozen values to JSON documents and back, for the store, the ledger and the cache."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def encode(value: object) -> Any:
+    """Fractions become exact text, such as "75/2"."""
+    return _adapter(value.__class__).dump_python(value, mode="json")
+
+
+def decode(shape: type[T], document: object) -> T:
+    value: T = _adapter(shape).validate_python(document)
+    return value

@@ -1,0 +1,50 @@
+"""What a run may use, and what a push may hold."""
+
+from dataclasses import dataclass
+
+from pipeline.model.settings import MIB, Bytes, Count, Seconds, Settings
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For the whole process tree of one run, in seconds and bytes."""
+
+    time: float
+    wall: float
+    memory: int
+    output: int
+    disk: int
+    processes: int
+
+
+class LimitSettings(Settings):
+    """A challenge's [limits]."""
+
+    time: Seconds = 3.0
+    wall: Seconds | None = None
+    memory: Bytes = 512 * MIB
+    output: Bytes = 16 * MIB
+    disk: Bytes = 128 * MIB
+    processes: Count = 256
+    build_time: Seconds = 60.0
+    build_memory: Bytes = 2048 * MIB
+
+    def for_tests(self) -> Limits:
+        wall = self.wall or 2 * self.time + 2
+        return Limits(self.time, wall, self.memory, self.output, self.disk, self.processes)
+
+    def for_builds(self) -> Limits:
+        disk = max(self.disk, 256 * MIB)
+        return Limits(self.build_time, self.build_time, self.build_memory, disk, disk, max(self.processes, 256))
+
+
+class PushLimits(Settings):
+    """The contest's [push]."""
+
+    file_size: Bytes = 10 * MIB
+    files: Count = 10_000
+    tree_size: Bytes = 100 * MIB
+    depth: Count = 24
+    upload_size: Bytes = 50 * MIB
+    repository_size: Bytes = 500 * MIB
+    per_minute: Count = 30

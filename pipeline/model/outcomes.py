@@ -1,0 +1,77 @@
+"""What grading says of an entry."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from typing import Literal
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    PARTIAL = "partial"
+    WRONG_ANSWER = "wrong_answer"
+    TIME_LIMIT = "time_limit"
+    MEMORY_LIMIT = "memory_limit"
+    OUTPUT_LIMIT = "output_limit"
+    RUNTIME_ERROR = "runtime_error"
+    BUILD_ERROR = "build_error"
+    JUDGE_ERROR = "judge_error"
+
+    @property
+    def words(self) -> str:
+        return self.value.replace("_", " ")
+
+
+def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
+    return next((verdict for verdict in verdicts if verdict is not Verdict.ACCEPTED), Verdict.ACCEPTED)
+
+
+class Audience(StrEnum):
+    PUBLIC = "public"
+    TEAM = "team"
+    JURY = "jury"
+
+
+Form = Literal["text", "diff"]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A block of explanation, and the widest audience that may read it."""
+
+    audience: Audience
+    form: Form
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The verdict and the fraction are public; the summary is for the team."""
+
+    verdict: Verdict
+    fraction: Fraction = Fraction(0)
+    summary: str = ""
+    groups: Mapping[str, Fraction] = field(default_factory=dict)
+    details: tuple[Detail, ...] = ()
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """One test of one entry. The notes may quote the test, so its kind decides who reads them."""
+
+    name: str
+    verdict: Verdict
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grade:
+    """All the tests of one entry, for the jury."""
+
+    verdict: Verdict
+    score: Fraction
+    max_score: Fraction
+    tests: tuple[CaseResult, ...]
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,113 @@
+"""Reads settings that people type, and says exactly what is wrong with them."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from difflib import get_close_matches
+from fractions import Fraction
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from pipeline.model.errors import BadInput
+
+MIB = 1 << 20
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
+_SECONDS |= {"h": 3600, "hour": 3600, "d": 86400, "day": 86400, "w": 604800, "week": 604800}
+_BYTES = {"b": 1} | {p + s: 1024**n for n, p in enumerate("kmg", 1) for s in ("", "b", "ib")}
+
+
+def _quantity(units: Mapping[str, float], example: str) -> Callable[[object], float]:
+    term = r"(\d+(?:\.\d+)?) *([a-z]+) *"
+
+    def parse(value: object) -> float:
+        text = str(value).strip().lower()
+        if re.fullmatch(f"(?:{term})+", text):
+            terms = [(float(n), units.get(u) or units.get(u.removesuffix("s"))) for n, u in re.findall(term, text)]
+            if all(unit for _, unit in terms) and (total := sum(n * (unit or 0) for n, unit in terms)):
+                return total
+        raise ValueError(f"needs an amount above 0 and a unit, in quotes, such as {example}")
+
+    return parse
+
+
+def exact(value: object) -> Fraction:
+    if isinstance(value, bool) or not re.fullmatch(r"[-+]?\d{1,15}(\.\d{1,15}|/[1-9]\d{0,14})?", str(value)):
+        raise ValueError("needs a number, such as 12 or -2.5")
+    return Fraction(str(value))
+
+
+_bytes = _quantity(_BYTES, '"256 MB"')
+Seconds = Annotated[float, BeforeValidator(_quantity(_SECONDS, '"90s", "5m" or "1h30m"')), Field(le=10**8)]
+Bytes = Annotated[int, BeforeValidator(lambda value: int(_bytes(value))), Field(le=1 << 40)]
+Number = Annotated[Fraction, BeforeValidator(exact)]
+Count = Annotated[int, Field(strict=True, ge=1, le=10**6)]
+
+
+def read_text(content: bytes, where: str) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{where}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise BadInput(f"{where}: this is not UTF-8 text (it may be UTF-16). Save the file as UTF-8.")
+    return text
+
+
+def read_toml(content: bytes, where: str) -> dict[str, Any]:
+    text = read_text(content, where)
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        advice = 'Write each setting once, as name = value, with text in "straight quotes".'
+        raise BadInput(f"{where}: {error}. {advice}") from None
+
+
+def read_json(content: bytes, where: str) -> Any:
+    try:
+        return json.loads(read_text(content, where), parse_float=Decimal)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{where}, line {error.lineno}: {error.msg}. Fix the JSON there.") from None
+
+
+def validate(model: type[S], values: Mapping[str, Any], where: Callable[[str], str]) -> S:
+    """`where` names the place in which a top-level setting was written."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise BadInput(*dict.fromkeys(_explain(model, issue, where) for issue in error.errors())) from None
+
+
+def _explain(model: type[Settings], issue: ErrorDetails, where: Callable[[str], str]) -> str:
+    path = [str(part) for part in issue["loc"]]
+    place = f"{where(path[0])}: {'.'.join(path)}"
+    match issue["type"]:
+        case "missing":
+            return f"{place} is missing. Add it."
+        case "extra_forbidden":
+            known = set(_names(model.model_json_schema())) - {path[-1]}
+            close = get_close_matches(path[-1].lower(), known, 1)
+            advice = f"Did you mean {close[0]}?" if close else "Remove it, or move it under the right [heading]."
+            return f"{place} is not a setting. {advice}"
+        case "value_error":
+            return f"{place} {issue['ctx']['error']}."
+        case "model_type" | "dict_type":
+            return f"{place} should be a table. Write its settings under a [heading], or in {{ braces }}."
+    return f"{place} {issue['msg'].removeprefix('Input ')}. Found: {str(issue['input'])[:60]}"
+
+
+def _names(schema: Mapping[str, Any]) -> Iterator[str]:
+    for part in (schema, *schema.get("$defs", {}).values()):
+        yield from part.get("properties", ())

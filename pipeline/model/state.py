@@ -1,0 +1,48 @@
+"""Where a contest's state lies, and the version of its format."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.model.errors import BadInput
+
+# One number for the state folder, the database and the ledger.
+FORMAT = 1
+
+
+def check_format(found: object, where: str) -> None:
+    if found != FORMAT:
+        raise BadInput(f"{where} has format {found}, and this gitdome reads format {FORMAT}. Upgrade gitdome.")
+
+
+@dataclass(frozen=True)
+class State:
+    root: Path
+    # The only part that others may read.
+    site: Path
+    # Pages that are still being written.
+    staging: Path
+    ledger: Path
+    contest: Path
+    teams: Path
+    # What the teams' repositories share: hooks, settings and the starter files.
+    shared: Path
+    database: Path
+    builds: Path
+    # Locks and sockets.
+    run: Path
+
+    @staticmethod
+    def of(contest_folder: Path) -> "State":
+        root = contest_folder.resolve() / ".dome"
+        names = (
+            "site",
+            "staging",
+            "results.git",
+            "contest.git",
+            "teams",
+            "shared",
+            "database",
+            "builds",
+            "run",
+        )
+        return State(root, *(root / name for name in names))

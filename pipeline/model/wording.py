@@ -1,0 +1,59 @@
+"""Numbers, times and other people's text, as we show them."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from fractions import Fraction
+
+# Control characters, the marks that reorder text, and bytes that were not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that is safe on any terminal, with escapes spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def clip(text: str, width: int = 160) -> str:
+    return printable(text if len(text) <= width else text[: width - 3] + "...")
+
+
+def excerpt(log: bytes, lines: int = 12) -> tuple[str, ...]:
+    """The start of a program's messages."""
+    found = log.decode(errors="replace").strip().splitlines()
+    return tuple(clip(line) for line in found[:lines]) + ("...",) * (len(found) > lines)
+
+
+def number(value: Fraction) -> int | float:
+    return int(value) if value.denominator == 1 else round(float(value), 2)
+
+
+def size(count: int) -> str:
+    power = min(max(count.bit_length() - 1, 0) // 10, 3)
+    return f"{round(count / 1024**power, 1):g} {('bytes', 'KiB', 'MiB', 'GiB')[power]}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(max(round(seconds), 0), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    if days:
+        return f"{days}d{hours:02}h"
+    if hours:
+        return f"{hours}h{minutes:02}m"
+    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+
+
+def moment(time: float, date: bool = True) -> str:
+    """In the server's zone, always with the offset: disputes are about time."""
+    text = datetime.fromtimestamp(time).astimezone().isoformat(" ", "seconds")
+    return f"{text[0 if date else 11 : 19]} {text[19:]}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount} {noun}{'' if amount == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(clip(name, 80) for name in names[:most]) + more

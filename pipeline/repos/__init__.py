@@ -1,0 +1,1 @@
+"""The git repositories: the teams', the contest's and the ledger."""

@@ -1,0 +1,31 @@
+"""Runs the real git."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from pipeline.model.errors import BadInput
+
+# Where git would look for a repository. We may be run from a hook, which inherits these.
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")
+
+
+def git(folder: Path, *arguments: str | Path) -> str:
+    """For the organiser's own commands, under their own settings and credentials."""
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    line = ["git", "-C", folder, "-c", "protocol.file.allow=always", *arguments]
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise BadInput(*(done.stderr or done.stdout).strip().splitlines())
+    return done.stdout
+
+
+def serving_environment() -> dict[str, str]:
+    """For a git that a team talks to: no settings but the repository's, and none of our secrets."""
+    return {
+        "PATH": os.environ["PATH"],
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        # A small upload can unpack to gigabytes.
+        "GIT_ALLOC_LIMIT": "256m",
+    } | {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}

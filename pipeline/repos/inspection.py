@@ -1,0 +1,113 @@
+"""Holds a push to the contest's limits, before anything of it is kept."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import FileMode
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import File, Tree
+from pipeline.model.limits import PushLimits
+from pipeline.model.records import MAIN, Update
+from pipeline.repos import trees
+
+MAX_REFS = 20
+MAX_PATH_BYTES = 1024
+MAX_NAME_BYTES = 255
+
+
+def inspect_push(path: Path, quarantine: str, updates: Sequence[Update], limits: PushLimits) -> None:
+    """Raises BadInput with the reason and the way out."""
+    if len(updates) > MAX_REFS:
+        raise BadInput(f"It moves {len(updates)} branches and tags, and the limit is {MAX_REFS}. Push fewer at once.")
+    # A handle of its own: the shared ones must never see objects that may yet be thrown away.
+    repo = pygit2.Repository(path)
+    if quarantine:
+        repo.odb.add_disk_alternate(quarantine)
+    for update in updates:
+        if not update.ref.startswith(("refs/heads/", "refs/tags/")):
+            raise BadInput(f"{wording.clip(update.ref)} is not a branch or a tag. Type: git push origin HEAD:main")
+        if update.ref == MAIN and not update.new:
+            raise BadInput("The branch main is the one that is graded, and cannot be deleted.")
+        if update.new and update.ref.startswith("refs/heads/"):
+            problems = Problems()
+            with problems.gather(f"In commit {update.new[:7]}, "):
+                _inspect_commit(repo, update.new, limits)
+            if problems:
+                raise BadInput(*problems, "Then commit and push again. `git rm -r --cached PATH` takes a path out.")
+    if (used := _disk_use(path / "objects")) > limits.repository_size:
+        raise BadInput(
+            f"It would bring your repository to {wording.size(used)}, and the limit is "
+            f"{wording.size(limits.repository_size)}. Push less, or ask the organisers for more room."
+        )
+
+
+def _inspect_commit(repo: pygit2.Repository, commit: str, limits: PushLimits) -> None:
+    files = {}
+    total = 0
+    for count, (path, entry) in enumerate(trees.walk(trees.root_of(repo, commit)), 1):
+        if count > limits.files:
+            raise BadInput(
+                f"there are more than {limits.files} files and folders, the limit. "
+                f"Remove some, such as {wording.clip(os.path.dirname(path) or path)}."
+            )
+        if problem := _problem_with(path, entry, limits):
+            raise BadInput(f"{wording.clip(path)} {problem}")
+        if entry.filemode == FileMode.TREE:
+            continue
+        size = repo.odb.read_header(entry.id)[1]
+        if size > limits.file_size:
+            limit = wording.size(limits.file_size)
+            raise BadInput(
+                f"{wording.clip(path)} is {wording.size(size)}, and the limit for a file is {limit}. Remove it."
+            )
+        total += size
+        files[path] = File(str(entry.id), size, entry.read_raw, link=entry.filemode == FileMode.LINK)
+    if any(file.link for file in files.values()):
+        files = _without_links(Tree(files), limits)
+        total = sum(file.size for file in files.values())
+    if total > limits.tree_size:
+        largest = max(files, key=lambda path: files[path].size)
+        raise BadInput(
+            f"the files add up to {wording.size(total)}, and the limit is {wording.size(limits.tree_size)}. "
+            f"Remove the large ones, such as {wording.clip(largest)}."
+        )
+
+
+def _problem_with(path: str, entry: pygit2.Object | None, limits: PushLimits) -> str | None:
+    if path.count("/") >= limits.depth:
+        return f"is more than {limits.depth} levels deep, the limit. Move it up."
+    if not path.isprintable() and wording.printable(path) != path:
+        return "has a name that is not printable UTF-8. Rename it."
+    if len(path.encode()) > MAX_PATH_BYTES or len(os.path.basename(path).encode()) > MAX_NAME_BYTES:
+        return f"is too long: a name may be {MAX_NAME_BYTES} bytes, and a path {MAX_PATH_BYTES}. Rename it."
+    if entry is not None and entry.filemode == FileMode.COMMIT:
+        return "is a submodule, or a folder with a .git of its own. Take it out, delete its .git, and add its files."
+    return None
+
+
+def _without_links(tree: Tree, limits: PushLimits) -> dict[str, File]:
+    """The files as grading will see them: each challenge's folder alone, with copies in place of links."""
+    files = {path: replace(file, link=False) for path, file in tree.items() if "/" not in path}
+    for name, folder in tree.by_folder().items():
+        problems = Problems()
+        with problems.gather(f"{wording.clip(name)}/"):
+            files |= folder.without_links().at(name)
+        problems.raise_any()
+        if len(files) > limits.files:
+            raise BadInput(f"the links in {wording.clip(name)}/ add up to more than {limits.files} files. Remove them.")
+    for path in files.keys() - tree.keys():
+        if problem := _problem_with(path, None, limits):
+            raise BadInput(f"{wording.clip(path)}, reached through a link, {problem}")
+    return files
+
+
+def _disk_use(folder: Path | os.DirEntry[str]) -> int:
+    try:
+        return sum(_disk_use(entry) if entry.is_dir() else entry.stat().st_size for entry in os.scandir(folder))
+    except FileNotFoundError:
+        return 0  # The quarantine of another push has just gone.

@@ -1,0 +1,57 @@
+"""Reads commits as trees of files, without checking anything out."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import FileMode, RepositoryOpenFlag
+
+from pipeline.model.files import File, Tree
+
+
+@lru_cache(maxsize=32)
+def repository(path: Path) -> pygit2.Repository:
+    """Few are kept open, since each holds its pack files open."""
+    return pygit2.Repository(path, RepositoryOpenFlag.NO_SEARCH)
+
+
+def root_of(repo: pygit2.Repository, commit: str) -> pygit2.Tree:
+    return repo[commit].peel(pygit2.Tree)
+
+
+def walk(tree: pygit2.Tree) -> Iterator[tuple[str, pygit2.Object]]:
+    """Every entry, each folder before its contents. Lazy, since a tiny pack can hold a huge tree."""
+    stack = [("", tree)]
+    while stack:
+        folder, tree = stack.pop()
+        for entry in tree:
+            path = folder + os.fsdecode(entry.raw_name or b"")
+            yield path, entry
+            if isinstance(entry, pygit2.Tree):
+                stack.append((f"{path}/", entry))
+
+
+def file_of(path: Path, entry: pygit2.Object) -> File:
+    size = repository(path).odb.read_header(entry.id)[1]
+    mode = entry.filemode
+    return File(
+        str(entry.id), size, partial(_read, path, entry.id), mode == FileMode.BLOB_EXECUTABLE, mode == FileMode.LINK
+    )
+
+
+def read_tree(path: Path, tree: pygit2.Tree, submodules: bool = False) -> Tree:
+    """Contents are read on demand. With `submodules`, their commits must be in the same repository."""
+    files: dict[str, File] = {}
+    for name, entry in walk(tree):
+        if entry.filemode == FileMode.COMMIT:
+            if submodules:
+                files |= read_tree(path, root_of(repository(path), str(entry.id)), True).at(name)
+        elif entry.filemode != FileMode.TREE:
+            files[name] = file_of(path, entry)
+    return Tree(files)
+
+
+def _read(path: Path, blob: pygit2.Oid) -> bytes:
+    return repository(path).odb.read(blob)[1]

@@ -1,0 +1,50 @@
+"""Changes to the organiser's contest folder. Each is one commit, of its own files only."""
+
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.model.errors import BadInput
+from pipeline.repos.git import git
+from pipeline.repos.writing import AUTHOR
+
+
+def commit(folder: Path, message: str, *paths: str) -> None:
+    """In the organiser's name, or in ours where git has not been told theirs."""
+    try:
+        git(folder, "var", "GIT_COMMITTER_IDENT")
+        identity = []
+    except BadInput:
+        identity = ["-c", f"user.name={AUTHOR[0]}", "-c", f"user.email={AUTHOR[1]}"]
+    git(folder, "add", "--", *paths)
+    git(folder, *identity, "commit", "--quiet", "--message", message, "--", *paths)
+
+
+def create(folder: Path, files: Mapping[str, str]) -> None:
+    """A repository with these files in it. One that is there already is kept."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / ".git").exists():
+        git(folder, "init", "--quiet", "--initial-branch=main")
+    for name, text in files.items():
+        if not (folder / name).exists():
+            (folder / name).write_text(text, encoding="utf-8")
+    commit(folder, "Start the contest", *(files or ["."]))
+
+
+def add_submodule(folder: Path, url: str, path: str, accept: Callable[[Path], object]) -> None:
+    """If `accept` raises for the checked-out folder, the contest is left as it was."""
+    target = folder / path
+    made_parent = not target.parent.exists()
+    try:
+        git(folder, "clone", "--quiet", "--recurse-submodules", "--", url, target)
+        accept(target)
+        git(folder, "submodule", "--quiet", "add", "--", url, path)
+    except BaseException:
+        shutil.rmtree(target, ignore_errors=True)
+        if made_parent:
+            with suppress(OSError):
+                target.parent.rmdir()
+        raise
+    git(folder, "submodule", "--quiet", "absorbgitdirs", "--", path)
+    commit(folder, f"Add {path}", ".gitmodules", path)

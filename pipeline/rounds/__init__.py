@@ -1,0 +1,1 @@
+"""The live contest: its clock, its receipts and its rounds."""

@@ -1,0 +1,121 @@
+"""Takes in pushes: what the two hooks ask of the server."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.limits import PushLimits
+from pipeline.model.records import MAIN, TRY, Event, Receipt, Update
+from pipeline.repos.inspection import inspect_push
+from pipeline.rounds import clock as clocks
+from pipeline.rounds.feedback import Feedback
+from pipeline.rounds.loops import persist
+from pipeline.rounds.registry import Registry
+from pipeline.views import push as view
+
+RESCAN_SECONDS = 30
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Intake:
+    teams: Collection[str]
+    limits: PushLimits
+    registry: Registry
+    feedback: Feedback
+    tasks: asyncio.TaskGroup
+    # Stamps that wait for their post-receive hook, by the process id of their push.
+    _landing: dict[int, list[Receipt]] = field(default_factory=dict)
+    _recent: dict[str, deque[float]] = field(default_factory=lambda: defaultdict(deque))
+    # The teams whose `main` we are looking into, and the commit that we have refused of each.
+    _auditing: set[str] = field(default_factory=set)
+    _refused: dict[str, str] = field(default_factory=dict)
+
+    async def admit(
+        self, team: str, updates: Sequence[Update], quarantine: str, push: int, ended: Callable[[], Awaitable[None]]
+    ) -> None:
+        """Raises BadInput to refuse. Otherwise the push has its journalled stamp."""
+        if team not in self.teams:
+            raise BadInput("This team is not in the contest. Ask the organisers.")
+        self._count(team)
+        stamps = await self.registry.stamp(team, (update for update in updates if update.ref in (MAIN, TRY)))
+        try:
+            if not stamps and any(update.ref == MAIN and update.new for update in updates):
+                raise BadInput(*view.TOO_EARLY)
+            await asyncio.to_thread(inspect_push, self.registry.repos.path(team), quarantine, updates, self.limits)
+        except BaseException:
+            for stamp in stamps:
+                self.tasks.create_task(self.registry.void(stamp))
+            raise
+        self._landing[push] = stamps
+        self.tasks.create_task(self._see_off(push, stamps, ended))
+
+    async def acknowledge(self, team: str, updates: Sequence[Update], push: int) -> AsyncIterator[str]:
+        """Confirms the refs that moved, and then yields the lines that the team sees."""
+        moved = {(update.ref, update.new) for update in updates}
+        stamps = self._landing.pop(push, [])
+        receipts = [stamp for stamp in stamps if (stamp.ref, stamp.commit) in moved]
+        for stamp in stamps:
+            await (self.registry.confirm(stamp) if stamp in receipts else self.registry.void(stamp))
+        # After a restart between the two hooks, the stamp has been confirmed already.
+        receipts = receipts or [r for r in self.registry.pushes(team)[-1:] if (r.ref, r.commit) in moved]
+        for line in view.ungraded(updates, started=self.registry.timekeeper.clock.round > 0):
+            yield line
+        async for line in self.feedback.stream(receipts):
+            yield line
+
+    async def _see_off(self, push: int, stamps: list[Receipt], ended: Callable[[], Awaitable[None]]) -> None:
+        """If git ends and the second hook has not called, the refs tell what happened."""
+        await ended()
+        if self._landing.get(push) is stamps:
+            for stamp in self._landing.pop(push):
+                if await self.registry.resolve(stamp):
+                    self.feedback.grade_later(stamp)
+
+    def _count(self, team: str) -> None:
+        now, recent = time.monotonic(), self._recent[team]
+        while recent and now - recent[0] > 60:
+            recent.popleft()
+        if len(recent) >= self.limits.per_minute:
+            wait = wording.duration(61 - (now - recent[0]))
+            raise BadInput(f"The limit is {self.limits.per_minute} pushes a minute. Push again in {wait}.")
+        recent.append(now)
+
+    def audit(self, team: str) -> None:
+        """Gives a receipt, as of now, to a `main` that was moved without the hooks."""
+        registry = self.registry
+        busy = team in self._auditing or any(stamp.team == team for stamp in registry.pending)
+        if busy or team not in self.teams or not registry.timekeeper.clock.round:
+            return
+        if (tip := registry.repos.tip(team, MAIN)) and tip not in (registry.tip(team), self._refused.get(team)):
+            self._auditing.add(team)
+            self.tasks.create_task(persist("look into a moved ref", lambda: self._adopt(team, tip)))
+
+    async def _adopt(self, team: str, tip: str) -> None:
+        update = Update(MAIN, None, tip)
+        text = f"The branch main of {team} was moved to {tip[:7]} without a push."
+        try:
+            await asyncio.to_thread(inspect_push, self.registry.repos.path(team), "", [update], self.limits)
+        except (BadInput, KeyError, ValueError) as error:
+            self._refused[team] = tip
+            log.warning("%s It does not count: %s", text, error)
+        else:
+            await self.registry.timekeeper.change(
+                lambda clock, _, now: clocks.note(clock, Event("moved_ref", now, text))
+            )
+            [stamp] = await self.registry.stamp(team, [update])
+            if await self.registry.resolve(stamp):
+                self.feedback.grade_later(stamp)
+        self._auditing.discard(team)
+
+    async def rescan(self) -> None:
+        while True:
+            for team in self.teams:
+                self.audit(team)
+                await asyncio.sleep(0)
+            await asyncio.sleep(RESCAN_SECONDS)

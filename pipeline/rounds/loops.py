@@ -1,0 +1,39 @@
+"""What the server's long-running tasks have in common."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pymongo.errors import PyMongoError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+async def persist(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Tries until it works: a full disk or an absent database must delay the contest, not end it."""
+    pause = 0.5
+    while True:
+        try:
+            return await attempt()
+        except Exception as error:
+            expected = isinstance(error, OSError | PyMongoError)
+            log.error("Could not %s, and will try again: %s", what, error, exc_info=not expected)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, 5)
+
+
+class Signal:
+    """Lets tasks wait for a condition on state that only the event loop changes."""
+
+    def __init__(self) -> None:
+        self._event = asyncio.Event()
+
+    def send(self) -> None:
+        self._event.set()
+        self._event.clear()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            await self._event.wait()

@@ -1,0 +1,75 @@
+"""Settles sealed rounds, in order, and has the next one rehearsed meanwhile."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, field
+from functools import partial
+
+from pipeline.model.records import Round, Seal, Status
+from pipeline.model.terms import Terms
+from pipeline.rounds import clock as clocks
+from pipeline.rounds import settlement
+from pipeline.rounds.entries import Entries
+from pipeline.rounds.heats import Heats, Lineup
+from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.registry import Registry
+from pipeline.rounds.timekeeper import Timekeeper
+from pipeline.store.rounds import Rounds
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Scheduler:
+    terms: Terms
+    store: Rounds
+    timekeeper: Timekeeper
+    registry: Registry
+    entries: Entries
+    heats: Heats
+    changed: Signal
+    settled: Round
+    statuses: dict[tuple[str, str], Status]
+    _stale: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def run(self) -> None:
+        while True:
+            await self.changed.until(self._next_seal)
+            await persist(f"settle round {self.settled.number + 1}", self._settle)
+
+    def _next_seal(self) -> Seal | None:
+        return next((seal for seal in self.timekeeper.clock.seals if seal.round > self.settled.number), None)
+
+    async def _settle(self) -> None:
+        if seal := self._next_seal():
+            await self.registry.wait_for_stamps(seal.round)
+            commits, lineup = await self._lineup(seal.round)
+            results = await self.heats.play(self.settled, lineup)
+            done, changed = settlement.settle(self.terms, self.settled, self.statuses, seal, commits, lineup, results)
+            await self.store.settle(done, list(changed.values()))
+            self.settled = done
+            self.statuses |= changed
+            self.changed.send()
+            await self.timekeeper.change(lambda clock, *_: clocks.forget(clock, done.number))
+            for name, reason in done.failures.items():
+                log.error("Round %d: grading %s failed, so its last outcome stands. %s", done.number, name, reason)
+
+    def rehearse_soon(self) -> None:
+        self._stale.set()
+
+    async def rehearse(self) -> None:
+        while True:
+            await self._stale.wait()
+            # Pushes come in bursts, and each rehearsal looks at every team.
+            await asyncio.sleep(0.05 + 0.002 * len(self.terms.teams))
+            self._stale.clear()
+            await persist("run ahead of the deadline", partial(self._rehearse, self.settled))
+
+    async def _rehearse(self, last: Round) -> None:
+        _, lineup = await self._lineup(last.number + 1)
+        if self.timekeeper.clock.round <= last.number + 1 <= self.terms.schedule.rounds:
+            self.heats.rehearse(last, lineup)
+
+    async def _lineup(self, number: int) -> tuple[dict[str, str], Lineup]:
+        commits = {team.id: self.registry.counted(team.id, number) for team in self.terms.teams}
+        return commits, await asyncio.to_thread(lambda: {t: self.entries.at(t, c) for t, c in commits.items()})

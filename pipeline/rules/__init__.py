@@ -1,0 +1,1 @@
+"""Rule sets: pure functions from outcomes to standings."""

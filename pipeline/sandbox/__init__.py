@@ -1,0 +1,1 @@
+"""Runs a command under limits, cut off from the host."""

@@ -1,0 +1,119 @@
+"""One sandbox, seen from outside."""
+
+import marshal
+import os
+import socket
+import subprocess
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pipeline import conda
+from pipeline.model.errors import JudgeError
+from pipeline.model.limits import Limits
+from pipeline.model.settings import MIB
+from pipeline.sandbox import bubblewrap, seccomp
+from pipeline.sandbox.cgroups import Cgroup
+from pipeline.sandbox.runs import Breach, Command, Content, Run
+
+# What the runner and bubblewrap take of the cgroup's limits.
+_OWN_MEMORY = 8 * MIB
+_OWN_PROCESSES = 8
+
+
+@cache
+def _runner() -> bytes:
+    """Compiled, which saves each sandbox a few milliseconds."""
+    spec: Any = find_spec("pipeline.sandbox.runner")
+    return marshal.dumps(spec.loader.get_code(spec.name))
+
+
+@cache
+def _filter() -> bytes:
+    return seccomp.compile_filter(conda.prefix(bubblewrap.PACKAGES) / "lib/libseccomp.so.2")
+
+
+class Box:
+    """Starts at once, and ends when it is closed or when we die. All its runs have the same limits."""
+
+    def __init__(self, pinned: conda.Packages, secrets: Iterable[Path], parent: Cgroup | None) -> None:
+        self._cgroup = parent.child() if parent else None
+        self._memory = 0
+        self._socket, theirs = socket.socketpair()
+        with theirs, ExitStack() as stack:
+
+            def descriptor(content: bytes) -> int:
+                fd = os.memfd_create("sandbox")
+                stack.callback(os.close, fd)
+                os.pwrite(fd, content, 0)
+                return fd
+
+            files = {name: descriptor(data) for name, data in {**bubblewrap.ETC, "/runner": _runner()}.items()}
+            rules = descriptor(_filter())
+            cpu = stack.enter_context(self._cgroup.cpu_counter().open()).fileno() if self._cgroup else -1
+            doors = self._cgroup.doors() if self._cgroup else []
+            self._process = subprocess.Popen(
+                bubblewrap.command_line(pinned, secrets, doors, files, rules, cpu),
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.PIPE,
+                pass_fds=[fd for fd in (*files.values(), rules, cpu) if fd >= 0],
+                env={"PATH": "/usr/bin:/bin"},
+                cwd="/",
+                start_new_session=True,
+            )
+        self._replies = self._socket.makefile("rb")
+
+    def run(self, command: Command, limits: Limits) -> Run:
+        try:
+            run = self._exchange(command, limits)
+        except (OSError, EOFError) as error:
+            # The kernel may pick the runner itself to free memory.
+            if not (self._cgroup and self._cgroup.breach()):
+                raise JudgeError(f"The sandbox stopped: {self.close() or error}") from error
+            run = Run(None, -9, 0.0, 0.0, b"", {})
+        if self._cgroup and (breach := self._cgroup.breach()):
+            return replace(run, breach=breach, files={})
+        return run
+
+    def _exchange(self, command: Command, limits: Limits) -> Run:
+        listing = [(path, len(file.data), file.executable) for path, file in command.files.items()]
+        # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
+        memory = limits.memory + _OWN_MEMORY + sum(size + 5000 for _, size, _ in listing)
+        if self._cgroup and memory > self._memory:
+            self._memory = memory + MIB // 4
+            self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
+        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing})
+        self._socket.settimeout(12 * limits.wall + 30)
+        self._socket.sendall(b"".join([len(header).to_bytes(4), header, *(f.data for f in command.files.values())]))
+        report = marshal.loads(self._read(int.from_bytes(self._read(4))))
+        files = {path: Content(self._read(size), executable) for path, size, executable in report["files"]}
+        if report["breach"] == "starved":
+            raise JudgeError("The host was too busy to give the run its CPU time.")
+        breach = Breach(report["breach"]) if report["breach"] else None
+        return Run(breach, report["status"], report["cpu"], report["wall"], report["log"], files)
+
+    def _read(self, size: int) -> bytes:
+        data = self._replies.read(size)
+        if len(data) < size:
+            raise EOFError("it gave no reason")
+        return data
+
+    def interrupt(self) -> None:
+        """Ends the run that another thread is waiting for."""
+        self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> str:
+        """Returns what bubblewrap or the runner complained of."""
+        if self._process.returncode is not None:
+            return ""
+        self._replies.close()
+        self._socket.close()
+        complaint = self._process.communicate()[1]
+        if self._cgroup:
+            self._cgroup.remove()
+        return complaint.decode(errors="replace").strip()

@@ -1,0 +1,81 @@
+"""The command line that starts a sandbox."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.sandbox import toolchains
+
+# Always our own build: a distribution's may be too old, or barred from passing on a capability.
+PACKAGES = ("bubblewrap >=0.11", "libseccomp >=2.6")
+NOBODY = "65534"
+ETC = {
+    "/etc/passwd": b"team:x:1000:1000:team:/tmp:/bin/sh\n",
+    "/etc/group": b"team:x:1000:\n",
+    "/etc/hosts": b"127.0.0.1 localhost dome\n::1 localhost\n",
+}
+_DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom")]
+_LINKS = {"/dev/fd": "/proc/self/fd", "/dev/shm": "/tmp", "/var/tmp": "/tmp"}
+_LINKS |= {f"/dev/{name}": f"/proc/self/fd/{fd}" for fd, name in enumerate(("stdin", "stdout", "stderr"))}
+_JOIN = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
+_BOOT = "import marshal, sys; exec(marshal.loads(open('/runner', 'rb').read()))"
+
+
+def program() -> Path:
+    return conda.prefix(PACKAGES) / "bin/bwrap"
+
+
+def command_line(
+    pinned: conda.Packages,
+    secrets: Iterable[Path],
+    doors: Sequence[Path],
+    files: dict[str, int],
+    seccomp_fd: int,
+    cpu_fd: int,
+) -> list[str]:
+    """Joins the cgroups at `doors`, and starts the /runner among `files`, which are open descriptors."""
+    visible = toolchains.folders(pinned)
+    path = ":".join(map(str, toolchains.search_path(pinned)))
+    environment = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
+    hidden = {secret.resolve() for secret in secrets if any(map(secret.resolve().is_relative_to, visible))}
+    line = [str(program()), "--unshare-all", "--unshare-user", "--as-pid-1", "--new-session"]
+    line += ["--uid", "1000", "--gid", "1000", "--hostname", "dome", "--seccomp", str(seccomp_fd)]
+    line += ["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_NET_ADMIN", "--clearenv"]
+    line += _options("--setenv", environment.items())
+    line += _mounts(visible)
+    for folder in hidden:
+        if folder.is_dir() and not any(parent in hidden for parent in folder.parents):
+            line += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
+    line += _options("--symlink", ((target, link) for link, target in _LINKS.items()))
+    line += _options("--file", ((str(fd), name) for name, fd in files.items()))
+    line += ["--proc", "/proc", "--dir", "/tmp", "--remount-ro", "/", "--chdir", "/"]
+    line += [str(toolchains.PYTHON), "-IS", "-c", _BOOT, str(cpu_fd)]
+    if os.geteuid() == 0:
+        line = _as_nobody([*visible, conda.prefix(PACKAGES)]) + line
+    return ["/bin/sh", "-c", _JOIN, "sh", *map(str, doors), "--", *line] if doors else line
+
+
+def _as_nobody(visible: list[Path]) -> list[str]:
+    """A user namespace that root makes is still root on the host, so root first becomes nobody.
+
+    Nobody cannot reach what is under /root, so that happens in a root folder with only what we need.
+    """
+    parents = sorted({str(parent) for path in visible for parent in path.parents[:-1]})
+    line = [str(program()), *(word for parent in [*parents, "/dev", "/tmp"] for word in ("--dir", parent))]
+    line += [*_mounts(visible), "--bind", "/proc", "/proc"]
+    return [*line, "setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
+
+
+def _mounts(visible: list[Path]) -> list[str]:
+    # Where /bin is a link to usr/bin, it stays one: a second mount would show what we hide in the first.
+    links = [path for path in visible if path.is_symlink() and path.resolve().is_relative_to("/usr")]
+    return [
+        *_options("--ro-bind", ((str(path), str(path)) for path in visible if path not in links)),
+        *_options("--symlink", ((str(path.resolve()), str(path)) for path in links)),
+        *_options("--dev-bind", ((device, device) for device in _DEVICES)),
+    ]
+
+
+def _options(option: str, pairs: Iterable[tuple[str, str]]) -> list[str]:
+    return [word for pair in pairs for word in (option, *pair)]

@@ -1,0 +1,271 @@
+"""Process 1 of a sandbox: lays out the files of each run, starts it, meters it and wipes it.
+
+It runs inside, so it imports nothing of ours, and as little else as it can: its start-up is paid for
+every sandbox. It keeps one capability, to mount a new tmpfs for each run. What it starts has none, and
+so cannot trace, renice or read it.
+
+A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
+the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import marshal
+import os
+import resource
+import select
+import stat
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Listing = list[tuple[str, int, bool]]
+
+SCRATCH = "/tmp"
+WORK = "/tmp/work"
+PAGE = os.sysconf("SC_PAGE_SIZE")
+TICK = os.sysconf("SC_CLK_TCK")
+SAMPLE_MS = 10
+MAX_FILES = 20_000
+LOG_BYTES = 16_384
+# A run may go this far past its CPU limit, to tell a near miss from an endless loop.
+OVERTIME = 1.2
+# Time spent waiting for a core is not counted, up to this many times the wall limit.
+PATIENCE = 10
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def call(result: int) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def slurp(path: str) -> bytes:
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(fd, 4096)
+    finally:
+        os.close(fd)
+
+
+class Meter:
+    """What the run's processes have used so far. /proc shows them and nothing else."""
+
+    def __init__(self, cpu_fd: int) -> None:
+        self.cpu_fd = cpu_fd
+        self.cpu = self.runnable = self.wall = 0.0
+        self.memory = self.threads = 0
+        self.ticks: dict[str, int] = {}
+        self.base = self.total_cpu(0)
+        self.began = time.monotonic()
+
+    def total_cpu(self, live_ticks: int) -> float:
+        if self.cpu_fd < 0:
+            reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return reaped.ru_utime + reaped.ru_stime + live_ticks / TICK
+        own = time.process_time()
+        words = os.pread(self.cpu_fd, 64, 0).split()
+        return (int(words[1]) / 1e6 if words[0] == b"usage_usec" else int(words[0]) / 1e9) - own
+
+    def sample(self) -> None:
+        pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+        # Counted at once: in a fork storm, most will have ended before we get to them.
+        self.threads = len(pids)
+        live_ticks = self.memory = 0
+        runnable = False
+        for pid in pids:
+            try:
+                fields = slurp(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+                self.ticks[pid] = int(fields[11]) + int(fields[12])
+                live_ticks += self.ticks[pid] + int(fields[13]) + int(fields[14])
+                self.threads += int(fields[17]) - 1
+                runnable = runnable or any(
+                    slurp(f"/proc/{pid}/task/{thread}/stat").rpartition(b")")[2][1:2] == b"R"
+                    for thread in os.listdir(f"/proc/{pid}/task")
+                )
+                if self.cpu_fd < 0:
+                    rows = slurp(f"/proc/{pid}/status").split(b"\n")
+                    private = (row for row in rows if row.startswith((b"RssAnon:", b"RssShmem:")))
+                    self.memory += sum(int(row.split()[1]) for row in private) * 1024
+            except (OSError, IndexError):
+                continue  # It ended while we looked.
+        # The children of a program that ignores SIGCHLD are in nobody's total, only in what we saw.
+        self.cpu = max(self.total_cpu(live_ticks) - self.base, sum(self.ticks.values()) / TICK)
+        wall = time.monotonic() - self.began
+        self.runnable += (wall - self.wall) * runnable
+        self.wall = wall
+
+    def breach(self, order: dict[str, Any]) -> str:
+        disk = os.statvfs(SCRATCH)
+        if self.threads > order["processes"]:
+            return "processes"
+        if self.memory > order["memory"]:
+            return "memory"
+        if any(size_of(path) > order["output"] for path in order["collect"]):
+            return "output"
+        if not disk.f_bavail or not disk.f_favail:
+            return "disk"
+        if self.cpu > order["time"] * OVERTIME:
+            return "time"
+        if self.wall - max(self.runnable - self.cpu, 0) > order["wall"]:
+            return "wall"
+        return "starved" if self.wall > order["wall"] * PATIENCE else ""
+
+
+def size_of(path: str) -> int:
+    try:
+        return os.lstat(path).st_size
+    except OSError:
+        return 0
+
+
+def lay_out(files: Listing, disk: int) -> None:
+    size = disk + sum(-(-size // PAGE) * PAGE for _, size, _ in files)
+    inodes = MAX_FILES + sum(path.count("/") + 1 for path, _, _ in files)
+    nosuid_nodev = 2 | 4
+    options = f"size={size},nr_inodes={inodes}".encode()
+    call(libc.mount(b"tmpfs", SCRATCH.encode(), b"tmpfs", nosuid_nodev, options))
+    os.mkdir(WORK)
+    os.chdir(WORK)
+    folders = {""}
+    for path, size, executable in files:
+        folder, _, name = path.rpartition("/")
+        if folder not in folders:
+            os.makedirs(folder, exist_ok=True)
+            folders.add(folder)
+        if name:
+            fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if executable else 0o644)
+            while size:
+                size -= os.write(fd, sys.stdin.buffer.read(min(size, 1 << 18))) or sys.exit()
+            # One time for all, so that `make` decides the same way on every run.
+            os.utime(fd, (1e9, 1e9))
+            os.close(fd)
+
+
+def watch(pid: int, meter: Meter, order: dict[str, Any]) -> tuple[int, str]:
+    """Waits for the command to end or to breach a limit."""
+    pidfd = os.pidfd_open(pid)
+    poll = select.poll()
+    poll.register(pidfd, select.POLLIN)
+    poll.register(0, 0)
+    status, breach = None, ""
+    while status is None and not breach:
+        if any(fd == 0 for fd, _ in poll.poll(SAMPLE_MS)):
+            sys.exit()  # The host is gone. Our exit ends every process in here.
+        status = reap(os.WNOHANG).get(pid)
+        meter.sample()
+        breach = meter.breach(order)
+    os.close(pidfd)
+    return -9 if status is None else status, breach
+
+
+def reap(options: int) -> dict[int, int]:
+    ended = {}
+    try:
+        while (child := os.waitpid(-1, options))[0]:
+            ended[child[0]] = os.waitstatus_to_exitcode(child[1])
+    except ChildProcessError:
+        pass
+    return ended
+
+
+def execute(order: dict[str, Any], cpu_fd: int) -> dict[str, Any]:
+    log = os.open(SCRATCH, os.O_TMPFILE | os.O_RDWR | os.O_APPEND, 0o600)
+    write = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    streams: list[tuple[Any, ...]] = [
+        (os.POSIX_SPAWN_OPEN, 0, order["stdin"] or "/dev/null", os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 1, order["stdout"], write, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
+        (os.POSIX_SPAWN_DUP2, log, 2),
+    ]
+    sigpipe_sigxfsz = (13, 25)  # Python ignores these two, and a child would inherit that.
+    argv = order["argv"]
+    meter = Meter(cpu_fd)
+    try:
+        pid = os.posix_spawnp(argv[0], argv, os.environ, file_actions=streams, setsigdef=sigpipe_sigxfsz)
+    except OSError as error:
+        os.write(log, f"{argv[0]}: {error.strerror}\n".encode())
+        status, breach = 127, ""
+    else:
+        status, breach = watch(pid, meter, order)
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        os.kill(-1, 9)
+    except ProcessLookupError:
+        pass
+    reap(0)
+    text = os.pread(log, LOG_BYTES, 0)
+    os.close(log)
+    return {"status": status, "breach": breach, "cpu": meter.cpu, "wall": meter.wall, "log": text}
+
+
+def find(roots: list[str]) -> Listing:
+    """The plain files and folders at and under `roots`. No link is followed."""
+    found: Listing = []
+    paths = [root for root in roots if os.path.realpath(root) == os.path.normpath(f"{WORK}/{root}")]
+    while paths:
+        path = os.path.normpath(paths.pop())
+        try:
+            info = os.lstat(path)
+            if stat.S_ISDIR(info.st_mode):
+                paths += [f"{path}/{name}" for name in os.listdir(path)]
+                found += [(f"{path}/", 0, False)] * (path != ".")
+            elif stat.S_ISREG(info.st_mode) and os.access(path, os.R_OK):
+                found.append((path, info.st_size, bool(info.st_mode & 0o100)))
+        except OSError:
+            continue  # What we cannot read is missing.
+    return found
+
+
+def reply(report: dict[str, Any]) -> None:
+    header = marshal.dumps(report)
+    sys.stdout.buffer.write(len(header).to_bytes(4) + header)
+    sys.stdout.buffer.flush()
+    for path, size, _ in report["files"]:
+        if size:
+            fd = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+            while size:
+                size -= os.sendfile(1, fd, None, size)
+            os.close(fd)
+
+
+def lock_down(cpu_fd: int) -> None:
+    set_dumpable, cap_ambient, clear_all, sigint = 4, 47, 4, 2
+    call(libc.prctl(set_dumpable, 0, 0, 0, 0))
+    call(libc.prctl(cap_ambient, clear_all, 0, 0, 0))
+    # From inside, process 1 gets only the signals that it handles.
+    libc.signal(sigint, None)
+    if cpu_fd >= 0:
+        os.set_inheritable(cpu_fd, False)
+    os.umask(0o022)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    files = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 1024)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
+    # A closed port must be free at once for the next run.
+    with open("/proc/sys/net/ipv4/tcp_max_tw_buckets", "w") as setting:
+        setting.write("0")
+
+
+def main(cpu_fd: int) -> None:
+    lock_down(cpu_fd)
+    detach = 2
+    while length := int.from_bytes(sys.stdin.buffer.read(4)):
+        order = marshal.loads(sys.stdin.buffer.read(length))
+        # The margin lets the meter see that the limit was passed.
+        resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
+        lay_out(order["files"], order["disk"])
+        report = execute(order, cpu_fd)
+        report["files"] = [] if report["breach"] else find(order["collect"])
+        # Sparse files and hard links take no room here, but would outside.
+        if sum(size for _, size, _ in report["files"]) > order["output"]:
+            report |= {"breach": "output", "files": []}
+        reply(report)
+        os.chdir("/")
+        call(libc.umount2(SCRATCH.encode(), detach))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,77 @@
+"""A command for the sandbox, and what became of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from pipeline.model import wording
+from pipeline.model.files import Tree
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import Verdict
+
+
+class Content(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+
+# By path in the work folder. A path that ends in "/" is a folder.
+Contents = Mapping[str, Content]
+
+
+def contents(tree: Tree) -> dict[str, Content]:
+    return {path: Content(file.read(), file.executable) for path, file in tree.items()}
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: tuple[str, ...]
+    files: Contents
+    # Paths in the work folder. Without `stdout`, it joins stderr in the log.
+    stdin: str | None = None
+    stdout: str | None = None
+    # The files and folders to bring back. Together they are held to the output limit.
+    collect: tuple[str, ...] = ()
+
+
+class Breach(StrEnum):
+    TIME = "time"
+    WALL = "wall"
+    MEMORY = "memory"
+    OUTPUT = "output"
+    DISK = "disk"
+    PROCESSES = "processes"
+
+    @property
+    def verdict(self) -> Verdict:
+        return {
+            Breach.TIME: Verdict.TIME_LIMIT,
+            Breach.WALL: Verdict.TIME_LIMIT,
+            Breach.MEMORY: Verdict.MEMORY_LIMIT,
+            Breach.OUTPUT: Verdict.OUTPUT_LIMIT,
+            Breach.DISK: Verdict.OUTPUT_LIMIT,
+            Breach.PROCESSES: Verdict.RUNTIME_ERROR,
+        }[self]
+
+    def explain(self, limits: Limits) -> str:
+        return {
+            Breach.TIME: f"It used more than {limits.time:g} s of CPU time.",
+            Breach.WALL: f"It was still running, or waiting, after {limits.wall:g} s.",
+            Breach.MEMORY: f"It used more than {wording.size(limits.memory)} of memory.",
+            Breach.OUTPUT: f"It wrote more than {wording.size(limits.output)} of output.",
+            Breach.DISK: f"It wrote more than {wording.size(limits.disk)}, or too many files.",
+            Breach.PROCESSES: f"It had more than {limits.processes} processes and threads.",
+        }[self]
+
+
+@dataclass(frozen=True)
+class Run:
+    breach: Breach | None
+    # The exit status, or minus the signal that ended it.
+    status: int
+    cpu: float
+    wall: float
+    log: bytes
+    # Empty after a breach.
+    files: Contents

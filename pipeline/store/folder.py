@@ -1,0 +1,44 @@
+"""The state folder on disk, which one server holds at a time."""
+
+import fcntl
+import json
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pipeline.model.errors import BadInput
+from pipeline.model.settings import read_json
+from pipeline.model.state import FORMAT, State, check_format
+
+
+@contextmanager
+def hold(state: State) -> Iterator[str]:
+    """Yields the contest's id. If a first start fails before the ledger is opened, nothing is left."""
+    is_new = not state.root.exists()
+    state.run.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (state.run / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"Another `dome serve` is running {state.root.parent}. Stop it first.") from None
+        try:
+            yield _prepare(state)
+        finally:
+            if is_new and not state.ledger.exists():
+                shutil.rmtree(state.root)
+
+
+def _prepare(state: State) -> str:
+    label = state.root / "state.json"
+    if not label.exists():
+        (state.root / ".gitignore").write_text("*\n")
+        (state.run / label.name).write_text(json.dumps({"format": FORMAT, "id": secrets.token_hex(8)}))
+        (state.run / label.name).rename(label)
+    found = read_json(label.read_bytes(), str(label))
+    check_format(found["format"], str(state.root))
+    # Others may pass through to the site, for a web server of the organiser's, and see nothing else.
+    state.root.chmod(0o711)
+    for folder in (state.staging, state.contest, state.teams, state.shared, state.database):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return str(found["id"])

@@ -1,0 +1,18 @@
+"""The collection `results`: each job's result, by its key."""
+
+from typing import Any
+
+from pipeline.store.database import HASTY, Database
+
+
+class StoredResults:
+    def __init__(self, db: Database) -> None:
+        self._results = db.results.with_options(write_concern=HASTY)
+
+    async def get(self, key: str) -> Any | None:
+        found = await self._results.find_one({"_id": key})
+        return found["result"] if found else None
+
+    async def put(self, key: str, result: Any) -> None:
+        """The first one stands."""
+        await self._results.update_one({"_id": key}, {"$setOnInsert": {"result": result}}, upsert=True)

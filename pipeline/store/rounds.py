@@ -1,0 +1,44 @@
+"""The collections `rounds` and `status`. A round has settled once its document in `rounds` exists."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipeline.model.documents import decode, encode
+from pipeline.model.records import Board, Round, Status
+from pipeline.store.contests import Contests
+from pipeline.store.database import HASTY, Database
+
+
+@dataclass(frozen=True)
+class Rounds:
+    db: Database
+
+    async def index(self) -> None:
+        await self.db.status.create_index("round")
+
+    async def last(self) -> Round:
+        return decode(Round, await self.db.rounds.find_one(sort=[("_id", -1)]))
+
+    async def settle(self, done: Round, changed: Sequence[Status]) -> None:
+        """Can be repeated after a failure at any point."""
+        # The journal is in order, so the last write also makes these safe.
+        status = self.db.status.with_options(write_concern=HASTY)
+        await status.delete_many({"round": done.number})
+        if changed:
+            await status.insert_many(map(encode, changed))
+        await self.db.rounds.replace_one({"_id": done.number}, encode(done), upsert=True)
+
+    async def history(self, number: int) -> dict[tuple[str, str], list[Status]]:
+        found = await self.db.status.find({"round": {"$lte": number}}, {"_id": False}).to_list()
+        history: dict[tuple[str, str], list[Status]] = {}
+        for status in sorted(decode(list[Status], found), key=lambda s: (s.team, s.challenge, s.round)):
+            history.setdefault((status.team, status.challenge), []).append(status)
+        return history
+
+    async def board(self, number: int) -> Board:
+        contest = Contests(self.db)
+        terms, clock, done, history = await asyncio.gather(
+            contest.terms(), contest.clock(), self.db.rounds.find_one({"_id": number}), self.history(number)
+        )
+        return Board(terms, clock, decode(Round, done), history)

@@ -1,0 +1,1 @@
+"""What each audience may see. Nothing else reaches a page or a terminal."""

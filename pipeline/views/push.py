@@ -1,0 +1,89 @@
+"""What a team reads in the output of its push."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pipeline.model import wording
+from pipeline.model.outcomes import Audience, Outcome, Verdict
+from pipeline.model.records import MAIN, TRY, Clock, Receipt, Round, Update
+from pipeline.model.terms import Terms
+from pipeline.views.public import places
+
+TOO_EARLY = (
+    "Your credentials work, but the contest has not started, so main is closed.",
+    "Once it has, `git pull --no-rebase` brings you the challenges.",
+)
+_MARKS = {Verdict.ACCEPTED: "ok", Verdict.PARTIAL: "part", Verdict.JUDGE_ERROR: "??"}
+
+
+def received(receipt: Receipt, clock: Clock, now: float) -> str:
+    start = f"Received {wording.moment(receipt.time, date=False)}."
+    if receipt.round == clock.round and clock.deadline:
+        return f"{start} Counts for round {receipt.round}, which closes in {wording.duration(clock.deadline - now)}."
+    return f"{start} {_worth(receipt)}"
+
+
+def _worth(receipt: Receipt) -> str:
+    if receipt.round:
+        return f"Counts for round {receipt.round}."
+    if receipt.ref == TRY:
+        return "This is a try, and does not count. To make it count: git push origin HEAD:main"
+    return "The contest is over: this push is kept, but is late and does not count."
+
+
+def verdict(challenge: str, width: int, outcome: Outcome, seconds: float | None = None) -> Iterator[str]:
+    summary = outcome.summary or outcome.verdict.words
+    if outcome.verdict is Verdict.JUDGE_ERROR:
+        summary = "grading failed on our side, at no cost to you"
+    line = f"  {_MARKS.get(outcome.verdict, 'FAIL'):<5} {challenge:<{max(width, 8)}}   {summary}"
+    yield line if seconds is None else f"{line:<{max(width, 8) + 47}}  {seconds:.1f} s"
+    for detail in outcome.details:
+        if detail.audience is not Audience.JURY:
+            yield from (f"          {text}" for text in detail.lines)
+
+
+def going_on(challenges: Sequence[str], address: str, is_waiting: bool) -> Iterator[str]:
+    choice = "Wait, or press Ctrl-C: it goes on either way." if is_waiting else "It goes on without you."
+    yield f"Still grading {wording.some(challenges)}. {choice}"
+    yield f"The result will be at {address} (sign in with your team's id and token)."
+
+
+def not_graded(graded_any: bool, ignored: Sequence[str]) -> Iterator[str]:
+    if not graded_any:
+        yield "  Nothing that is graded differs from what was on main."
+    if ignored:
+        yield f"  Changed, but not read by grading: {wording.some(ignored, 5)}."
+
+
+def ungraded(updates: Sequence[Update], started: bool) -> Iterator[str]:
+    """For the branches that have no receipt."""
+    branches = [update.ref for update in updates if update.new and update.ref.startswith("refs/heads/")]
+    if not started:
+        yield "Your credentials work. The contest has not started, so nothing is graded yet."
+    elif MAIN not in branches:
+        for ref in branches:
+            if ref != TRY:
+                name = wording.clip(ref.removeprefix("refs/heads/"), 60)
+                yield f"The branch {name} is kept, but NOT graded: only main is. Type: git push origin HEAD:main"
+
+
+def standing(terms: Terms, settled: Round, team: str) -> str:
+    [place] = places(terms, [row for row in settled.standings if row.team == team])
+    parts = [
+        f"{gauge.name.capitalize()} {gauge.level} ({gauge.change:+}{' a round' * (index == 0)})"
+        for index, gauge in enumerate(place.gauges)
+    ]
+    if place.died is not None:
+        parts = [f"Your dome died in round {place.died}."]
+    return "   ".join([*parts, f"Score {place.score}", f"Rank {place.rank} of {len(settled.standings)}"])
+
+
+def receipt_page(receipt: Receipt, outcomes: Mapping[str, Outcome] | None) -> list[str]:
+    lines = [
+        f"Receipt {receipt.number}, commit {receipt.commit}.",
+        f"Received {wording.moment(receipt.time)}. {_worth(receipt)}",
+    ]
+    if outcomes is None:
+        return [*lines, "Still grading. Load this page again in a moment."]
+    for name, outcome in outcomes.items():
+        lines += verdict(name, max(map(len, outcomes)), outcome)
+    return [*lines, *not_graded(bool(outcomes), [])]

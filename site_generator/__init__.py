@@ -1,0 +1,1 @@
+"""Renders the public view as a folder of static files."""

@@ -1,0 +1,50 @@
+"""Which files make up the site, and what each is rendered from."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pipeline.views.public import PublicView
+
+_HERE = Path(__file__).parent
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    """Two equal pages render alike, so one that has not changed need not be rendered."""
+
+    template: str
+    values: dict[str, Any]
+
+    def render(self) -> bytes:
+        return _TEMPLATES.get_template(self.template).render(self.values).encode()
+
+
+def pages(view: PublicView) -> Iterator[tuple[str, Page | bytes]]:
+    """By path, each before the pages that link down to it. Links are relative, to work under any prefix."""
+    for asset in sorted((_HERE / "assets").iterdir()):
+        yield asset.name, asset.read_bytes()
+    for team in view.teams:
+        folder = f"team/{team.place.id}"
+        for system, spells in team.systems:
+            values = {"root": "../../../", "title": view.title, "team": team.place.name}
+            yield (
+                f"{folder}/{system.name}/index.html",
+                Page("system.html", values | {"system": system, "spells": spells}),
+            )
+        values = {"root": "../../", "title": view.title}
+        yield f"{folder}/index.html", Page("team.html", values | {"team": team, "teams": len(view.teams)})
+    yield "index.html", Page("ranking.html", {"root": "", "title": view.title, "view": view})
+    yield "standings.json", json.dumps(view.standings_json(), ensure_ascii=False).encode()

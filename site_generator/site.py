@@ -1,0 +1,52 @@
+"""Writes the site in place, so that any web server can go on serving its folder."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.views.public import PublicView
+from site_generator.pages import Page, pages
+
+
+class Site:
+    def __init__(self, folder: Path, staging: Path) -> None:
+        """`staging` is a private folder on the same file system."""
+        self._folder = folder
+        self._staging = staging
+        self._written: dict[str, Page | bytes] = {}
+
+    def write(self, view: PublicView) -> None:
+        """Every changed file is finished before the first is moved in, and each move is atomic."""
+        wanted = dict(pages(view))
+        moves: list[tuple[str, str]] = []
+        for path, page in wanted.items():
+            if self._written.get(path) != page:
+                draft = f"{self._staging}/{len(moves)}"
+                with open(draft, "wb") as file:
+                    os.fchmod(file.fileno(), 0o644)
+                    file.write(page if isinstance(page, bytes) else page.render())
+                moves.append((draft, f"{self._folder}/{path}"))
+        is_first, self._written = not self._written, {}
+        for draft, target in moves:
+            try:
+                os.replace(draft, target)
+            except FileNotFoundError:
+                self._make_folder(Path(target).parent)
+                os.replace(draft, target)
+        if is_first:
+            self._remove_stale(wanted)
+        self._written = wanted
+
+    def _make_folder(self, folder: Path) -> None:
+        if not folder.exists():
+            self._make_folder(folder.parent)
+            folder.mkdir()
+            folder.chmod(0o755)
+
+    def _remove_stale(self, wanted: dict[str, Page | bytes]) -> None:
+        """The pages of teams that were taken out before the start."""
+        for page in sorted(self._folder.glob("team/**/index.html"), key=lambda page: -len(page.parts)):
+            if str(page.relative_to(self._folder)) not in wanted:
+                page.unlink()
+                with suppress(OSError):
+                    page.parent.rmdir()
