@@ -59,7 +59,7 @@ async def _examine(challenges: Mapping[str, Opened], grader: Grader, quiet: bool
     async def one(name: str) -> Findings:
         found = await examine(challenges[name], grader.runner(Want(Urgency.PUSH, name)), thorough=True)
         if not quiet:
-            notes = [f"  - {text}".replace("\n", "\n    ") for text in found.problems] + [
+            notes = [f"  - {text}".replace("\n", "\n        ") for text in found.problems] + [
                 f"    {t}" for t in found.proved
             ]
             terminal.say(f"{'FAIL' if found.problems else 'ok':<4}  {name}", *(f"    {note}" for note in notes))

@@ -79,9 +79,7 @@ class Batch(Job[BatchResult]):
             notes: tuple[str, ...] = (f"{_output(case)} was not written, or is not a plain file.",)
         elif not (notes := differences(case.expected.read(), output.data, self.ignores_spacing)):
             return CaseResult(case.name, Verdict.ACCEPTED, run.cpu)
-        if self.command or not (output and output.data):
-            notes += wording.excerpt(run.log, 6)
-        return CaseResult(case.name, Verdict.WRONG_ANSWER, run.cpu, notes)
+        return CaseResult(case.name, Verdict.WRONG_ANSWER, run.cpu, notes + wording.excerpt(run.log, 6))
 
 
 def _output(case: Case) -> str:

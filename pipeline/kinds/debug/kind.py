@@ -85,12 +85,12 @@ class Debug:
 
         first = await self._suite.first_that_shows_a_bug(sorted(self._suite.unseen, key=lot), run)
         if not first:
-            raise JudgeError("The bugged version passes every private test, so none can be drawn.")
+            raise JudgeError("No private test tells the fixed version from the bugged one. Run `dome check`.")
         if self._settings.probes == "all":
             # In a fixed order, so that every round asks for the same batches.
-            return [first, *self._layout.private]
+            return [first, *await self._suite.fair(self._layout.private, run)]
         others = sorted((case for case in self._layout.private if case is not first), key=lot)
-        return [first, *others[: self._settings.probes - 1]]
+        return [first, *await self._suite.fair(others[: self._settings.probes - 1], run)]
 
     def _in_place(self, source: Tree) -> Tree:
         """The bugged sources, with one of them replaced."""

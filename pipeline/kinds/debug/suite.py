@@ -72,9 +72,19 @@ class Suite:
 
     async def first_that_shows_a_bug(self, cases: Iterable[Case], run: Runner) -> Case | None:
         for case in cases:
-            if (await self.trial(self.layout.bugged, [case], run)).verdict is not Verdict.ACCEPTED:
+            if not await self._passes(self.layout.bugged, case, run) and await self._passes(
+                self.layout.fixed, case, run
+            ):
                 return case
         return None
+
+    async def fair(self, cases: Sequence[Case], run: Runner) -> list[Case]:
+        """Those that the fixed version passes. A wrong test must not cost anyone, even if nobody ran `check`."""
+        failed = set((await self.trial(self.layout.fixed, cases, run, impatient=False)).failed) if cases else set()
+        return [case for case in cases if case.name not in failed]
+
+    async def _passes(self, entry: Tree, case: Case, run: Runner) -> bool:
+        return (await self.trial(entry, [case], run)).verdict is Verdict.ACCEPTED
 
     def _build(self, entry: Tree) -> Build:
         argv: tuple[str, ...] = ("make", "--no-print-directory", "compile") * self.layout.has_compile_goal

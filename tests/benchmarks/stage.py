@@ -1,0 +1,41 @@
+"""What the benchmarks share."""
+
+import shutil
+import subprocess
+import time
+
+from pipeline.sandbox import toolchains
+from tests.support.contests import commit_all, make_contest
+
+
+def timed(action, *arguments, **options):
+    began = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def contest_of(folder, challenges, teams):
+    """`challenges` gives each name the folder to copy."""
+    make_contest(folder, '[schedule]\nround_length = "1h"\n[push]\nper_minute = 1000\n', teams, {})
+    for name, source in challenges.items():
+        shutil.copytree(source, folder / "challenges" / name, symlinks=True)
+    return commit_all(folder)
+
+
+def solve(folder, challenge, blank_lines):
+    """Puts in the fixed version, made unique by blank lines so that no earlier result can be used."""
+    shutil.copytree(challenge / "PRIVATE/src", folder / "src", dirs_exist_ok=True)
+    with max((path for path in (folder / "src").rglob("*") if path.is_file()), key=str).open("a") as source:
+        source.write("\n" * blank_lines)
+
+
+def bare(folder, *argv):
+    subprocess.run(argv, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=BARE_ENV, check=True)
+
+
+def verdict(is_met):
+    return "met" if is_met else "MISSED"
+
+
+# The same programs as in the sandbox, and no version manager's slow shims.
+BARE_ENV = {"PATH": ":".join(map(str, toolchains.search_path(()))), "LANG": "C.UTF-8"}

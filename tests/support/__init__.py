@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: real commands, real servers, real clones."""

@@ -1,0 +1,119 @@
+"""A real `dome serve`, and teams' clones of it."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from pymongo import MongoClient
+
+from pipeline.gateway.desk import ask
+from tests.support.commands import DOME, ENV, git, until
+from tests.support.contests import commit_all, write
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, folder, *options, command=DOME, env=None):
+        self.folder = folder
+        self.state = folder / ".dome"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}/"
+        self.log = folder.with_name(f"{folder.name}.log")
+        self._line = [*command, "-C", folder, "serve", "--port", str(self.port), *options]
+        self._env = ENV | (env or {})
+        self.process = None
+
+    def __enter__(self):
+        return self.launch()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def launch(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(self._line, env=self._env, stdout=log, stderr=log)
+        until(lambda: "Ctrl-C stops" in self.log.read_text() or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.process.terminate()
+            assert self.process.wait(60) == 0, self.log.read_text()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+    def kill(self):
+        self.process.send_signal(signal.SIGKILL)
+        self.process.wait()
+
+    def children(self):
+        """By process id, the command line of everything that the server has started."""
+        found, parents = {}, [self.process.pid]
+        for parent in parents:
+            for listing in Path(f"/proc/{parent}/task").glob("*/children"):
+                for pid in map(int, listing.read_text().split()):
+                    found[pid] = Path(f"/proc/{pid}/cmdline").read_text(errors="replace")
+                    parents.append(pid)
+        return found
+
+    def ask(self, command):
+        """What `dome COMMAND --json` prints, without the wait for Python to start."""
+        return ask(self.state / "run", command)
+
+    def clone_url(self, team):
+        return next(row["url"] for row in self.ask("credentials") if row["team"] == team)
+
+    def clone(self, team):
+        folder = Path(tempfile.mkdtemp(prefix=f"{team}-", dir=self.folder.parent))
+        git(folder, "clone", "--quiet", self.clone_url(team), ".")
+        return Clone(folder)
+
+    def repo(self, team):
+        return self.state / "teams" / f"{team}.git"
+
+    def standings(self):
+        found = json.loads((self.state / "site/standings.json").read_text())
+        return {team["id"]: team for team in found["teams"]}
+
+    def ledger(self, name, revision="main"):
+        return json.loads(git(self.state / "results.git", "show", f"{revision}:{name}.json"))
+
+    @contextmanager
+    def database(self):
+        folder = os.open(self.state / "database", os.O_PATH)
+        try:
+            with MongoClient("mongodb://" + quote(f"/proc/self/fd/{folder}/mongo.sock", safe="")) as client:
+                yield client.gitdome
+        finally:
+            os.close(folder)
+
+
+class Clone:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def commit(self, files):
+        commit_all(write(self.folder, files))
+        return git(self.folder, "rev-parse", "HEAD")
+
+    def push(self, files=None, ref="HEAD:main", status=0):
+        """Returns the lines from the server."""
+        if files is not None:
+            self.commit(files)
+        output = git(self.folder, "push", "origin", ref, status=status)
+        return "\n".join(line[8:].rstrip() for line in output.splitlines() if line.startswith("remote: ")) or output
+
+    def start_push(self, files):
+        self.commit(files)
+        line = ["git", "-C", self.folder, "push", "origin", "HEAD:main"]
+        return subprocess.Popen(line, env=ENV, stderr=subprocess.PIPE, text=True, start_new_session=True)
