@@ -7,9 +7,9 @@ import _socket
 import posix
 import sys
 
-hook = sys.argv[1].encode()
+hook, git_pid = map(str.encode, sys.argv[1:])
 quarantine = posix.environ.get(b"GIT_QUARANTINE_PATH", b"")
-request = b"\0".join([hook, posix.getcwdb(), b"%d" % posix.getppid(), quarantine, sys.stdin.buffer.read()])
+request = b"\0".join([hook, posix.getcwdb(), git_pid, quarantine, sys.stdin.buffer.read()])
 server = _socket.socket(_socket.AF_UNIX)
 try:
     # git runs its hooks in the repository, and a relative path is never too long for a socket.

@@ -30,6 +30,8 @@ def is_fetched(packages: Packages) -> bool:
 def fetch(packages: Packages) -> Path:
     """Shows a progress bar on a terminal."""
     target = prefix(packages)
+    if is_fetched(packages):
+        return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with (target.parent / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

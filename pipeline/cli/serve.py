@@ -3,8 +3,8 @@
 import asyncio
 import resource
 import signal
-from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack, closing, suppress
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack, aclosing, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from pipeline.model.state import State
 from pipeline.repos.teams import TeamRepos
 from pipeline.repos.watcher import watching_refs
 from pipeline.rounds.live import Live, go_live
+from pipeline.rounds.loops import Tasks
 from pipeline.store import database, folder, mongod
 from pipeline.store.contests import Contests
 from pipeline.store.results import StoredResults
@@ -32,6 +33,7 @@ from site_generator.site import Site
 
 # Runs beside the server, once it is up.
 Companion = Callable[[Live, Access], Coroutine[Any, Any, None]]
+Answer = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 # A push needs one sandbox to build and two for its tests.
 _SPARE_SANDBOXES = 3
 
@@ -75,7 +77,7 @@ async def _serve(path: Path, address: Address, mongo: str | None, jobs: int | No
         contest, setup = await opening.open(db, grader)
 
         access = Access(address.handed_out(http_socket), await Contests(db).tokens(contest.terms))
-        tasks = await stack.enter_async_context(asyncio.TaskGroup())
+        tasks = await stack.enter_async_context(aclosing(Tasks()))
         site = Site(state.site, state.staging)
         live = await go_live(
             contest, setup, state, db, grader, tasks=tasks, write_site=site.write, address=access.receipt_url
@@ -90,7 +92,8 @@ async def _serve(path: Path, address: Address, mongo: str | None, jobs: int | No
             (partial(hooks.answer_hook, live.intake), sockets.listen(state.run / hooks.SOCKET)),
             (partial(desk.answer_desk, commands), desk_socket),
         ):
-            stack.callback((await asyncio.start_unix_server(answer, sock=sock, backlog=1024)).close)
+            server = await asyncio.start_unix_server(partial(_take_call, tasks, answer), sock=sock, backlog=1024)
+            stack.callback(server.close)
         git = SmartHttp(access, TeamRepos(state), contest.push.upload_size)
         http = web.AppRunner(
             application(state.site, git, live.intake.feedback.page), access_log=None, shutdown_timeout=1
@@ -99,8 +102,16 @@ async def _serve(path: Path, address: Address, mongo: str | None, jobs: int | No
         stack.push_async_callback(http.cleanup)
         await web.SockSite(http, http_socket, ssl_context=tls, backlog=1024).start()
 
-        tasks.create_task(companion(live, access))
+        tasks.start(companion(live, access))
         await loop.create_future()
+
+
+def _take_call(tasks: Tasks, answer: Answer, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def call() -> None:
+        with closing(writer):
+            await answer(reader, writer)
+
+    tasks.start(call())
 
 
 async def _announce(address: Address, live: Live, access: Access) -> None:

@@ -25,7 +25,6 @@ async def answer_desk(commands: Commands, reader: "asyncio.StreamReader", writer
         logging.getLogger(__name__).exception("A command of the jury's failed.")
         reply = {"failure": str(error)}
     writer.write(json.dumps(reply).encode() + b"\n")
-    writer.close()
 
 
 def ask(run_folder: Path, command: str) -> Any:

@@ -50,7 +50,6 @@ async def answer_hook(intake: Intake, reader: asyncio.StreamReader, writer: asyn
         refused = "Refused: the server could not record this push. Push again in a moment."
         say(refused if hook == "pre-receive" else "Your push is safe, but its verdict is delayed.")
     writer.write(status)
-    writer.close()
 
 
 def _update(row: str) -> Update:

@@ -39,6 +39,5 @@ class LocalExecutor:
             self._resting.cancel()
 
     def close(self) -> None:
-        self._spares = 0
         self._workshop.sandboxes.close()
         self._threads.shutdown(cancel_futures=True)

@@ -97,9 +97,10 @@ def _explain(model: type[Settings], issue: ErrorDetails, where: Callable[[str], 
         case "missing":
             return f"{place} is missing. Add it."
         case "extra_forbidden":
-            known = set(_names(model.model_json_schema())) - {path[-1]}
-            close = get_close_matches(path[-1].lower(), known, 1)
-            advice = f"Did you mean {close[0]}?" if close else "Remove it, or move it under the right [heading]."
+            close = get_close_matches(path[-1].lower(), list(_names(model.model_json_schema())), 1)
+            advice = f"Did you mean {close[0]}?" if close else "Remove it."
+            if close == path[-1:]:
+                advice = "It belongs under another [heading], or above the first."
             return f"{place} is not a setting. {advice}"
         case "value_error":
             return f"{place} {issue['ctx']['error']}."

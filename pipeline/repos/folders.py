@@ -11,6 +11,7 @@ import pygit2
 from pipeline.model import wording
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree, blob_id
+from pipeline.repos.git import UPDATE_SUBMODULES
 
 MAX_FILES = 200_000
 
@@ -52,11 +53,15 @@ def _walk(folder: Path, prefix: str, repo: pygit2.Repository | None) -> Iterator
         is_folder = entry.is_dir(follow_symlinks=False)
         if entry.name in (".git", ".dome") or (repo and _ignored(repo, entry.path, is_folder)):
             continue
+        path = Path(entry)
         if not is_folder:
             yield prefix + entry.name, entry
+        elif (path / ".git").exists():
+            yield from _walk(path, f"{prefix}{entry.name}/", _work_tree(path))
+        elif repo and entry.path.isprintable() and str(path.relative_to(repo.workdir)) in repo.index:
+            raise BadInput(f"{prefix}{entry.name} is a submodule that is not checked out. Run: {UPDATE_SUBMODULES}")
         else:
-            inner = Path(entry)
-            yield from _walk(inner, f"{prefix}{entry.name}/", _work_tree(inner) if (inner / ".git").exists() else repo)
+            yield from _walk(path, f"{prefix}{entry.name}/", repo)
 
 
 def _work_tree(folder: Path) -> pygit2.Repository | None:

@@ -7,7 +7,7 @@ from pygit2.enums import FileMode
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
 from pipeline.repos import trees
-from pipeline.repos.git import git
+from pipeline.repos.git import UPDATE_SUBMODULES, git
 
 
 def head(folder: Path) -> str:
@@ -42,8 +42,7 @@ def _keep(store: Path, folder: Path, commit: str) -> None:
             try:
                 _keep(store, folder / path, str(entry.id))
             except BadInput:
-                advice = "git submodule update --init --recursive"
-                problems.append(f"{path} is a submodule whose commit {str(entry.id)[:7]} is not here. Run: {advice}")
+                problems.append(f"{path} lacks its pinned commit {str(entry.id)[:7]}. Run: {UPDATE_SUBMODULES}")
     problems.raise_any()
 
 

@@ -13,7 +13,7 @@ from pipeline.kinds.protocol import or_judge_error
 from pipeline.model.outcomes import Outcome
 from pipeline.model.records import Receipt
 from pipeline.rounds.entries import Changes, Entries
-from pipeline.rounds.loops import persist
+from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.scheduler import Scheduler
 from pipeline.store.receipts import Receipts
 from pipeline.views import push as view
@@ -32,7 +32,7 @@ class Feedback:
     entries: Entries
     grader: Grader
     scheduler: Scheduler
-    tasks: asyncio.TaskGroup
+    tasks: Tasks
     # Where a team can read a receipt later.
     address: Callable[[Receipt], str]
     _waiting: int = 0
@@ -84,7 +84,7 @@ class Feedback:
             await self.store.save_outcomes(receipt, dict(zip(running.values(), outcomes, strict=True)))
 
         self.scheduler.rehearse_soon()
-        self.tasks.create_task(persist("grade a push", grade))
+        self.tasks.start(persist("grade a push", grade))
 
     async def page(self, team: str, number: int) -> list[str] | None:
         """A receipt of that team's, as its push showed it."""

@@ -14,7 +14,7 @@ from pipeline.model.records import MAIN, TRY, Event, Receipt, Update
 from pipeline.repos.inspection import inspect_push
 from pipeline.rounds import clock as clocks
 from pipeline.rounds.feedback import Feedback
-from pipeline.rounds.loops import persist
+from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.registry import Registry
 from pipeline.views import push as view
 
@@ -28,7 +28,7 @@ class Intake:
     limits: PushLimits
     registry: Registry
     feedback: Feedback
-    tasks: asyncio.TaskGroup
+    tasks: Tasks
     # Stamps that wait for their post-receive hook, by the process id of their push.
     _landing: dict[int, list[Receipt]] = field(default_factory=dict)
     _recent: dict[str, deque[float]] = field(default_factory=lambda: defaultdict(deque))
@@ -50,10 +50,10 @@ class Intake:
             await asyncio.to_thread(inspect_push, self.registry.repos.path(team), quarantine, updates, self.limits)
         except BaseException:
             for stamp in stamps:
-                self.tasks.create_task(self.registry.void(stamp))
+                self.tasks.start(self.registry.void(stamp))
             raise
         self._landing[push] = stamps
-        self.tasks.create_task(self._see_off(push, stamps, ended))
+        self.tasks.start(self._see_off(push, stamps, ended))
 
     async def acknowledge(self, team: str, updates: Sequence[Update], push: int) -> AsyncIterator[str]:
         """Confirms the refs that moved, and then yields the lines that the team sees."""
@@ -94,7 +94,7 @@ class Intake:
             return
         if (tip := registry.repos.tip(team, MAIN)) and tip not in (registry.tip(team), self._refused.get(team)):
             self._auditing.add(team)
-            self.tasks.create_task(persist("look into a moved ref", lambda: self._adopt(team, tip)))
+            self.tasks.start(persist("look into a moved ref", lambda: self._adopt(team, tip)))
 
     async def _adopt(self, team: str, tip: str) -> None:
         update = Update(MAIN, None, tip)

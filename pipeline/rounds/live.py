@@ -17,7 +17,7 @@ from pipeline.rounds.entries import Entries
 from pipeline.rounds.feedback import Feedback
 from pipeline.rounds.heats import Heats
 from pipeline.rounds.intake import Intake
-from pipeline.rounds.loops import Signal
+from pipeline.rounds.loops import Signal, Tasks
 from pipeline.rounds.publisher import Publisher
 from pipeline.rounds.registry import Registry
 from pipeline.rounds.scheduler import Scheduler
@@ -62,7 +62,7 @@ async def go_live(
     db: Database,
     grader: Grader,
     *,
-    tasks: asyncio.TaskGroup,
+    tasks: Tasks,
     write_site: Callable[[PublicView], None],
     address: Callable[[Receipt], str],
 ) -> Live:
@@ -92,10 +92,10 @@ async def go_live(
     intake = Intake(teams, contest.push, registry, feedback, tasks)
 
     await timekeeper.resume()
-    tasks.create_task(timekeeper.run())
+    tasks.start(timekeeper.run())
     await publisher.publish()
     for receipt in await receipts.ungraded():
         feedback.grade_later(receipt)
     for loop in (scheduler.run, scheduler.rehearse, publisher.run, intake.rescan):
-        tasks.create_task(loop())
+        tasks.start(loop())
     return Live(intake, scheduler, publisher, grader)

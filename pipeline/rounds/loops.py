@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
 
 from pymongo.errors import PyMongoError
 
@@ -22,6 +22,28 @@ async def persist(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
             log.error("Could not %s, and will try again: %s", what, error, exc_info=not expected)
         await asyncio.sleep(pause)
         pause = min(2 * pause, 5)
+
+
+class Tasks:
+    """Background work that ends with the server. What is cut short is found again at the next start."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        if self._closed:
+            work.close()
+        else:
+            task = asyncio.create_task(work)
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+
+    async def aclose(self) -> None:
+        self._closed = True
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
 
 
 class Signal:

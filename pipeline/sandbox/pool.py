@@ -60,7 +60,8 @@ class Sandboxes:
             while len(self._spares) < count and not self._closed:
                 self._spares.append(Box((), self._secrets, self.cgroup))
 
-        self._chores.submit(fill)
+        if not self._closed:
+            self._chores.submit(fill)
 
     def _take(self, pinned: conda.Packages) -> Box:
         with self._lock:

@@ -1,0 +1,95 @@
+"""Setting up a contest."""
+
+import sys
+
+from tests.support.commands import dome, dome_json, git, run
+from tests.support.contests import adder, commit_all, make_contest, write
+from tests.support.servers import Server
+
+
+def repository(folder, files):
+    git(write(folder, files), "init", "--quiet")
+    return commit_all(folder)
+
+
+def test_a_new_contest_with_a_new_challenge_is_sound_and_committed(tmp_path):
+    folder = tmp_path / 'Spring "27"'
+    nameless = {f"GIT_{who}_{what}": None for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    run("env", *(f"--unset={name}" for name in nameless), sys.prefix + "/bin/dome", "init", folder)
+    assert "no challenges" in dome(folder, "check", status=2)
+    dome(folder, "new", "debug", "readings")
+    assert "All is sound." in dome(folder, "check")
+    assert git(folder, "status", "--porcelain") == ""
+    assert dome_json(folder, "teams") == [{"id": "otters", "name": "Otters"}, {"id": "herons", "name": "Herons"}]
+    assert "is a contest already" in dome(tmp_path, "init", folder, status=2)
+    assert "exists already" in dome(folder, "new", "debug", "readings", status=2)
+    assert "cannot name a challenge" in dome(folder, "new", "debug", "../up", status=2)
+    assert "Choose from: debug" in dome(folder, "new", "golf", "x", status=2)
+
+
+def test_add_makes_a_real_submodule_and_commits_nothing_else(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    write(folder, {"draft.txt": "not yet"})
+    git(folder, "add", "draft.txt")
+    origin = repository(tmp_path / "origin", adder())
+    dome(folder, "add", "origin", "sums", cwd=tmp_path)
+    assert git(folder, "ls-tree", "HEAD", "challenges/sums").split()[:3] == [
+        "160000",
+        "commit",
+        git(origin, "rev-parse", "HEAD"),
+    ]
+    assert git(folder, "status", "--porcelain") == "A  draft.txt"
+
+    git(tmp_path, "clone", "--quiet", folder, "copy")
+    for command in (["check"], ["serve", "--port", 0]):
+        assert "git submodule update --init" in dome(tmp_path / "copy", *command, status=2)
+    git(tmp_path / "copy", "-c", "protocol.file.allow=always", "submodule", "update", "--init")
+    assert "ok    sums" in dome(tmp_path / "copy", "check")
+
+
+def test_serve_takes_a_submodule_at_its_pinned_commit(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    dome(folder, "add", repository(tmp_path / "sums", adder()))
+    commit_all(write(folder / "challenges/sums", {"PUBLIC/README.md": "A later draft."}))
+    with Server(folder) as server:
+        server.ask("start")
+        assert (server.clone("otters").folder / "sums/README.md").read_text() == "Add two numbers.\n"
+
+
+def test_a_failed_add_changes_nothing(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    before = sorted(folder.rglob("*"))
+    assert "This is not a challenge" in dome(folder, "add", repository(tmp_path / "essay", {"a.txt": ""}), status=2)
+    assert "does not exist" in dome(folder, "add", tmp_path / "absent", status=2)
+    assert sorted(folder.rglob("*")) == before
+
+
+def test_serve_refuses_a_broken_contest_and_leaves_nothing(tmp_path):
+    challenges = {"adder": adder({"PUBLIC/Makefile": "compile:\n\tnitc x\n"})}
+    folder = make_contest(tmp_path, "[schedule]\nrounds = -1\n", challenges=challenges)
+    assert "contest.toml: schedule.rounds" in dome(folder, "serve", "--port", 0, status=2)
+    commit_all(write(folder, {"contest.toml": 'title = "T"'}))
+    assert "missing on this machine: nitc" in dome(folder, "serve", "--port", 0, status=2)
+    assert not (folder / ".dome").exists()
+
+
+def test_commands_say_what_they_need(tmp_path, server):
+    assert "dome init" in dome(tmp_path, "serve", status=2)
+    assert "No server is running" in dome(tmp_path, "status", status=2)
+    assert "absent.csv: No such file" in dome(tmp_path, "teams", "absent.csv", status=2)
+    assert "The contest has adder" in dome(server.folder, "check", "addr", status=2)
+    assert "Choose another --port" in dome(make_contest(tmp_path / "other"), "serve", "--port", server.port, status=2)
+
+
+def test_doctor_tries_each_part(tmp_path):
+    assert {row["name"]: row["ok"] for row in dome_json(tmp_path, "doctor")} == {
+        "git": True,
+        "sandbox": True,
+        "mongodb": True,
+    }
+
+
+def test_help_imports_nothing_heavy():
+    output = run(sys.executable, "-X", "importtime", sys.prefix + "/bin/dome", "--help")
+    assert "credentials" in output
+    assert not [name for name in ("pydantic", "pymongo", "pygit2", "aiohttp", "jinja2") if name in output]

@@ -1,0 +1,70 @@
+import pytest
+
+from pipeline.contest.teams import read_teams
+from pipeline.model.errors import BadInput
+
+EXPECTED = [("otters", "Otters"), ("silly-cones", "Silly Cônes")]
+
+
+def read(content, name="teams.csv"):
+    return read_teams(content if isinstance(content, bytes) else content.encode(), name, ["oxygen"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name\nOtters\nSilly Cônes",
+        "\ufeffName\r\nOtters\r\n\r\nSilly Co\u0302nes \r\n",
+        "name\rOtters\rSilly Cônes\r",
+        "Teams, 2027;;\n;;\nID;Team name;E-mail\n;Otters;a,b\n;Silly\u00a0Cônes;\n;;\n",
+        'category\tname\nfirst year\tOtters\n\t"Silly Cônes"\n',
+        'score, name\n7, Otters\nscore, name\n8, "Silly Cônes",,\n',
+    ],
+)
+def test_csv_as_people_save_it(text):
+    assert [(team.id, team.name, team.score) for team in read(text)] == [(*team, 0) for team in EXPECTED]
+
+
+def test_json_with_names_or_the_original_competitions_objects():
+    assert [(team.id, team.name) for team in read('["Otters", {"name": "Silly Cônes"}]', "t.json")] == EXPECTED
+    [team] = read('[{"id": "a_b", "name": "A", "score": 3, "oxygen": 1250, "energy": 1}]', "t.json")
+    assert (team.id, team.score, team.levels) == ("a_b", 3, {"oxygen": 1250})
+
+
+def test_any_name_gets_a_safe_id():
+    ids = [team.id for team in read("name\n../../etc\n--help\n水獭\n苍鹭\n" + "Long " * 15)]
+    assert ids[:2] == ["etc", "help"]
+    assert len(set(ids)) == 5
+    assert max(map(len, ids)) <= 36
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (
+            "name\nOtters\n\nOTTERS",
+            'teams.csv, row 4: "OTTERS" has the same id as row 2 (otters). Give one of them an id.',
+        ),
+        ("Otters\nHerons", "no column headed `name`"),
+        ("", "no column headed `name`"),
+        ("name,id\nOtters,../x", 'row 2: the id "../x" should be'),
+        ("name,id\n,x", "row 2: the name is missing"),
+        ("name\nOtters, Inc", "row 2: there are more cells than headings"),
+        ('name\n"Otters\nHerons', "Check the double quotes"),
+        ("name,name\na,b", "two columns are headed `name`"),
+        ("name\n\x1b[2J", "printable characters"),
+        (b"name\nC\xf4nes", "teams.csv, line 2: this is not UTF-8 text"),
+        ("name\nOtters".encode("utf-16-le"), "it may be UTF-16"),
+        pytest.param("name\n" + "\n".join(map(str, range(10_001))), "the limit is 10000", id="too many"),
+    ],
+)
+def test_a_bad_file_says_where_and_what_to_do(content, words):
+    with pytest.raises(BadInput) as error:
+        read(content)
+    assert words in str(error.value)
+
+
+def test_every_bad_row_is_listed():
+    with pytest.raises(BadInput) as error:
+        read("name,id\na,!\nb,\nc,?")
+    assert [problem.split(":")[0] for problem in error.value.problems] == ["teams.csv, row 2", "teams.csv, row 4"]

@@ -1,0 +1,96 @@
+"""The order of work, with jobs that only note that they ran."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+
+import pytest
+
+from pipeline.grading.cache import ResultCache, Shelf
+from pipeline.grading.grader import TRIES, Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.jobs import Job
+from pipeline.model.errors import JudgeError
+
+
+@dataclass(frozen=True)
+class Echo(Job[str]):
+    result = str
+    semantics = 1
+    word: str
+
+    def execute(self, workshop):
+        workshop.append(self.word)
+        if self.word == "fail":
+            raise JudgeError("It broke.")
+        return self.word.upper()
+
+
+class OneSlot(list):
+    slots = 1
+
+    async def execute(self, job):
+        await asyncio.sleep(0.001)
+        return job.execute(self)
+
+    def rest(self):
+        pass
+
+
+def ran(requests, results=None):
+    """Each request is a word, an urgency and an owner."""
+    executor = OneSlot()
+
+    async def main():
+        grader = Grader(executor, results)
+        jobs = (grader.runner(Want(urgency, owner))(Echo(word)) for word, urgency, owner in requests)
+        assert await asyncio.gather(*jobs) == [word.upper() for word, *_ in requests]
+
+    asyncio.run(main())
+    return executor
+
+
+def test_pushes_go_first_and_teams_take_turns():
+    requests = [("first", Urgency.LATER, "x"), ("later", Urgency.LATER, "x"), ("round", Urgency.ROUND, "x")]
+    requests += [(word, Urgency.PUSH, word[0]) for word in ("a1", "a2", "a3", "b1", "b2")]
+    assert ran(requests) == ["first", "a1", "b1", "a2", "b2", "a3", "round", "later"]
+
+
+def test_a_job_that_several_want_runs_once_at_the_highest_urgency():
+    requests = [("first", Urgency.ROUND, "x"), ("other", Urgency.ROUND, "x"), ("shared", Urgency.LATER, "x")]
+    assert ran([*requests, ("shared", Urgency.PUSH, "a")]) == ["first", "shared", "other"]
+
+
+def test_a_stored_result_runs_nothing(tmp_path):
+    assert ran([("old", Urgency.PUSH, "a")], ResultCache(tmp_path)) == ["old"]
+    assert ran([("old", Urgency.PUSH, "a"), ("new", Urgency.PUSH, "a")], ResultCache(tmp_path)) == ["new"]
+
+
+def test_a_job_that_nobody_wants_any_more_is_dropped_and_a_failure_is_not_kept():
+    executor = OneSlot()
+
+    async def main():
+        grader = Grader(executor, None)
+        run = grader.runner(Want(Urgency.PUSH, "a"))
+        first, dropped = (asyncio.create_task(run(Echo(word))) for word in ("first", "dropped"))
+        await asyncio.sleep(0)
+        dropped.cancel()
+        await first
+        for _ in range(2):
+            with pytest.raises(JudgeError, match="It broke"):
+                await run(Echo("fail"))
+        assert grader.backlog == 0
+
+    asyncio.run(main())
+    assert executor == ["first"] + ["fail"] * 2 * TRIES
+
+
+def test_a_shelf_stays_within_its_size_and_ignores_a_torn_file(tmp_path):
+    shelf = Shelf(tmp_path, 100_000)
+    for number in range(50):
+        shelf.write(str(number), b"x" * 10_000)
+        os.utime(tmp_path / str(number), (number, number))
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 100_000
+    assert (shelf.read("0"), shelf.read("49")) == (None, b"x" * 10_000)
+    os.truncate(tmp_path / "49", 5000)
+    assert shelf.read("49") is None

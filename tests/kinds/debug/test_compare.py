@@ -1,0 +1,34 @@
+import itertools
+import subprocess
+
+import pytest
+
+from pipeline.kinds.debug.compare import differences
+
+SAMPLES = [b"", b"\n", b" ", b"a b\n", b"a b", b"a  b\n", b"a\tb \r\n", b" a b\n", b"\ta b\n", b"ab\n", b"a b\n\n"]
+SAMPLES += [b"a b\n \n", b"a\rb\n", b"\0a b\n", b"\0a  b\n", b"\xff b\n", b"\xff  b\n", b"A b\n"]
+
+
+@pytest.mark.parametrize("options", [[], ["-b"]])
+def test_it_agrees_with_the_real_diff(tmp_path, options):
+    for number, sample in enumerate(SAMPLES):
+        (tmp_path / str(number)).write_bytes(sample)
+    for (i, left), (j, right) in itertools.combinations(enumerate(SAMPLES), 2):
+        differ = subprocess.run(["diff", *options, str(i), str(j)], cwd=tmp_path, capture_output=True).returncode
+        assert bool(differences(left, right, bool(options))) == bool(differ), (left, right)
+
+
+def test_it_shows_the_first_difference_and_what_cannot_be_seen():
+    assert differences(b"a\nb\nc\nd\n", b"a\nb \nc\n\x1b[2Jd\r", False) == (
+        "From line 2 (- expected, + yours):",
+        "- b",
+        "+ b  (space at the end)",
+        "- d",
+        "+ \\x1b[2Jd\\r (no line end)",
+    )
+
+
+def test_a_huge_difference_is_shown_briefly():
+    lines = differences(b"a\n" * 10**6, b"b" * 10**7, False)
+    assert len(lines) <= 7
+    assert max(map(len, lines)) < 200

@@ -1,0 +1,87 @@
+"""A kind for tests only, in which two teams meet and each job depends on the last.
+
+An entry is bot.sh, which reads the last bid and prints a higher one, or anything else to give up.
+The holder of the title opens. Run this module to get a `dome` that knows the kind.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from pipeline.cli.main import main
+from pipeline.kinds.jobs import Job
+from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, HeatResult
+from pipeline.kinds.table import KINDS
+from pipeline.model.errors import JudgeError
+from pipeline.model.files import Tree
+from pipeline.model.limits import LimitSettings
+from pipeline.model.outcomes import Audience, Detail, Outcome, Verdict
+from pipeline.sandbox.runs import Command, Content, contents
+
+
+@dataclass(frozen=True)
+class Bids:
+    winner: int
+    highest: int
+
+
+@dataclass(frozen=True)
+class Bout(Job[Bids]):
+    result = Bids
+    semantics = 1
+
+    bots: tuple[Tree, Tree]
+    opening: int
+
+    def execute(self, workshop):
+        if any("break-the-judge" in bot for bot in self.bots):
+            raise JudgeError("The referee tripped.")
+        limits = LimitSettings().for_tests()
+        with workshop.sandboxes.open(limits) as first, workshop.sandboxes.open(limits) as second:
+            bid = self.opening
+            for turn in range(100):
+                files = contents(self.bots[turn % 2]) | {"bid": Content(b"%d\n" % bid)}
+                said = (first, second)[turn % 2](Command(("sh", "bot.sh"), files, stdin="bid")).log.strip()
+                if not said.isdigit() or int(said) <= bid:
+                    break
+                bid = int(said)
+        return Bids(1 - turn % 2, bid)
+
+
+class Duel:
+    def __init__(self, files, settings):
+        self.house = files.under("house")
+
+    def starter(self):
+        return self.house
+
+    def entry(self, folder):
+        return folder
+
+    async def check(self, run, thorough):
+        return Findings((), ())
+
+    async def on_push(self, entry, run):
+        bids = await run(Bout((entry, self.house), 0))
+        details = Detail(Audience.TEAM, "text", ("for the team",)), Detail(Audience.JURY, "text", ("for the jury",))
+        return Outcome(Verdict.ACCEPTED, Fraction(1), f"reached {bids.highest}", details=details)
+
+    async def on_round(self, heat, run):
+        """A ladder: the winner of each bout meets the next team, from the bid that won."""
+        holder = heat.state["holder"] if heat.state else next(iter(heat.entries))
+        bid, bouts = 0, []
+        for rival in [team for team in heat.entries if team != holder]:
+            bids = await run(Bout((heat.entries[holder], heat.entries[rival]), bid))
+            bouts.append([holder, rival, bid])
+            holder, bid = (holder, rival)[bids.winner], bids.highest
+        outcomes = dict.fromkeys(heat.entries, Outcome(Verdict.PARTIAL, Fraction(1, 3)))
+        return HeatResult(
+            outcomes | {holder: Outcome(Verdict.ACCEPTED, Fraction(1))}, {"holder": holder, "bouts": bouts}
+        )
+
+
+if __name__ == "__main__":
+    KINDS["duel"] = Format(
+        "house/", lambda files: "house/bot.sh" in files, ChallengeSettings, lambda _: {}, Duel, Path()
+    )
+    main()

@@ -1,0 +1,170 @@
+"""Whole contests, through the commands that people type."""
+
+import hashlib
+import re
+import time
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from pipeline.model.documents import decode, encode
+from pipeline.model.terms import Terms
+from pipeline.rounds.heats import heat_seed
+from pipeline.rules import dome as rules
+from tests.support.commands import dome, dome_json, git, until
+from tests.support.contests import BUGGED, FIXED, adder, commit_all, make_contest, write
+from tests.support.servers import Server
+
+
+def test_a_whole_contest(tmp_path):
+    origin = write(tmp_path / "adder", adder())
+    git(origin, "init", "--quiet")
+    commit_all(origin)
+    folder = tmp_path / "contest"
+    dome(tmp_path, "init", folder)
+    dome(folder, "add", origin)
+    commit_all(write(folder, {"contest.toml": 'title = "Whole"\n[schedule]\nrounds = 3\n'}))
+
+    with Server(folder) as server:
+        assert [row["team"] for row in dome_json(folder, "credentials")] == ["otters", "herons"]
+        otters = server.clone("otters")
+        assert not (otters.folder / "adder").exists()
+        assert "credentials work" in otters.push(ref="HEAD:try")
+        assert "has not started" in otters.push({"notes": "early"}, status=1)
+        assert "dome start" in dome(folder, "round", status=2)
+        assert "adder" not in (server.state / "site/team/otters/index.html").read_text()
+
+        assert "Round 1 closes at" in dome(folder, "start")
+        git(otters.folder, "pull", "--no-rebase", "--no-edit")
+        assert "PRIVATE" not in git(otters.folder, "log", "--all", "--stat")
+        assert (otters.folder / "adder/src/add.sh").read_text() == BUGGED
+
+        assert re.fullmatch(
+            r"Received \d\d:\d\d:\d\d [-+]\d\d:\d\d\. Counts for round 1, which closes in [45]m\d\ds\.\n"
+            r"  FAIL  adder      public tests 0/2, first: small +\d+\.\d s\n"
+            r"          From line 1 \(- expected, \+ yours\):\n          - 3\n          \+ 2\n"
+            r"  Changed, but not read by grading: notes\.\n"
+            r"Oxygen 1000 \(-50 a round\)   Energy 1000 \(-50\)   Score 0   Rank 1 of 2",
+            re.sub(r"Still grading.*\n.*\n", "", otters.push({"adder/src/add.sh": "read a b; echo $((a * b))"})),
+        )
+        assert "Round 1 of 3 is published" in dome(folder, "round")
+        assert "  ok    adder      public tests 2/2" in otters.push({"adder/src/add.sh": FIXED})
+        dome(folder, "round")
+        assert server.standings() == {
+            "otters": {"id": "otters", "name": "Otters", "rank": 1, "score": 10, "alive": True}
+            | {"resources": {"oxygen": 975, "energy": 975}},
+            "herons": {"id": "herons", "name": "Herons", "rank": 2, "score": 0, "alive": True}
+            | {"resources": {"oxygen": 900, "energy": 900}},
+        }
+        assert re.search(r"1 +Otters +975 +975 +10 +2\n", dome(folder, "status"))
+        assert "the contest is over" in dome(folder, "round")
+        assert "late and does not count" in otters.push({"adder/src/add.sh": BUGGED})
+        assert server.ledger("round")["version"] == git(folder, "rev-parse", "HEAD")
+
+
+def test_the_ledger_is_enough_to_recompute_the_contest_and_its_draws(tmp_path):
+    with Server(make_contest(tmp_path / "contest", "[schedule]\nrounds = 6\n")) as server:
+        server.ask("start")
+        clone = server.clone("otters")
+        commits = []
+        for number in range(6):
+            clone.push({"adder/src/add.sh": f"{(FIXED, BUGGED, FIXED)[number % 3]}# {number}"})
+            commits.append(git(clone.folder, "rev-parse", "HEAD"))
+            server.ask("round")
+    ledger = server.state / "results.git"
+    git(ledger, "fsck", "--strict")
+    opening, *rounds = git(ledger, "rev-list", "--reverse", "main").split()
+    seed = git(ledger, "show", "main:seed.txt")
+    assert seed not in git(ledger, "log", "--patch", "main~1")
+    assert server.ledger("contest", opening)["seed_sha256"] == hashlib.sha256(seed.encode()).hexdigest()
+    assert server.ledger("contest")["format"] == 1
+    assert [event["type"] for event in server.ledger("events", rounds[0])] == ["start", "closed_early"]
+
+    terms = decode(Terms, server.ledger("contest"))
+    standings = rules.opening(terms)
+    for number, commit in enumerate(rounds, 1):
+        verdicts = {(row["team"], row["challenge"]): row for row in server.ledger("verdicts", commit)}
+        standings = rules.settle(
+            terms, standings, number, {k: Fraction(row["fraction"]) for k, row in verdicts.items()}
+        )
+        assert server.ledger("standings", commit) == list(map(encode, standings))
+        [receipt] = server.ledger("receipts", commit)
+        assert receipt["commit"] == verdicts["otters", "adder"]["commit"] == commits[number - 1]
+        lots = {f"secret{n}": f"{heat_seed(seed, number, 'adder')}/secret{n}".encode() for n in range(1, 6)}
+        drawn = min(lots, key=lambda name: hashlib.sha256(lots[name]).digest())
+        assert server.ledger("round", commit)["states"]["adder"] == {"drawn": [drawn]}
+    assert [standing.score for standing in standings] == [40, 0]
+
+
+def test_the_clock_starts_and_closes_rounds_by_itself(tmp_path):
+    start = datetime.now(UTC).isoformat()
+    config = f'[schedule]\nrounds = 15\nround_length = "1s"\nstart = {start}\n'
+    with Server(make_contest(tmp_path / "contest", config)) as server:
+        output = server.clone("otters").push({"adder/src/add.sh": FIXED})
+        counted = int(re.search(r"Counts for round (\d+)", output)[1])
+        until(lambda: server.ask("status")["phase"] == "over")
+        until(lambda: server.ledger("round")["round"] == 15)
+        assert server.ledger("standings")[0]["score"] == str(10 * (16 - counted))
+
+
+def test_a_round_is_run_ahead_so_that_closing_it_runs_nothing(server):
+    server.clone("otters").push({"adder/src/add.sh": FIXED})
+    with server.database() as db:
+        quiet_since = time.monotonic()
+        while time.monotonic() - quiet_since < 1:
+            quiet_since = time.monotonic() if server.ask("status")["backlog"] else quiet_since
+        ahead = {result["_id"] for result in db.results.find()}
+        server.kill()
+        server.launch()
+    server.ask("round")
+    [drawn] = server.ledger("round")["states"]["adder"]["drawn"]
+    with server.database() as db:
+        used = {result["_id"] for result in db.results.find({"result.tests.name": drawn})}
+    assert server.standings()["otters"]["score"] == 10
+    assert used
+    assert used <= ahead
+
+
+def test_knowing_the_public_answers_earns_nothing_and_a_wrong_test_costs_nothing(tmp_path):
+    challenges = {"adder": adder({"challenge.toml": 'probes = "all"', "PRIVATE/tests/secret3.res": "wrong\n"})}
+    with Server(make_contest(tmp_path / "contest", "", ["Otters", "Herons", "Moths"], challenges)) as server:
+        server.ask("start")
+        assert "  ok  " in server.clone("herons").push({"adder/src/add.sh": "read a b; echo $((a == 1 ? 3 : 5))"})
+        server.clone("moths").push({"adder/src/add.sh": "read a b; echo $((b ? a + b : 5))"})
+        server.clone("otters").push({"adder/src/add.sh": FIXED})
+        server.ask("round")
+        assert {team: row["score"] for team, row in server.standings().items()} == {
+            "otters": 10,
+            "herons": 0,
+            "moths": 0,
+        }
+        assert len(server.ledger("round")["states"]["adder"]["drawn"]) == 6
+
+
+def test_nothing_of_a_private_test_reaches_a_team_or_the_site(server):
+    clone = server.clone("otters")
+    parrot = 'read a b; echo "input: $a"; echo "input: $a" >&2'
+    output = clone.push({"adder/src/add.sh": parrot})
+    server.ask("round")
+    output += clone.push({"adder/src/add.sh": parrot + " # again"})
+    site = "".join(path.read_text() for path in (server.state / "site").rglob("*.*"))
+    assert "input: 1" in output
+    assert not re.search(r"input: 700|secret\d", output + site)
+
+
+def test_misbehaving_teams_get_their_verdicts_and_others_do_not_notice(tmp_path):
+    programs = {
+        "loop": ("while :; do :; done", "time_limit"),
+        "forks": ("while :; do sleep 9 & done", "runtime_error"),
+        "hog": ("python3 -c 'import time; x = b\"x\" * 10**9; time.sleep(9)'", "memory_limit"),
+        "flood": ("yes", "output_limit"),
+        "good": (FIXED, "accepted"),
+    }
+    config = '[challenges.adder.limits]\ntime = "1s"\nmemory = "64 MB"\nprocesses = 30\n'
+    with Server(make_contest(tmp_path / "contest", config, programs)) as server:
+        server.ask("start")
+        pushes = {team: server.clone(team).start_push({"adder/src/add.sh": programs[team][0]}) for team in programs}
+        for team, push in pushes.items():
+            assert ("  ok  " if team == "good" else programs[team][1].replace("_", " ")) in push.communicate()[1]
+        server.ask("round")
+        verdicts = {row["team"]: row["verdict"] for row in server.ledger("verdicts")}
+        assert verdicts == {team: verdict for team, (_, verdict) in programs.items()}

@@ -1,0 +1,178 @@
+"""Killed at any point, `serve` goes on where it was."""
+
+import json
+import os
+import shutil
+import signal
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from pipeline.sandbox.cgroups import find_cgroup
+from tests.support.commands import dome, git, run, until
+from tests.support.contests import FIXED, commit_all, make_contest, write
+from tests.support.servers import Server
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def mongod_of(server):
+    return next(pid for pid, line in server.children().items() if "mongod" in line)
+
+
+def hold_up(server, hook, gate):
+    """Makes a hook stop until `gate` is removed: after the server's answer for pre-receive, else before."""
+    path = server.state / "shared/hooks" / hook
+    relay = path.read_text().splitlines()[-1].removeprefix("exec ")
+    wait = f"touch {gate}; while [ -e {gate} ]; do sleep 0.02; done"
+    path.write_text(f"#!/bin/sh\n{relay} || exit; {wait}\n" if hook == "pre-receive" else f"#!/bin/sh\n{wait}\n")
+
+
+def test_an_acknowledged_push_survives_the_death_of_server_and_database(server):
+    otters = server.clone("otters")
+    server.ask("round")
+    push = otters.start_push({"adder/src/add.sh": f"sleep 1; {FIXED}"})
+    assert "Counts for round 2" in push.stderr.readline()
+    children = server.children()
+    os.kill(mongod_of(server), signal.SIGKILL)
+    server.kill()
+    push.communicate()
+    until(lambda: not any(map(is_alive, children)))
+
+    server.launch()
+    assert server.ask("round")["round"] == 2
+    assert server.standings()["otters"]["score"] == 10
+    assert "Counts for round 3" in otters.push({})
+    assert git(server.state / "results.git", "log", "--format=%s").splitlines() == [
+        "Round 2",
+        "Round 1",
+        "Open the ledger",
+    ]
+
+
+@pytest.mark.parametrize("stop", ["stop", "kill"])
+def test_nothing_outlives_the_server(server, stop):
+    server.clone("otters").push({"adder/src/add.sh": FIXED})
+    pid, children = server.process.pid, server.children()
+    assert mongod_of(server) in children
+    getattr(server, stop)()
+    until(lambda: not any(map(is_alive, children)))
+    until(lambda: not (group := find_cgroup()) or not list(group.folders["pids"].glob(f"gitdome-{pid}-*")))
+
+
+def test_downtime_is_a_pause(tmp_path):
+    with Server(make_contest(tmp_path / "contest", '[schedule]\nround_length = "6s"\n')) as server:
+        server.ask("start")
+        server.kill()
+        time.sleep(7)
+        status = server.launch().ask("status")
+        assert (status["round"], status["open_round"]) == (0, 1)
+        server.ask("round")
+        assert "downtime" in [event["type"] for event in server.ledger("events")]
+
+
+def test_a_push_that_lands_after_the_deadline_counts_for_the_round_of_its_stamp(server, tmp_path):
+    gate = tmp_path / "gate"
+    hold_up(server, "pre-receive", gate)
+    push = server.clone("otters").start_push({"adder/src/add.sh": FIXED})
+    until(gate.exists)
+    closing = threading.Thread(target=server.ask, args=["round"])
+    closing.start()
+    until(lambda: server.ask("status")["open_round"] == 2)
+    gate.unlink()
+    assert "Counts for round 1." in push.communicate()[1]
+    closing.join()
+    assert server.standings()["otters"]["score"] == 10
+
+
+def test_a_push_whose_second_hook_never_calls_still_counts(server, tmp_path):
+    (server.state / "shared/hooks/post-receive").unlink()
+    server.clone("otters").push({"adder/src/add.sh": FIXED})
+    server.ask("round")
+    assert server.standings()["otters"]["score"] == 10
+
+
+@pytest.mark.parametrize(("hook", "score"), [("post-receive", 10), ("pre-receive", 0)])
+def test_at_start_up_a_stamp_is_confirmed_only_if_its_ref_moved(server, tmp_path, hook, score):
+    gate = tmp_path / "gate"
+    hold_up(server, hook, gate)
+    push = server.clone("otters").start_push({"adder/src/add.sh": FIXED})
+    until(gate.exists)
+    gits = [pid for pid, line in server.children().items() if "receive" in line]
+    server.kill()
+    for pid in gits:
+        os.kill(pid, signal.SIGKILL)
+    gate.unlink()
+    push.communicate()
+    server.launch().ask("round")
+    assert server.standings()["otters"]["score"] == score
+    assert len(server.ledger("receipts")) == score // 10
+    assert server.ledger("events")[1]["type"] == "downtime"
+
+
+def test_while_the_server_is_down_a_local_push_is_refused(server):
+    clone = server.clone("otters")
+    clone.commit({})
+    server.stop()
+    assert "server is not running" in run("git", "-C", clone.folder, "push", server.repo("otters"), "main", status=1)
+
+
+def test_the_database_is_started_again_if_it_dies(server):
+    clone = server.clone("otters")
+    os.kill(mongod_of(server), signal.SIGKILL)
+    until(lambda: "Starting it again" in server.log.read_text())
+    clone.commit({"adder/src/add.sh": FIXED})
+    until(lambda: "Counts for round 1" in clone.push(status=None))
+    server.ask("round")
+    assert server.standings()["otters"]["score"] == 10
+
+
+def test_ledger_and_site_follow_from_the_database_wherever_the_folder_is_moved(server, tmp_path):
+    server.clone("otters").push({"adder/src/add.sh": FIXED})
+    for _ in range(3):
+        server.ask("round")
+    before = server.standings(), git(server.state / "results.git", "rev-parse", "main")
+    server.stop()
+    git(server.state / "results.git", "update-ref", "refs/heads/main", "main~2")
+    shutil.rmtree(server.state / "site")
+    far = tmp_path / ("a folder with a long name " * 6).strip() / "contest"
+    os.renames(server.folder, far)
+    with Server(far) as moved:
+        assert (moved.standings(), git(moved.state / "results.git", "rev-parse", "main")) == before
+        assert "Counts for round 4" in moved.clone("otters").push({})
+
+
+def test_the_version_follows_head_until_the_start_and_then_stays(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    with Server(folder) as server:
+        clone, url = server.clone("otters"), server.clone_url("otters")
+        server.stop()
+        commit_all(write(folder, {"teams.csv": "name\nOtters\nMoths\n"}))
+        write(folder, {"contest.toml": "broken"})
+        server.launch().ask("start")
+        assert "Not committed, so not in use: contest.toml" in server.log.read_text()
+        assert (list(server.standings()), server.clone_url("otters")) == (["moths", "otters"], url)
+        assert not (server.state / "site/team/herons").exists()
+        git(clone.folder, "pull", "--ff-only")
+        server.stop()
+        commit_all(folder)
+        assert "Counts for round 1" in server.launch().clone("moths").push({})
+        assert "Later commits are not in use" in server.log.read_text()
+
+
+def test_a_second_server_and_a_newer_format_are_refused(server):
+    assert "Another `dome serve`" in dome(server.folder, "serve", "--port", 0, status=2)
+    assert server.ask("status")["phase"] == "running"
+    with server.database() as db:
+        db.contest.update_one({}, {"$set": {"format": 2}})
+    server.stop()
+    assert "The database gitdome has format 2" in dome(server.folder, "serve", "--port", 0, status=2)
+    write(server.state, {"state.json": json.dumps({"format": 2})})
+    assert ".dome has format 2" in dome(server.folder, "serve", "--port", 0, status=2)
