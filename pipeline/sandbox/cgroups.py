@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -12,6 +11,8 @@ from pathlib import Path
 from pipeline.sandbox.runs import Breach
 
 _V1 = ("memory", "pids", "cpu", "cpuacct")
+_NEEDED = {"memory", "pids"}
+_SYSTEMD_SECONDS = 10
 _serial = itertools.count()
 
 
@@ -93,37 +94,57 @@ def _own_folders() -> dict[str, Path]:
 
 def _delegated(folder: Path) -> Path | None:
     """Under v2 a group holds processes or limits its children, never both, so we step into a leaf."""
-    if folder.name == "gitdome":
-        return folder.parent
-    try:
-        offered = set((folder / "cgroup.controllers").read_text().split())
-        if not {"memory", "pids"} <= offered or (folder / "cgroup.procs").read_text().split() != [str(os.getpid())]:
-            return None
-        (folder / "gitdome").mkdir(exist_ok=True)
-        (folder / "gitdome/cgroup.procs").write_text("0")
-        (folder / "cgroup.subtree_control").write_text(" ".join(f"+{name}" for name in offered & set(_V1)))
-    except OSError:
-        return None
-    return folder
+    with suppress(OSError):
+        if folder.name == "gitdome":
+            # We stepped in before, or the process that started us did, perhaps as another user.
+            is_ready = _words(folder.parent / "cgroup.subtree_control") >= _NEEDED
+            return folder.parent if is_ready and os.access(folder.parent, os.W_OK) else None
+        offered = _words(folder / "cgroup.controllers")
+        if offered >= _NEEDED and os.access(folder, os.W_OK) and _is_ours(folder):
+            (folder / "gitdome").mkdir(exist_ok=True)
+            # A start script or `uv run` shares the unit with us, and has to step in too.
+            for pid in _words(folder / "cgroup.procs"):
+                with suppress(ProcessLookupError):
+                    (folder / "gitdome/cgroup.procs").write_text(pid)
+            (folder / "cgroup.subtree_control").write_text(" ".join(f"+{name}" for name in offered & set(_V1)))
+            return folder
+    return None
+
+
+def _is_ours(folder: Path) -> bool:
+    """Being able to write is not enough: systemd stops an undelegated unit when one test runs out of memory."""
+    if folder.suffix in (".service", ".scope"):
+        manager = "--user" if any(parent.match("user@*.service") for parent in folder.parents) else "--system"
+        if answer := _ask("systemctl", manager, "show", "--property=Delegate", "--", folder.name):
+            return answer.strip() == "Delegate=yes"
+    # There is no systemd to ask, as in a container.
+    return _words(folder / "cgroup.procs") == {str(os.getpid())}
 
 
 def _new_scope() -> Path | None:
     """Asks systemd for a scope of our own, as `systemd-run --scope -p Delegate=yes` would."""
-    if not shutil.which("busctl"):
-        return None
     unit = f"dome-{os.getpid()}.scope"
+    bus = "--user" if os.geteuid() else "--system"
     manager = ["org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"]
-    # Without OOMPolicy, systemd would stop the whole scope when one test runs out of memory.
     basics = ["PIDs", "au", "1", str(os.getpid()), "Delegate", "b", "true"]
-    for properties in (
-        ["3", *basics, "OOMPolicy", "s", "continue"],
-        ["2", *basics],
-    ):  # The second: before v253.
+    # Without OOMPolicy, systemd might stop the whole scope when one test runs out of memory. An old one refuses it.
+    for properties in (["3", *basics, "OOMPolicy", "s", "continue"], ["2", *basics]):
         request = ["StartTransientUnit", "ssa(sv)a(sa(sv))", unit, "fail", *properties, "0"]
-        bus = "--user" if os.geteuid() else "--system"
-        if not subprocess.run(["busctl", bus, "call", *manager, *request], capture_output=True).returncode:
-            for _ in range(200):
-                if (folder := _own_folders()[""]).name == unit:
-                    return _delegated(folder)
+        if _ask("busctl", bus, "call", *manager, *request):
+            deadline = time.monotonic() + _SYSTEMD_SECONDS
+            while (folder := _own_folders()[""]).name != unit and time.monotonic() < deadline:
                 time.sleep(0.01)
+            return _delegated(folder) if folder.name == unit else None
     return None
+
+
+def _ask(*argv: str) -> str:
+    """What one of systemd's tools answers. Empty if it is missing, fails or hangs."""
+    try:
+        return subprocess.run(argv, capture_output=True, text=True, check=True, timeout=_SYSTEMD_SECONDS).stdout
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def _words(file: Path) -> set[str]:
+    return set(file.read_text().split())
