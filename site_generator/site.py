@@ -1,6 +1,7 @@
 """Writes the site in place, so that any web server can go on serving its folder."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +14,13 @@ class Site:
         """`staging` is a private folder on the same file system."""
         self._folder = folder
         self._staging = staging
+        self._time = 0
         self._written: dict[str, Page | bytes] = {}
 
     def write(self, view: PublicView) -> None:
         """Every changed file is finished before the first is moved in, and each move is atomic."""
+        # Web servers compare times in whole seconds, so two builds must never share one.
+        self._time = max(int(time.time()), self._time + 1)
         wanted = dict(pages(view))
         moves: list[tuple[str, str]] = []
         for path, page in wanted.items():
@@ -25,6 +29,7 @@ class Site:
                 with open(draft, "wb") as file:
                     os.fchmod(file.fileno(), 0o644)
                     file.write(page if isinstance(page, bytes) else page.render())
+                os.utime(draft, (self._time, self._time))
                 moves.append((draft, f"{self._folder}/{path}"))
         is_first, self._written = not self._written, {}
         for draft, target in moves:

@@ -9,8 +9,9 @@ from pipeline.contest.challenges import check_name, open_challenge
 from pipeline.contest.config import CONFIG, resources
 from pipeline.contest.teams import read_teams
 from pipeline.kinds.table import KINDS
+from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
-from pipeline.repos import workspace
+from pipeline.repos import versions, workspace
 from pipeline.repos.folders import read_folder
 
 _CONFIG = """\
@@ -37,6 +38,8 @@ round_length = "5m"
 def init(folder: Path) -> None:
     if (folder / CONFIG).exists():
         raise BadInput(f"{folder} is a contest already. Choose another folder.")
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file. Name a folder, new or not.")
     title = json.dumps(folder.resolve().name or "Contest", ensure_ascii=False)
     files = {CONFIG: _CONFIG.format(title=title), "teams.csv": "name\nOtters\nHerons\n", ".gitignore": ".dome/\n"}
     workspace.create(folder, files)
@@ -64,8 +67,13 @@ def new(folder: Path, kind: str, name: str) -> None:
 
 def add(folder: Path, url: str, name: str | None) -> None:
     lookup.require_contest(folder)
-    if Path(url).exists():
-        url = str(Path(url).resolve())
+    versions.head(folder)
+    if (local := Path(url)).is_dir():
+        url = str(local.resolve())
+        if not (local / ".git").exists() and not (local / "HEAD").exists():
+            raise BadInput(f"{local} is not a git repository yet. Run there: {versions.FIRST_COMMIT}")
+        if (local / ".git").exists() and (changed := versions.uncommitted(local)):
+            terminal.complain(f"Not committed in {local}, so left out: {wording.some(changed, 5)}.")
     name = name or url.rstrip("/").removesuffix(".git").rstrip("/").replace(":", "/").rpartition("/")[2]
     path = f"challenges/{name}"
     _check_free(folder, path, name)
@@ -82,8 +90,8 @@ def add(folder: Path, url: str, name: str | None) -> None:
 
 def _check_free(folder: Path, path: str, name: str) -> None:
     check_name(name)
-    if (folder / path).exists():
-        raise BadInput(f"{folder / path} exists already. Choose another name.")
+    if taken := next((other for other in (folder / path).parent.glob("*") if other.name.lower() == name.lower()), None):
+        raise BadInput(f"{taken} exists already. Choose another name.")
 
 
 def teams(folder: Path, file: Path | None, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import queue
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,9 @@ from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.protocol import Findings
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
+from pipeline.repos import versions
 from pipeline.repos.folders import read_folder
+from pipeline.views import jury
 
 
 def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
@@ -29,7 +32,10 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
             with unreadable.gather():
                 challenges[str(path) if name in challenges else name] = lookup.challenge(path)
     else:
-        challenges |= gather_contest(read_folder(folder), unreadable).opened
+        contest = gather_contest(read_folder(folder), unreadable)
+        challenges |= contest.opened
+        if not unreadable and not as_json:
+            terminal.say(*jury.outline(contest.terms, time.time()), *_uncommitted(folder))
     if not as_json:
         terminal.complain(*unreadable)
     found: dict[str, Findings] = {}
@@ -44,6 +50,11 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     else:
         terminal.say(f"{wording.count(problems, 'problem')} to fix." if problems else "All is sound.")
     return 2 if unreadable else 1 if problems else 0
+
+
+def _uncommitted(folder: Path) -> list[str]:
+    changed = versions.uncommitted(folder) if (folder / ".git").exists() else ["everything"]
+    return [f"`serve` runs what is committed, and this is not: {wording.some(changed, 5)}."] * bool(changed)
 
 
 def _paths(folder: Path, names: list[str]) -> list[Path]:
@@ -82,7 +93,7 @@ def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> in
     writes = [events.FileModifiedEvent, events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent]
     observer = Observer()
     for path in _paths(folder, names) or [folder]:
-        observer.schedule(Handler(), str(path), recursive=True, event_filter=[*writes, events.DirMovedEvent])
+        observer.schedule(Handler(), str(path.resolve()), recursive=True, event_filter=[*writes, events.DirMovedEvent])
     observer.start()
     with suppress(KeyboardInterrupt):
         while True:

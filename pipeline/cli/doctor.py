@@ -11,6 +11,7 @@ from pipeline.cli import host, terminal
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.limits import LimitSettings
 from pipeline.repos.git import git
+from pipeline.sandbox.pool import Sandboxes
 from pipeline.sandbox.runs import Command
 from pipeline.store import database, mongod
 
@@ -31,8 +32,8 @@ def check_programs() -> str:
 
 def _sandbox() -> str:
     script = "for name in sh make diff; do command -v $name >/dev/null || echo $name; done"
-    with host.sandboxes([]) as pool, pool.open(LimitSettings().for_tests()) as run:
-        if missing := run(Command(("sh", "-c", script), {})).log.decode().split():
+    with host.sandboxes([]) as pool, Sandboxes(pool).open(LimitSettings().for_tests()) as sandbox:
+        if missing := sandbox.run(Command(("sh", "-c", script), {})).log.decode().split():
             raise BadInput(f"The sandbox finds no {' or '.join(missing)} under /usr. Install the system's package.")
         if pool.cgroup:
             return f"isolated, with limits enforced by cgroup v{pool.cgroup.version}"

@@ -11,6 +11,7 @@ from pipeline.grading.order import Urgency, Want
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
+from pipeline.model.links import without_links
 from pipeline.model.outcomes import Grade, Verdict
 from pipeline.repos.folders import read_file, read_folder
 
@@ -46,7 +47,7 @@ def _read_source(source: Path, challenge: Path) -> Tree:
     root = challenge if source.resolve().is_relative_to(challenge) else source.resolve()
     problems = Problems()
     with problems.gather(f"{root}/"):
-        files = read_folder(root).without_links()
+        files = without_links(read_folder(root))
     problems.raise_any()
     return files if root == source.resolve() else files.under(str(source.resolve().relative_to(root)))
 

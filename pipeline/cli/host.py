@@ -9,13 +9,13 @@ from pipeline import conda
 from pipeline.cli import terminal
 from pipeline.contest.challenges import Opened
 from pipeline.grading.cache import BuildCache
-from pipeline.grading.local import LocalExecutor, cores
-from pipeline.kinds.jobs import Workshop
+from pipeline.grading.local import LocalExecutor
+from pipeline.kinds.series import cores
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.limits import LimitSettings
 from pipeline.sandbox import bubblewrap
 from pipeline.sandbox.cgroups import find_cgroup
-from pipeline.sandbox.pool import Sandboxes
+from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Command
 
 CGROUP_FIX = (
@@ -46,12 +46,12 @@ def fetch_toolchains(challenges: Iterable[Opened]) -> None:
 
 
 @contextmanager
-def sandboxes(secrets: Iterable[Path]) -> Iterator[Sandboxes]:
+def sandboxes(secrets: Iterable[Path]) -> Iterator[Pool]:
     fetch(bubblewrap.PACKAGES)
-    with closing(Sandboxes(find_cgroup(), secrets)) as pool:
+    with closing(Pool(find_cgroup(), secrets)) as pool:
         try:
-            with pool.open(LimitSettings().for_tests()) as run:
-                run(Command(("true",), {}))
+            with Sandboxes(pool).open(LimitSettings().for_tests()) as sandbox:
+                sandbox.run(Command(("true",), {}))
         except JudgeError as error:
             is_blocked = any(word in str(error) for word in ("namespace", "not permitted", "Permission denied"))
             if is_blocked:
@@ -61,9 +61,9 @@ def sandboxes(secrets: Iterable[Path]) -> Iterator[Sandboxes]:
 
 
 @contextmanager
-def executor(pool: Sandboxes, jobs: int | None, builds: Path | None, spares: int = 0) -> Iterator[LocalExecutor]:
+def executor(pool: Pool, jobs: int | None, builds: Path | None, spares: int = 0) -> Iterator[LocalExecutor]:
     """With no folder for `builds`, they are thrown away at the end."""
     with ExitStack() as stack:
         folder = builds or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dome-")))
-        workshop = Workshop(pool, BuildCache(folder))
-        yield stack.enter_context(closing(LocalExecutor(workshop, min(jobs or cores(), cores()), spares)))
+        slots = min(jobs or cores(), cores())
+        yield stack.enter_context(closing(LocalExecutor(pool, BuildCache(folder), slots, spares)))

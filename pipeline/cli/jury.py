@@ -6,7 +6,11 @@ from typing import Any
 from pipeline.cli import terminal
 from pipeline.gateway.desk import ask
 from pipeline.model import wording
+from pipeline.model.errors import BadInput
 from pipeline.model.state import State
+from pipeline.repos.git import git
+
+_BEHIND = "The server runs an older commit than HEAD, and the start fixes it for good. Restart `dome serve` first."
 
 
 def credentials(folder: Path, as_json: bool) -> None:
@@ -18,6 +22,11 @@ def credentials(folder: Path, as_json: bool) -> None:
 
 
 def clock(folder: Path, command: str, as_json: bool) -> None:
+    if command == "start" and (before := ask(State.of(folder).run, "status")):
+        if before["phase"] != "waiting":
+            terminal.complain("The contest had started already.")
+        elif _is_behind(folder, before):
+            raise BadInput(_BEHIND)
     report = ask(State.of(folder).run, command)
     if as_json:
         terminal.say_json(report)
@@ -31,6 +40,8 @@ def status(folder: Path, as_json: bool) -> None:
         terminal.say_json(report)
         return
     terminal.say(f"{report['title']} (version {report['version'][:7]})", describe_clock(report))
+    if report["phase"] == "waiting" and _is_behind(folder, report):
+        terminal.say(_BEHIND)
     terminal.say(f"{wording.count(report['backlog'], 'job')} waiting or running.", "")
     resources = [name.capitalize() for name in report["teams"][0]["resources"]]
     rows = [
@@ -38,6 +49,10 @@ def status(folder: Path, as_json: bool) -> None:
         for t in report["teams"]
     ]
     terminal.say_table([("Rank", "Team", *resources, "Score", "Pushes", ""), *rows])
+
+
+def _is_behind(folder: Path, report: dict[str, Any]) -> bool:
+    return bool(git(folder, "rev-parse", "HEAD").strip() != report["version"])
 
 
 def describe_clock(report: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """The entry point, and the one error boundary."""
 
+import io
 import sys
 import traceback
 
@@ -9,6 +10,8 @@ from pipeline.model.errors import BadInput, JudgeError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="dome")
     except BadInput as error:

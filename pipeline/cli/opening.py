@@ -1,6 +1,7 @@
 """Decides which version of the contest `serve` runs, and proves it fit to run."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,9 @@ from pipeline.repos.teams import TeamRepos
 from pipeline.rounds.setup import adopt
 from pipeline.store.contests import Contests
 from pipeline.store.database import Database
+
+# A server may come up this late. Any later, the date is more likely a typo.
+_LATEST_START = 24 * 3600
 
 
 @dataclass
@@ -51,9 +55,21 @@ class Opening:
         version, contest = (setup.version, self._read(setup.version)) if setup and has_started else self.head
         if has_started and (self.folder / ".git").exists() and versions.head(self.folder) != version:
             terminal.complain(
-                f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use."
+                f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use. "
+                "If that was a trial run, delete .dome to start afresh."
             )
-        await self._prove(contest, grader)
+        problems = await self._prove(contest, grader)
+        if has_started:
+            # It must go on. Rounds draw no test that the fixed version fails, so this costs no team.
+            terminal.complain(*problems)
+        else:
+            start = contest.terms.schedule.start
+            if start and time.time() - start > _LATEST_START:
+                problems.append(
+                    f"contest.toml: schedule.start was {wording.duration(time.time() - start)} ago, so the contest "
+                    "would start at once. Correct the date, or remove it and run `dome start`."
+                )
+            problems.raise_any()
         if not setup or setup.version != version:
             setup = await adopt(contest, version, self.contest_id, setup, db, TeamRepos(self.state))
         return contest, setup
@@ -64,8 +80,8 @@ class Opening:
         problems.raise_any()
         return contest
 
-    async def _prove(self, contest: Contest, grader: Grader) -> None:
+    async def _prove(self, contest: Contest, grader: Grader) -> Problems:
         await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
         checks = (examine(c, grader.runner(Want(Urgency.PUSH, name)), False) for name, c in contest.opened.items())
         found = zip(contest.opened, await asyncio.gather(*checks), strict=True)
-        Problems(f"challenges/{name}: {problem}" for name, each in found for problem in each.problems).raise_any()
+        return Problems(f"challenges/{name}: {problem}" for name, each in found for problem in each.problems)

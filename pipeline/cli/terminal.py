@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -12,7 +13,15 @@ from pipeline.model.wording import printable
 
 def say(*texts: str, stream: TextIO | None = None) -> None:
     for text in texts:
-        print(*map(printable, text.split("\n")), sep="\n", file=stream, flush=True)
+        _write("\n".join(map(printable, text.split("\n"))), stream or sys.stdout)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        # The reader has had enough, which changes neither the work nor the exit status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def complain(*texts: str) -> None:
@@ -20,7 +29,7 @@ def complain(*texts: str) -> None:
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value, indent=2), flush=True)
+    _write(json.dumps(value, indent=2), sys.stdout)
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:

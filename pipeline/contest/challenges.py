@@ -12,6 +12,7 @@ from pipeline.kinds.table import KINDS
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
+from pipeline.model.links import without_links
 from pipeline.model.settings import read_toml, validate
 
 MANIFEST = "challenge.toml"
@@ -36,10 +37,10 @@ def check_name(name: str) -> None:
 def open_challenge(folder: Tree, overrides: Mapping[str, Any]) -> Opened:
     """`overrides` is the challenge's table in contest.toml. Problems name paths within the folder."""
     if not folder:
-        raise BadInput("The folder is empty. If it is a submodule, run: git submodule update --init")
+        raise BadInput("The folder is empty, or holds nothing that is committed.")
     if odd := [path for path in folder if wording.printable(path) != path]:
         raise BadInput(f"The name of {wording.some(odd)} is not printable UTF-8. Rename it.")
-    files = folder.without_links()
+    files = without_links(folder)
     own = read_toml(files[MANIFEST].read(), MANIFEST) if MANIFEST in files else {}
     form = _format(files, overrides.get("kind") or own.get("kind"))
     values: dict[str, Any] = {}

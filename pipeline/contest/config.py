@@ -1,6 +1,7 @@
 """contest.toml."""
 
 from datetime import datetime
+from difflib import get_close_matches
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from pipeline.model.terms import Resource
 from pipeline.rules.table import RULES
 
 CONFIG = "contest.toml"
+_USUAL = ("oxygen", "energy")
 _FULL = Fraction(1000)
 
 
@@ -67,13 +69,15 @@ def resources(config: Config) -> dict[str, Resource]:
     """Oxygen and energy, and any others that the contest names."""
     found: dict[str, Resource] = {}
     problems = Problems()
-    for name, given in ({"oxygen": ResourceSettings(), "energy": ResourceSettings()} | config.resources).items():
+    for name, given in (dict.fromkeys(_USUAL, ResourceSettings()) | config.resources).items():
         cap = given.cap or max(_FULL, given.start or _FULL)
         start = min(_FULL, cap) if given.start is None else given.start
         found[name] = Resource(start, cap, given.loss)
         with problems.gather(f"{CONFIG}: resources.{name}"):
             if not (name.isidentifier() and name == name.lower()):
                 raise BadInput(" should be named by one word in lower case.")
+            if (close := get_close_matches(name, _USUAL, 1, 0.8)) and name not in _USUAL:
+                raise BadInput(f" would be a resource beside {close[0]}. Did you mean {close[0]}?")
             if start > cap:
                 raise BadInput(".start is above its cap. Lower it, or raise the cap.")
     problems.raise_any()

@@ -5,8 +5,10 @@ import hashlib
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
+
+from anyascii import anyascii
 
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
@@ -16,7 +18,6 @@ from pipeline.model.terms import Team
 MAX_TEAMS = 10_000
 MAX_NAME = 100
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,35}")
-_SYNONYMS = {"team name": "name", "team id": "id"}
 
 # A place in the file, such as "row 7", and its cells by column.
 Row = tuple[str, dict[str, str]]
@@ -31,11 +32,14 @@ def read_teams(content: bytes, where: str, resources: Collection[str]) -> tuple[
         raise BadInput(f"{where} has {len(rows)} teams, and the limit is {MAX_TEAMS}. Split the contest.")
     teams = []
     places: dict[str, str] = {}
+    names: dict[str, str] = {}
     problems = Problems()
     for place, cells in rows:
         with problems.gather(f"{where}, {place}: "):
             # A spreadsheet's "score" column is more likely last term's marks than a head start.
             team = _team(cells, ["score", *resources] if is_json else [])
+            if (first := names.setdefault(team.name, place)) != place:
+                raise BadInput(f'"{team.name}" is in {first} too. Remove one, or tell them apart by name.')
             if (first := places.setdefault(team.id.lower(), place)) != place:
                 raise BadInput(f'"{team.name}" has the same id as {first} ({team.id}). Give one of them an id.')
             teams.append(team)
@@ -60,18 +64,27 @@ def _team(cells: dict[str, str], head_starts: list[str]) -> Team:
         except ValueError as error:
             raise BadInput(f"{key} {error}.") from None
     score = levels.pop("score", Fraction(0))
+    if below := [key for key, level in levels.items() if level < 0]:
+        raise BadInput(f"{below[0]} is below 0. Raise it.")
     return Team(team_id, name, " ".join(cells.get("category", "").split()), score, levels)
 
 
 def _slug(name: str) -> str:
-    plain = "".join(char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char))
-    slug = "-".join(re.findall(r"[a-z0-9]+", re.sub("['\u2019]", "", plain)))[:36].rstrip("-")
+    plain = anyascii(name).lower().replace("'", "")
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:36].rstrip("-")
     return slug or f"team-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-def _column(heading: str) -> str:
-    words = " ".join(heading.lower().replace("_", " ").split())
-    return _SYNONYMS.get(words, words.replace(" ", "_"))
+def _columns(headings: Iterable[str]) -> list[str]:
+    found = ["_".join(heading.lower().replace("_", " ").split()) for heading in headings]
+    # Beside a column for the team, `name` is a person's.
+    for ours, theirs in (("name", "team_name"), ("name", "team"), ("id", "team_id")):
+        if theirs in found:
+            found = [
+                ours if key == theirs else "" if key == ours or (key == "team" and ours == "name") else key
+                for key in found
+            ]
+    return found
 
 
 def _json_rows(content: bytes, where: str) -> Iterator[Row]:
@@ -80,8 +93,11 @@ def _json_rows(content: bytes, where: str) -> Iterator[Row]:
         raise BadInput(f'{where} should hold a list, such as [{{"name": "Otters"}}, {{"name": "Herons"}}].')
     for number, item in enumerate(items, 1):
         fields = item if isinstance(item, dict) else {"name": item}
-        cells = {_column(key): value for key, value in fields.items() if not isinstance(value, list | dict | None)}
-        yield f"item {number}", {key: str(value) for key, value in cells.items()}
+        cells = zip(_columns(fields), fields.values(), strict=True)
+        yield (
+            f"item {number}",
+            {key: str(cell) for key, cell in cells if not isinstance(cell, list | dict | bool | None)},
+        )
 
 
 def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
@@ -97,10 +113,10 @@ def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
     try:
         for number, row in enumerate(reader, 1):
             if number == -before:
-                columns = list(map(_column, row))
+                columns = _columns(row)
                 if twice := [key for key in ("name", "id", "category") if columns.count(key) > 1]:
                     raise BadInput(f"{where}, row {number}: two columns are headed `{twice[0]}`. Rename one.")
-            elif columns and "".join(row).strip() and list(map(_column, row)) != columns:
+            elif columns and "".join(row).strip() and _columns(row) != columns:
                 if "".join(row[len(columns) :]).strip():
                     advice = f"If a name holds a {mark!r}, put it in double quotes."
                     raise BadInput(f"{where}, row {number}: there are more cells than headings. {advice}")
@@ -113,6 +129,6 @@ def _header(text: str, mark: str) -> tuple[int, list[str]] | None:
     """Title rows may stand above it."""
     for number, line in enumerate(text[:20_000].splitlines()[:20], 1):
         row = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
-        if "name" in map(_column, row):
+        if "name" in _columns(row):
             return number, row
     return None

@@ -53,8 +53,8 @@ async def answer_hook(intake: Intake, reader: asyncio.StreamReader, writer: asyn
 
 
 def _update(row: str) -> Update:
-    old, new, ref = row.split(" ", 2)
-    return Update(ref, old if old.strip("0") else None, new if new.strip("0") else None)
+    _, new, ref = row.split(" ", 2)
+    return Update(ref, new if new.strip("0") else None)
 
 
 async def _ended(pid: int) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import resource
 from asyncio.subprocess import DEVNULL, PIPE
 from collections import Counter
 from contextlib import suppress
@@ -16,6 +17,7 @@ from pipeline.repos.teams import TeamRepos
 
 MOST_AT_ONCE = 8
 STALL_SECONDS = 60
+CPU_SECONDS = 30
 _SERVICES = ("git-upload-pack", "git-receive-pack")
 
 
@@ -58,6 +60,9 @@ class SmartHttp:
             start_new_session=True,
         )
         assert git.stdout
+        # Before it is fed, so that its children inherit the limit: a small pack can take hours to unpack.
+        with suppress(ProcessLookupError):
+            resource.prlimit(git.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         kind = f"application/x-{service}-{'advertisement' if is_greeting else 'result'}"
         headers = {"Content-Type": kind, "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
         if is_greeting:

@@ -22,10 +22,10 @@ class Shelf:
         self._capacity = capacity
         self._room = 0
 
-    def read(self, key: str) -> bytes | None:
+    def read(self, key: str) -> memoryview | None:
         try:
             os.utime(self._folder / key)
-            stored = (self._folder / key).read_bytes()
+            stored = memoryview((self._folder / key).read_bytes())
         except FileNotFoundError:
             return None
         # Nothing here is flushed, so a power cut can leave a file torn.
@@ -36,7 +36,7 @@ class Shelf:
         if self._room < 0:
             self._make_room()
         with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-            file.write(zlib.crc32(data).to_bytes(4) + data)
+            file.writelines([zlib.crc32(data).to_bytes(4), data])
         os.replace(file.name, self._folder / key)
 
     def _make_room(self) -> None:
@@ -77,7 +77,7 @@ class ResultCache:
 
     async def get(self, key: str) -> Any | None:
         data = self._shelf.read(key)
-        return None if data is None else json.loads(data)
+        return None if data is None else json.loads(bytes(data))
 
     async def put(self, key: str, result: Any) -> None:
         self._shelf.write(key, json.dumps(result).encode())

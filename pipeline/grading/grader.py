@@ -2,16 +2,20 @@
 
 import asyncio
 import logging
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from pipeline.grading.order import Line, Want
+from pipeline.grading.order import Line, Urgency, Want, to_displace
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import JudgeError
 
 R = TypeVar("R")
 TRIES = 3
+# How long a push waits before a job gives way to it, and how long a job that nobody wants runs on.
+GRACE_SECONDS = 0.15
 _REMEMBERED = 50_000
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,8 @@ class Results(Protocol):
 class Executor(Protocol):
     slots: int
 
-    async def execute(self, job: Job[R]) -> R: ...
+    async def execute(self, job: Job[R]) -> R:
+        """Cancelling it stops the job."""
 
     def rest(self) -> None:
         """Says that there is nothing to do for now."""
@@ -36,9 +41,8 @@ class Executor(Protocol):
 @dataclass(eq=False)
 class _Ticket:
     job: Job[Any]
-    waiters: set[asyncio.Future[Any]] = field(default_factory=set)
-    wants: set[Want] = field(default_factory=set)
-    started: bool = False
+    waiters: dict[asyncio.Future[Any], Want] = field(default_factory=dict)
+    failures: int = 0
 
 
 class Grader:
@@ -49,7 +53,10 @@ class Grader:
         self._recent: dict[str, Any] = {}
         self._tickets: dict[str, _Ticket] = {}
         self._line: Line[_Ticket] = Line()
-        self._running: set[asyncio.Task[None]] = set()
+        # In the order in which they started, each with the owner whose turn it took.
+        self._running: dict[_Ticket, tuple[str, asyncio.Task[Any]]] = {}
+        self._review: asyncio.TimerHandle | None = None
+        self._closed = False
 
     @property
     def backlog(self) -> int:
@@ -72,17 +79,15 @@ class Grader:
 
         ticket = self._tickets.setdefault(key, _Ticket(job))
         waiter = asyncio.get_running_loop().create_future()
-        ticket.waiters.add(waiter)
-        if want not in ticket.wants:
-            ticket.wants.add(want)
+        if want not in ticket.waiters.values():
             self._line.join(ticket, want)
+        ticket.waiters[waiter] = want
         self._dispatch()
         try:
             return await waiter
         finally:
-            ticket.waiters.discard(waiter)
-            if not ticket.waiters and not ticket.started:
-                del self._tickets[key]
+            del ticket.waiters[waiter]
+            self._forget_if_unwanted(ticket)
 
     def _remember(self, key: str, result: Any) -> Any:
         self._recent[key] = result
@@ -90,43 +95,75 @@ class Grader:
             del self._recent[next(iter(self._recent))]
         return result
 
+    def _forget_if_unwanted(self, ticket: _Ticket) -> None:
+        if not ticket.waiters and ticket not in self._running and self._tickets.get(ticket.job.key) is ticket:
+            del self._tickets[ticket.job.key]
+
+    def _is_due(self, ticket: _Ticket, want: Want) -> bool:
+        is_open = self._tickets.get(ticket.job.key) is ticket
+        return is_open and ticket not in self._running and want in ticket.waiters.values()
+
+    def _busy(self) -> Counter[str]:
+        return Counter(owner for owner, _ in self._running.values())
+
     def _dispatch(self) -> None:
-        while len(self._running) < self._executor.slots:
-            if not (taken := self._line.take(lambda ticket: bool(ticket.waiters) and not ticket.started)):
-                break
-            taken[0].started = True
-            self._running.add(asyncio.create_task(self._work(*taken)))
+        if self._closed:
+            return
+        while len(self._running) < self._executor.slots and (taken := self._line.take(self._is_due, self._busy())):
+            ticket, owner = taken
+            task = asyncio.create_task(self._work(ticket.job))
+            self._running[ticket] = owner, task
+            task.add_done_callback(partial(self._finish, ticket))
         if not self._running:
             self._executor.rest()
+        elif not self._review:
+            self._review = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._make_way, None)
 
-    async def _work(self, ticket: _Ticket, owner: str) -> None:
-        key = ticket.job.key
+    def _make_way(self, waited_before: object) -> None:
+        """Stops jobs that nobody wants, and one that is in the way of a push. Any job can be run again."""
+        for ticket, (_, task) in self._running.items():
+            if not ticket.waiters:
+                task.cancel()
+        waiting = self._line.first_left_out(self._is_due, self._busy())
+        if waiting and waiting is waited_before:
+            held = [
+                (ticket, Want(min((w.urgency for w in ticket.waiters.values()), default=Urgency.LATER), owner))
+                for ticket, (owner, _) in self._running.items()
+            ]
+            if victim := to_displace(held):
+                self._running[victim][1].cancel()
+        later = asyncio.get_running_loop().call_later
+        self._review = later(GRACE_SECONDS, self._make_way, waiting) if self._running else None
+
+    async def _work(self, job: Job[Any]) -> Any:
         try:
-            result = await self._try(ticket.job)
-            if self._results:
-                await self._results.put(key, encode(result))
-            self._remember(key, result)
+            result = await self._executor.execute(job)
         except Exception as error:
-            result = error
-        del self._tickets[key]
-        for waiter in ticket.waiters:
-            if not waiter.done():
-                (waiter.set_exception if isinstance(result, Exception) else waiter.set_result)(result)
-        self._line.finished(owner)
-        self._running.discard(asyncio.current_task())
+            raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
+        if self._results:
+            await self._results.put(job.key, encode(result))
+        return self._remember(job.key, result)
+
+    def _finish(self, ticket: _Ticket, task: asyncio.Task[Any]) -> None:
+        del self._running[ticket]
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, JudgeError) and not self._closed:
+            ticket.failures += 1
+            log.warning("A job failed (try %d of %d): %s", ticket.failures, TRIES, error)
+        if task.cancelled() or (isinstance(error, JudgeError) and ticket.failures < TRIES):
+            # At the back, so that a job that keeps failing holds up nobody.
+            for want in set(ticket.waiters.values()):
+                self._line.join(ticket, want)
+            self._forget_if_unwanted(ticket)
+        else:
+            del self._tickets[ticket.job.key]
+            for waiter in ticket.waiters:
+                if not waiter.done():
+                    waiter.set_exception(error) if error else waiter.set_result(task.result())
         # The waiters go first: the next job that one of them asks for may be the most urgent.
         asyncio.get_running_loop().call_soon(self._dispatch)
 
-    async def _try(self, job: Job[R]) -> R:
-        for attempt in range(1, TRIES + 1):
-            try:
-                return await self._executor.execute(job)
-            except Exception as error:
-                failure = str(error) if isinstance(error, JudgeError | OSError) else repr(error)
-                log.warning("A %s job failed (try %d of %d): %s", type(job).__name__, attempt, TRIES, failure)
-        raise JudgeError(failure)
-
     def close(self) -> None:
-        self._line = Line()
-        for task in self._running:
+        self._closed = True
+        for _, task in self._running.values():
             task.cancel()

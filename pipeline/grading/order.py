@@ -1,7 +1,7 @@
-"""Which waiting job gets the next free slot."""
+"""Which waiting job gets the next free slot, and which running job gives way."""
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
@@ -27,25 +27,38 @@ class Line(Generic[T]):
 
     def __init__(self) -> None:
         self._queues: dict[Urgency, dict[str, deque[T]]] = {urgency: {} for urgency in Urgency}
-        self._running: Counter[str] = Counter()
 
     def join(self, item: T, want: Want) -> None:
         self._queues[want.urgency].setdefault(want.owner, deque()).append(item)
 
-    def take(self, still_wanted: Callable[[T], bool]) -> tuple[T, str] | None:
-        """Call `finished` with the owner when the item has run."""
-        for queues in self._queues.values():
+    def take(self, is_due: Callable[[T, Want], bool], busy: Counter[str]) -> tuple[T, str] | None:
+        """The next item and its owner. Items that are no longer due are dropped on the way."""
+        for urgency, queues in self._queues.items():
             while queues:
-                idle = (owner for owner in queues if not self._running[owner])
-                owner = next(idle, None) or min(queues, key=self._running.__getitem__)
+                owner = next((owner for owner in queues if not busy[owner]), None) or min(queues, key=busy.__getitem__)
                 queue = queues.pop(owner)
                 item = queue.popleft()
                 if queue:
                     queues[owner] = queue
-                if still_wanted(item):
-                    self._running[owner] += 1
+                if is_due(item, Want(urgency, owner)):
                     return item, owner
         return None
 
-    def finished(self, owner: str) -> None:
-        self._running[owner] -= 1
+    def first_left_out(self, is_due: Callable[[T, Want], bool], busy: Counter[str]) -> T | None:
+        """A job of a waiting push whose owner has no slot at all."""
+        queues = self._queues[Urgency.PUSH].items()
+        due = (
+            item
+            for owner, queue in queues
+            if not busy[owner]
+            for item in queue
+            if is_due(item, Want(Urgency.PUSH, owner))
+        )
+        return next(due, None)
+
+
+def to_displace(running: Sequence[tuple[T, Want]]) -> T | None:
+    """The newest of the least urgent jobs, short of an owner's only job for a waiting push."""
+    pushes = Counter(want.owner for _, want in running if want.urgency is Urgency.PUSH)
+    spare = [(item, want) for item, want in running if want.urgency is not Urgency.PUSH or pushes[want.owner] > 1]
+    return max(reversed(spare), key=lambda held: held[1].urgency)[0] if spare else None

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from pipeline.kinds.jobs import Job, Workshop
 from pipeline.model import wording
-from pipeline.model.errors import JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
 from pipeline.sandbox.runs import Command, Contents, contents
@@ -29,8 +28,8 @@ class Build(Job[Built]):
     toolchain: Toolchain
 
     def execute(self, workshop: Workshop) -> Built:
-        with workshop.sandboxes.open(self.limits, self.toolchain.pinned) as run:
-            done = run(Command(self.argv, contents(self.files), collect=(".",)))
+        with workshop.sandboxes.open(self.limits, self.toolchain.pinned) as sandbox:
+            done = sandbox.run(Command(self.argv, contents(self.files), collect=(".",)))
         if done.breach:
             return Built(False, (done.breach.explain(self.limits),))
         if done.status:
@@ -38,13 +37,9 @@ class Build(Job[Built]):
         workshop.builds.put(self.key, done.files)
         return Built(True)
 
-    def products(self, workshop: Workshop) -> Contents:
-        """The work folder as a successful build leaves it. Built again if the cache has let it go."""
+    def products(self, workshop: Workshop) -> Contents | None:
+        """The work folder as the build leaves it. If the cache has let it go, it is built again, which may fail."""
         if not self.argv:
             return contents(self.files)
         files = workshop.builds.get(self.key)
-        if files is None and self.execute(workshop).ok:
-            files = workshop.builds.get(self.key)
-        if files is None:
-            raise JudgeError("A build that worked before has failed now.")
-        return files
+        return workshop.builds.get(self.key) if files is None and self.execute(workshop).ok else files

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 from pydantic import Field
 
@@ -23,7 +23,7 @@ class ChallengeSettings(Settings):
     title: str = ""
     description: str = ""
     language: str = ""
-    points: Number = Fraction(10)
+    points: Annotated[Number, Field(ge=0)] = Fraction(10)
     produces: dict[str, Number] | None = None
     limits: LimitSettings = Field(default_factory=LimitSettings)
     toolchain: tuple[str, ...] = ()
@@ -95,7 +95,7 @@ class Format:
 
 
 def judge_error(error: JudgeError) -> Outcome:
-    return Outcome(Verdict.JUDGE_ERROR, details=(Detail(Audience.JURY, "text", (str(error),)),))
+    return Outcome(Verdict.JUDGE_ERROR, details=(Detail(Audience.JURY, (str(error),)),))
 
 
 async def or_judge_error(grade: Callable[[], Awaitable[Outcome]]) -> Outcome:

@@ -2,16 +2,9 @@
 
 import hashlib
 import os
-import posixpath
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-
-from pipeline.model import wording
-from pipeline.model.errors import BadInput, Problems
-
-MAX_LINK_HOPS = 16
-MAX_LINKED_FILES = 100_000
 
 
 def blob_id(content: bytes) -> str:
@@ -87,70 +80,3 @@ class Tree(Mapping[str, File]):
 
     def changed_from(self, other: "Tree") -> list[str]:
         return sorted(path for path in {*self, *other} if self.get(path) != other.get(path))
-
-    def without_links(self) -> "Tree":
-        """Puts in each link's place a copy of what it points to, which must be in this tree."""
-        links = [path for path, file in self._files.items() if file.link]
-        if not links:
-            return self
-        files = {path: file for path, file in self._files.items() if not file.link}
-        most = len(files) + MAX_LINKED_FILES
-        problems = Problems()
-        for link in links:
-            with problems.gather(f"{link} is a link to {wording.clip(self[link].text())}, "):
-                for path, file in self._follow(link, link, 0):
-                    files[path] = file
-                    if len(files) > most:
-                        raise BadInput(f"and links may add {MAX_LINKED_FILES} files at most. Remove it.")
-            if len(files) > most or len(problems) == 10:
-                break
-        problems.raise_any()
-        return Tree(files)
-
-    def _follow(self, path: str, link: str, hops: int) -> Iterator[tuple[str, File]]:
-        real = self._real_path(link, hops)
-        found = {"": self[real]} if real in self else self._contents.get(real)
-        if not found:
-            raise BadInput("which does not exist. Fix the link or remove it.")
-        for suffix, file in found.items():
-            if file.link:
-                yield from self._follow(path + suffix, real + suffix, hops + 1)
-            else:
-                yield path + suffix, replace(file, origin=real + suffix)
-
-    @cached_property
-    def _contents(self) -> dict[str, dict[str, File]]:
-        """For each folder, its files at any depth, by the rest of their path."""
-        contents: dict[str, dict[str, File]] = {}
-        for path, file in self._files.items():
-            folder = path
-            while folder := posixpath.dirname(folder):
-                contents.setdefault(folder, {})[path[len(folder) :]] = file
-        return contents
-
-    def _real_path(self, path: str, hops: int) -> str:
-        done: list[str] = []
-        rest = path.split("/")
-        while rest:
-            part = rest.pop(0)
-            if part == "..":
-                if not done:
-                    raise BadInput(_LEAVES)
-                done.pop()
-            elif (file := self.get("/".join([*done, part]))) and file.link:
-                hops += 1
-                if hops > MAX_LINK_HOPS or file.size > 4096:
-                    raise BadInput(_CIRCLES)
-                target = os.fsdecode(file.read())
-                if target.startswith("/"):
-                    raise BadInput(_LEAVES)
-                rest[:0] = target.split("/")
-            elif part not in ("", "."):
-                done.append(part)
-        if not done:
-            raise BadInput(_CIRCLES)
-        return "/".join(done)
-
-
-_LEAVES = "which leaves the folder. Put a copy of the file in its place."
-_CIRCLES = "which leads round in a circle. Remove the link."

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from pipeline.model.settings import MIB, Bytes, Count, Seconds, Settings
 
+# All the files that a build leaves. They pass through the server's memory.
+MAX_BUILT = 64 * MIB
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -35,7 +38,7 @@ class LimitSettings(Settings):
 
     def for_builds(self) -> Limits:
         disk = max(self.disk, 256 * MIB)
-        return Limits(self.build_time, self.build_time, self.build_memory, disk, disk, max(self.processes, 256))
+        return Limits(self.build_time, self.build_time, self.build_memory, MAX_BUILT, disk, max(self.processes, 256))
 
 
 class PushLimits(Settings):

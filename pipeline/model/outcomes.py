@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal
 
 
 class Verdict(StrEnum):
@@ -33,15 +32,11 @@ class Audience(StrEnum):
     JURY = "jury"
 
 
-Form = Literal["text", "diff"]
-
-
 @dataclass(frozen=True)
 class Detail:
     """A block of explanation, and the widest audience that may read it."""
 
     audience: Audience
-    form: Form
     lines: tuple[str, ...]
 
 

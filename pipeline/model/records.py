@@ -14,10 +14,9 @@ TRY = "refs/heads/try"
 
 @dataclass(frozen=True)
 class Update:
-    """One ref that a push moves. None stands for a ref that does not exist."""
+    """One ref that a push moves. None deletes it."""
 
     ref: str
-    old: str | None
     new: str | None
 
 
@@ -33,6 +32,14 @@ class Receipt:
     base: str
     time: float
     round: int | None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a push was told of one challenge. With no outcome, the note says why it was not graded."""
+
+    outcome: Outcome | None
+    note: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -79,7 +79,9 @@ def read_json(content: bytes, where: str) -> Any:
     try:
         return json.loads(read_text(content, where), parse_float=Decimal)
     except json.JSONDecodeError as error:
-        raise BadInput(f"{where}, line {error.lineno}: {error.msg}. Fix the JSON there.") from None
+        raise BadInput(
+            f"{where}, line {error.lineno}: {error.msg}. JSON allows no comments, and no comma before ] or }}."
+        ) from None
 
 
 def validate(model: type[S], values: Mapping[str, Any], where: Callable[[str], str]) -> S:
@@ -97,18 +99,30 @@ def _explain(model: type[Settings], issue: ErrorDetails, where: Callable[[str], 
         case "missing":
             return f"{place} is missing. Add it."
         case "extra_forbidden":
-            close = get_close_matches(path[-1].lower(), list(_names(model.model_json_schema())), 1)
+            homes = dict(_homes(model, ""))
+            close = get_close_matches(path[-1].lower(), homes, 1)
             advice = f"Did you mean {close[0]}?" if close else "Remove it."
             if close == path[-1:]:
-                advice = "It belongs under another [heading], or above the first."
+                advice = (
+                    f"It belongs under [{homes[close[0]]}]." if homes[close[0]] else "It belongs above any [heading]."
+                )
             return f"{place} is not a setting. {advice}"
         case "value_error":
             return f"{place} {issue['ctx']['error']}."
         case "model_type" | "dict_type":
             return f"{place} should be a table. Write its settings under a [heading], or in {{ braces }}."
-    return f"{place} {issue['msg'].removeprefix('Input ')}. Found: {str(issue['input'])[:60]}"
+        case "string_too_short":
+            return f"{place} is empty. Fill it in."
+    found = issue["input"]
+    shown = f'"{found[:60]}", in quotes' if isinstance(found, str) else str(found)[:60]
+    return f"{place} {issue['msg'].removeprefix('Input ')}. Found: {shown}"
 
 
-def _names(schema: Mapping[str, Any]) -> Iterator[str]:
-    for part in (schema, *schema.get("$defs", {}).values()):
-        yield from part.get("properties", ())
+def _homes(shape: object, heading: str) -> Iterator[tuple[str, str]]:
+    """Every setting, with the heading that it stands under."""
+    if isinstance(shape, type) and issubclass(shape, Settings):
+        for name, field in shape.model_fields.items():
+            yield from _homes(field.annotation, name)
+        yield from ((name, heading) for name in shape.model_fields)
+    elif get_origin(shape) is dict:
+        yield from _homes(get_args(shape)[1], f"{heading}.NAME")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 
-# Control characters, the marks that reorder text, and bytes that were not UTF-8.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, the marks that reorder text, the byte-order mark, and bytes that were not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

@@ -12,10 +12,15 @@ from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
+from pipeline.model.links import without_links
 from pipeline.model.records import MAIN, Update
+from pipeline.model.settings import MIB
 from pipeline.repos import trees
 
 MAX_REFS = 20
+MAX_LINKS = 100
+# For a commit's message or one folder's listing, which we would have to hold in memory.
+MAX_RECORD = 4 * MIB
 MAX_PATH_BYTES = 1024
 MAX_NAME_BYTES = 255
 
@@ -33,12 +38,12 @@ def inspect_push(path: Path, quarantine: str, updates: Sequence[Update], limits:
             raise BadInput(f"{wording.clip(update.ref)} is not a branch or a tag. Type: git push origin HEAD:main")
         if update.ref == MAIN and not update.new:
             raise BadInput("The branch main is the one that is graded, and cannot be deleted.")
-        if update.new and update.ref.startswith("refs/heads/"):
-            problems = Problems()
-            with problems.gather(f"In commit {update.new[:7]}, "):
-                _inspect_commit(repo, update.new, limits)
-            if problems:
-                raise BadInput(*problems, "Then commit and push again. `git rm -r --cached PATH` takes a path out.")
+    for commit in {update.new for update in updates if update.new and update.ref.startswith("refs/heads/")}:
+        problems = Problems()
+        with problems.gather(f"In commit {commit[:7]}, "):
+            _inspect_commit(repo, commit, limits)
+        if problems:
+            raise BadInput(*problems, "Then commit and push again. `git rm -r --cached PATH` takes a path out.")
     if (used := _disk_use(path / "objects")) > limits.repository_size:
         raise BadInput(
             f"It would bring your repository to {wording.size(used)}, and the limit is "
@@ -47,6 +52,12 @@ def inspect_push(path: Path, quarantine: str, updates: Sequence[Update], limits:
 
 
 def _inspect_commit(repo: pygit2.Repository, commit: str, limits: PushLimits) -> None:
+    def check_record(name: pygit2.Oid | str) -> None:
+        if repo.odb.read_header(pygit2.Oid(hex=str(name)))[1] > MAX_RECORD:
+            raise BadInput(f"the message, or a folder's list of files, is over {wording.size(MAX_RECORD)}. Shorten it.")
+
+    check_record(commit)
+    check_record(repo[commit].peel(pygit2.Commit).tree_id)
     files = {}
     total = 0
     for count, (path, entry) in enumerate(trees.walk(trees.root_of(repo, commit)), 1):
@@ -58,6 +69,7 @@ def _inspect_commit(repo: pygit2.Repository, commit: str, limits: PushLimits) ->
         if problem := _problem_with(path, entry, limits):
             raise BadInput(f"{wording.clip(path)} {problem}")
         if entry.filemode == FileMode.TREE:
+            check_record(entry.id)
             continue
         size = repo.odb.read_header(entry.id)[1]
         if size > limits.file_size:
@@ -67,7 +79,9 @@ def _inspect_commit(repo: pygit2.Repository, commit: str, limits: PushLimits) ->
             )
         total += size
         files[path] = File(str(entry.id), size, entry.read_raw, link=entry.filemode == FileMode.LINK)
-    if any(file.link for file in files.values()):
+    if (links := sum(file.link for file in files.values())) > MAX_LINKS:
+        raise BadInput(f"there are {links} links, and the limit is {MAX_LINKS}. Remove some.")
+    if links:
         files = _without_links(Tree(files), limits)
         total = sum(file.size for file in files.values())
     if total > limits.tree_size:
@@ -96,7 +110,7 @@ def _without_links(tree: Tree, limits: PushLimits) -> dict[str, File]:
     for name, folder in tree.by_folder().items():
         problems = Problems()
         with problems.gather(f"{wording.clip(name)}/"):
-            files |= folder.without_links().at(name)
+            files |= without_links(folder, most=limits.files).at(name)
         problems.raise_any()
         if len(files) > limits.files:
             raise BadInput(f"the links in {wording.clip(name)}/ add up to more than {limits.files} files. Remove them.")

@@ -16,6 +16,7 @@ from dulwich.refs import DiskRefsContainer, Ref
 from pipeline import bundled
 from pipeline.model.files import Tree
 from pipeline.model.limits import PushLimits
+from pipeline.model.links import without_links
 from pipeline.model.records import MAIN, Receipt
 from pipeline.model.state import State
 from pipeline.repos import trees
@@ -73,6 +74,11 @@ class TeamRepos:
             (hooks / name).chmod(0o700)
         (hooks / "python").symlink_to(Path(sys.executable).resolve())
         (self._shared / "config").write_text(_SHARED_CONFIG.format(upload_size=limits.upload_size))
+        # What a crash left half done. A stale lock would block its ref for good.
+        for lock in self.folder.glob("*.git/refs/**/*.lock"):
+            lock.unlink()
+        for quarantine in self.folder.glob("*.git/objects/tmp_objdir-*"):
+            shutil.rmtree(quarantine, ignore_errors=True)
         new = [team for team in teams if not self.path(team).exists()]
         for team in new:
             draft = self.folder / f".{team}"
@@ -105,7 +111,7 @@ class TeamRepos:
 
     def read_folder(self, team: str, folder_id: str) -> Tree:
         path = self.path(team)
-        return trees.read_tree(path, trees.root_of(trees.repository(path), folder_id)).without_links()
+        return without_links(trees.read_tree(path, trees.root_of(trees.repository(path), folder_id)))
 
     def _refs(self, team: str) -> DiskRefsContainer:
         return DiskRefsContainer(self.path(team))

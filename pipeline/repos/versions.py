@@ -9,6 +9,8 @@ from pipeline.model.files import Tree
 from pipeline.repos import trees
 from pipeline.repos.git import UPDATE_SUBMODULES, git
 
+FIRST_COMMIT = 'git init && git add -A && git commit -m "First version"'
+
 
 def head(folder: Path) -> str:
     try:
@@ -17,10 +19,7 @@ def head(folder: Path) -> str:
     except BadInput as error:
         if error.problems:
             raise
-    raise BadInput(
-        f"{folder} has no git commit, and `serve` runs what is committed. "
-        'Run there: git init && git add -A && git commit -m "Set up the contest"'
-    )
+    raise BadInput(f"{folder} has no git commit, and a contest runs from one. Run there: {FIRST_COMMIT}")
 
 
 def uncommitted(folder: Path) -> list[str]:

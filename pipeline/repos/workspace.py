@@ -1,6 +1,7 @@
 """Changes to the organiser's contest folder. Each is one commit, of its own files only."""
 
 import shutil
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,10 @@ def commit(folder: Path, message: str, *paths: str) -> None:
     except BadInput:
         identity = ["-c", f"user.name={AUTHOR[0]}", "-c", f"user.email={AUTHOR[1]}"]
     git(folder, "add", "--", *paths)
-    git(folder, *identity, "commit", "--quiet", "--message", message, "--", *paths)
+    try:
+        git(folder, *identity, "commit", "--quiet", "--message", message, "--", *paths)
+    except BadInput as error:
+        raise BadInput(*error.problems, f"{', '.join(paths)}: made and staged. Commit it yourself.") from None
 
 
 def create(folder: Path, files: Mapping[str, str]) -> None:
@@ -46,5 +50,8 @@ def add_submodule(folder: Path, url: str, path: str, accept: Callable[[Path], ob
             with suppress(OSError):
                 target.parent.rmdir()
         raise
+    # git keeps the repository of a submodule that was removed. It may hold work, so it is only set aside.
+    if (old := folder / ".git/modules" / path).exists():
+        old.rename(f"{old}.removed-{time.time_ns()}")
     git(folder, "submodule", "--quiet", "absorbgitdirs", "--", path)
     commit(folder, f"Add {path}", ".gitmodules", path)

@@ -2,23 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 
 from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.protocol import or_judge_error
-from pipeline.model.outcomes import Outcome
-from pipeline.model.records import Receipt
+from pipeline.model.files import Tree
+from pipeline.model.records import Receipt, Reply
 from pipeline.rounds.entries import Changes, Entries
 from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.scheduler import Scheduler
 from pipeline.store.receipts import Receipts
 from pipeline.views import push as view
 
-# After this long a push is told that grading goes on, and after the longer wait it is let go.
+# After this long a push is told that grading goes on. After the longer wait it is let go, and loses its urgency.
 NOTICE_SECONDS = 3.0
 WAIT_SECONDS = 30.0
 # Each holds a git and a hook in memory.
@@ -36,6 +37,8 @@ class Feedback:
     # Where a team can read a receipt later.
     address: Callable[[Receipt], str]
     _waiting: int = 0
+    # By team, ref and challenge: what ends the public tests that are under way.
+    _replace: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
 
     async def stream(self, receipts: Sequence[Receipt]) -> AsyncIterator[str]:
         self._waiting += 1
@@ -48,56 +51,68 @@ class Feedback:
                 yield view.standing(self.contest.terms, self.scheduler.settled, receipts[0].team)
         finally:
             self._waiting -= 1
-            # Whatever became of the push. What has been graded above is only looked up.
-            for receipt in receipts:
-                self.grade_later(receipt)
 
     async def _verdicts(self, receipt: Receipt) -> AsyncIterator[str]:
         began = time.monotonic()
-        changes = await self._changes(receipt)
+        wait = WAIT_SECONDS if self._waiting <= MOST_WAITING else NOTICE_SECONDS
+        changes, running = await self._begin(receipt, wait)
         width = max(map(len, changes.entries), default=0)
-        running = self._start(receipt, changes, Urgency.PUSH)
-        try:
-            for patience in (NOTICE_SECONDS, WAIT_SECONDS * (self._waiting <= MOST_WAITING)):
-                while running and (left := began + patience - time.monotonic()) > 0:
-                    done, _ = await asyncio.wait(running, timeout=left, return_when=asyncio.FIRST_COMPLETED)
-                    for task in sorted(done, key=running.__getitem__):
-                        for line in view.verdict(running.pop(task), width, task.result(), time.monotonic() - began):
-                            yield line
-                if running:
-                    for line in view.going_on(
-                        list(running.values()), self.address(receipt), patience == NOTICE_SECONDS
-                    ):
+        for patience in sorted({NOTICE_SECONDS, wait}):
+            while running and (left := began + patience - time.monotonic()) > 0:
+                done, _ = await asyncio.wait(running, timeout=left, return_when=asyncio.FIRST_COMPLETED)
+                for task in sorted(done, key=running.__getitem__):
+                    for line in view.verdict(running.pop(task), width, task.result(), time.monotonic() - began):
                         yield line
-        finally:
-            for task in running:
-                task.cancel()
+            if running:
+                for line in view.going_on(list(running.values()), self.address(receipt), patience < wait):
+                    yield line
         for line in view.not_graded(bool(changes.entries), changes.ignored):
             yield line
 
     def grade_later(self, receipt: Receipt) -> None:
-        """Behind everything that someone is waiting for."""
-
-        async def grade() -> None:
-            running = self._start(receipt, await self._changes(receipt), Urgency.LATER)
-            outcomes = await asyncio.gather(*running)
-            await self.store.save_outcomes(receipt, dict(zip(running.values(), outcomes, strict=True)))
-
-        self.scheduler.rehearse_soon()
-        self.tasks.start(persist("grade a push", grade))
+        """For a push that nobody is waiting for."""
+        self.tasks.start(persist("grade a push", partial(self._begin, receipt, 0)))
 
     async def page(self, team: str, number: int) -> list[str] | None:
         """A receipt of that team's, as its push showed it."""
         found = await self.store.one(team, number)
         return view.receipt_page(*found) if found else None
 
-    async def _changes(self, receipt: Receipt) -> Changes:
-        return await asyncio.to_thread(self.entries.changes, receipt.team, receipt.base, receipt.commit)
-
-    def _start(self, receipt: Receipt, changes: Changes, urgency: Urgency) -> dict[asyncio.Task[Outcome], str]:
-        run = self.grader.runner(Want(urgency, receipt.team))
-        kinds = self.contest.kinds
-        return {
-            asyncio.create_task(or_judge_error(partial(kinds[name].on_push, entry, run))): name
+    async def _begin(self, receipt: Receipt, urgent_for: float) -> tuple[Changes, dict[asyncio.Task[Reply], str]]:
+        """Grading goes on, and is stored, whatever becomes of the push."""
+        changes = await asyncio.to_thread(self.entries.changes, receipt.team, receipt.base, receipt.commit)
+        running = {
+            self.tasks.start(self._reply(receipt, name, entry, urgent_for)): name
             for name, entry in changes.entries.items()
         }
+
+        async def save(replies: dict[str, Awaitable[Reply]]) -> None:
+            found = {name: await reply for name, reply in replies.items()}
+            self.scheduler.rehearse_soon()
+            await persist("store a verdict", partial(self.store.save_replies, receipt, found))
+
+        self.tasks.start(save({name: task for task, name in running.items()}))
+        return changes, running
+
+    async def _reply(self, receipt: Receipt, name: str, entry: Tree, urgent_for: float) -> Reply:
+        async def grade(urgency: Urgency) -> Reply:
+            run = self.grader.runner(Want(urgency, receipt.team))
+            return Reply(await or_judge_error(partial(self.contest.kinds[name].on_push, entry, run)))
+
+        async def in_its_turn() -> Reply:
+            if urgent_for:
+                with suppress(TimeoutError):
+                    return await asyncio.wait_for(persist("grade a push", partial(grade, Urgency.PUSH)), urgent_for)
+            return await persist("grade a push", partial(grade, Urgency.LATER))
+
+        # A team's newest push must not queue behind its older ones, which could pile up without end.
+        key = receipt.team, receipt.ref, name
+        self._replace.get(key, asyncio.Event()).set()
+        self._replace[key] = replaced = asyncio.Event()
+        grading, watching = asyncio.create_task(in_its_turn()), asyncio.create_task(replaced.wait())
+        try:
+            await asyncio.wait([grading, watching], return_when=asyncio.FIRST_COMPLETED)
+            return grading.result() if grading.done() else Reply(None, view.REPLACED)
+        finally:
+            grading.cancel()
+            watching.cancel()

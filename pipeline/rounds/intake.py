@@ -97,7 +97,7 @@ class Intake:
             self.tasks.start(persist("look into a moved ref", lambda: self._adopt(team, tip)))
 
     async def _adopt(self, team: str, tip: str) -> None:
-        update = Update(MAIN, None, tip)
+        update = Update(MAIN, tip)
         text = f"The branch main of {team} was moved to {tip[:7]} without a push."
         try:
             await asyncio.to_thread(inspect_push, self.registry.repos.path(team), "", [update], self.limits)

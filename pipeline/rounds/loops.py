@@ -28,16 +28,16 @@ class Tasks:
     """Background work that ends with the server. What is cut short is found again at the next start."""
 
     def __init__(self) -> None:
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
         self._closed = False
 
-    def start(self, work: Coroutine[Any, Any, None]) -> None:
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
         if self._closed:
-            work.close()
-        else:
-            task = asyncio.create_task(work)
-            self._running.add(task)
-            task.add_done_callback(self._running.discard)
+            task.cancel()
+        return task
 
     async def aclose(self) -> None:
         self._closed = True

@@ -56,7 +56,8 @@ class Registry:
 
     async def confirm(self, stamp: Receipt) -> None:
         async def write() -> None:
-            await asyncio.gather(asyncio.to_thread(self.repos.pin, stamp), self.store.confirm(stamp))
+            await asyncio.to_thread(self.repos.pin, stamp)
+            await self.store.confirm(stamp)
 
         self._list(stamp)
         await persist("confirm a receipt", write)

@@ -4,8 +4,8 @@ import marshal
 import os
 import socket
 import subprocess
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
@@ -66,11 +66,37 @@ class Box:
                 cwd="/",
                 start_new_session=True,
             )
+        self._orders = self._socket.makefile("wb", 1 << 16)
         self._replies = self._socket.makefile("rb")
 
-    def run(self, command: Command, limits: Limits) -> Run:
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def start(self, command: Command, limits: Limits, pipes: Sequence[int]) -> None:
+        listing = [(path, len(file.data), file.executable) for path, file in command.files.items()]
+        # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
+        memory = limits.memory + _OWN_MEMORY + command.answer_size + sum(size + 5000 for _, size, _ in listing)
+        if self._cgroup and memory > self._memory:
+            self._memory = memory + MIB // 4
+            self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
+        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing})
+        self._socket.settimeout(12 * limits.wall + 30)
+        # If the sandbox has stopped, `finish` says why.
+        with suppress(OSError):
+            if pipes:
+                socket.send_fds(self._socket, [len(header).to_bytes(4)], pipes)
+            self._orders.write(header if pipes else len(header).to_bytes(4) + header)
+            self._orders.writelines(file.data for file in command.files.values())
+            self._orders.flush()
+
+    def stop(self) -> None:
+        """Ends the run that is under way, as if by a signal."""
+        with suppress(OSError):
+            self._socket.sendall(bytes(4))
+
+    def finish(self) -> Run:
         try:
-            run = self._exchange(command, limits)
+            run = self._report()
         except (OSError, EOFError) as error:
             # The kernel may pick the runner itself to free memory.
             if not (self._cgroup and self._cgroup.breach()):
@@ -80,22 +106,12 @@ class Box:
             return replace(run, breach=breach, files={})
         return run
 
-    def _exchange(self, command: Command, limits: Limits) -> Run:
-        listing = [(path, len(file.data), file.executable) for path, file in command.files.items()]
-        # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
-        memory = limits.memory + _OWN_MEMORY + sum(size + 5000 for _, size, _ in listing)
-        if self._cgroup and memory > self._memory:
-            self._memory = memory + MIB // 4
-            self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
-        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing})
-        self._socket.settimeout(12 * limits.wall + 30)
-        self._socket.sendall(b"".join([len(header).to_bytes(4), header, *(f.data for f in command.files.values())]))
+    def _report(self) -> Run:
         report = marshal.loads(self._read(int.from_bytes(self._read(4))))
         files = {path: Content(self._read(size), executable) for path, size, executable in report["files"]}
         if report["breach"] == "starved":
             raise JudgeError("The host was too busy to give the run its CPU time.")
-        breach = Breach(report["breach"]) if report["breach"] else None
-        return Run(breach, report["status"], report["cpu"], report["wall"], report["log"], files)
+        return Run(**report | {"breach": Breach(report["breach"]) if report["breach"] else None, "files": files})
 
     def _read(self, size: int) -> bytes:
         data = self._replies.read(size)
@@ -104,13 +120,17 @@ class Box:
         return data
 
     def interrupt(self) -> None:
-        """Ends the run that another thread is waiting for."""
-        self._socket.shutdown(socket.SHUT_RDWR)
+        """Ends the sandbox, even while another thread is waiting for it."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> str:
         """Returns what bubblewrap or the runner complained of."""
         if self._process.returncode is not None:
             return ""
+        self.interrupt()
+        with suppress(OSError):
+            self._orders.close()
         self._replies.close()
         self._socket.close()
         complaint = self._process.communicate()[1]

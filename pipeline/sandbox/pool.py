@@ -1,9 +1,9 @@
 """Hands out sandboxes, each to one entry only, and keeps new ones ready."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.runs import Breach, Command, Run
 
 
-class Sandboxes:
+class Pool:
     """Without a cgroup, limits are watched: sampled every 10 ms. No sandbox sees the `secrets` folders."""
 
     def __init__(self, cgroup: Cgroup | None, secrets: Iterable[Path] = ()) -> None:
@@ -23,35 +23,9 @@ class Sandboxes:
         self._secrets = [*secrets, bundled.CHALLENGES, Path("/usr/src")]
         self._lock = threading.Lock()
         self._spares: list[Box] = []
-        self._busy: set[Box] = set()
         self._closed = False
         # Starting and ending a sandbox takes milliseconds that nobody should wait for.
         self._chores = ThreadPoolExecutor(1, "sandboxes")
-
-    @contextmanager
-    def open(self, limits: Limits, pinned: conda.Packages = ()) -> Iterator[Callable[[Command], Run]]:
-        """Yields the way to run commands of one entry. Each run starts clean."""
-        box: Box | None = None
-
-        def run(command: Command) -> Run:
-            nonlocal box
-            box = box or self._take(pinned)
-            result = box.run(command, limits)
-            # Timing is noisy, so what finished just past its limit gets one more try.
-            if not result.breach and result.cpu > limits.time:
-                result = box.run(command, limits)
-            if result.breach:
-                self._discard(box)
-                box = None
-            elif result.cpu > limits.time:
-                return replace(result, breach=Breach.TIME, files={})
-            return result
-
-        try:
-            yield run
-        finally:
-            if box:
-                self._discard(box)
 
     def keep_ready(self, count: int) -> None:
         """Starts spare sandboxes in the background. Call it when the cores are idle."""
@@ -63,29 +37,92 @@ class Sandboxes:
         if not self._closed:
             self._chores.submit(fill)
 
-    def _take(self, pinned: conda.Packages) -> Box:
+    def take(self, pinned: conda.Packages) -> Box:
         with self._lock:
-            if self._closed:
-                raise JudgeError("Grading was stopped.")
-            box = self._spares.pop(0) if self._spares and not pinned else Box(pinned, self._secrets, self.cgroup)
-            self._busy.add(box)
-        return box
+            if self._spares and not pinned:
+                return self._spares.pop(0)
+        return Box(pinned, self._secrets, self.cgroup)
 
-    def _discard(self, box: Box) -> None:
-        with self._lock:
-            self._busy.discard(box)
-            if self._closed:
-                box.close()
-            else:
-                self._chores.submit(box.close)
+    def discard(self, box: Box) -> None:
+        self._chores.submit(box.close)
 
     def close(self) -> None:
-        """Also ends the runs that are under way."""
-        with self._lock:
-            self._closed = True
-            for box in self._busy:
-                with suppress(OSError):
-                    box.interrupt()
+        """Call it once every sandbox has come back."""
+        self._closed = True
         self._chores.shutdown()
         while self._spares:
             self._spares.pop().close()
+
+
+class Sandboxes:
+    """The sandboxes of one job. Another thread can end them all."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._lock = threading.Lock()
+        self._boxes: set[Box] = set()
+        self._interrupted = False
+
+    @contextmanager
+    def open(self, limits: Limits, pinned: conda.Packages = ()) -> Iterator["Sandbox"]:
+        sandbox = Sandbox(self, limits, pinned)
+        try:
+            yield sandbox
+        finally:
+            sandbox.close()
+
+    def interrupt(self) -> None:
+        with self._lock:
+            self._interrupted = True
+            for box in self._boxes:
+                box.interrupt()
+
+    def take(self, pinned: conda.Packages) -> Box:
+        with self._lock:
+            if self._interrupted:
+                raise JudgeError("The job was stopped.")
+            self._boxes.add(box := self._pool.take(pinned))
+        return box
+
+    def discard(self, box: Box) -> None:
+        with self._lock:
+            self._boxes.discard(box)
+        self._pool.discard(box)
+
+
+class Sandbox:
+    """Runs the commands of one entry, one at a time. Each starts clean."""
+
+    def __init__(self, source: Sandboxes, limits: Limits, pinned: conda.Packages) -> None:
+        self.limits = limits
+        self._source = source
+        self._pinned = pinned
+        self._box: Box | None = None
+
+    def run(self, command: Command) -> Run:
+        self.start(command)
+        run = self.finish()
+        if run.is_near_miss:
+            self.start(command)
+            run = self.finish()
+        return run
+
+    def start(self, command: Command, pipes: Sequence[int] = ()) -> Box:
+        """`pipes` are descriptors for its stdin and stdout. The box is readable once the run has ended."""
+        self._box = self._box or self._source.take(self._pinned)
+        self._box.start(command, self.limits, pipes)
+        return self._box
+
+    def finish(self) -> Run:
+        assert self._box
+        run = self._box.finish()
+        if run.breach:
+            self.close()
+        elif run.cpu > self.limits.time:
+            return replace(run, breach=Breach.TIME, is_near_miss=True, files={})
+        return run
+
+    def close(self) -> None:
+        if self._box:
+            self._source.discard(self._box)
+            self._box = None

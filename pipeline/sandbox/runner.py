@@ -5,11 +5,13 @@ every sandbox. It keeps one capability, to mount a new tmpfs for each run. What 
 so cannot trace, renice or read it.
 
 A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
-the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder.
+the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder. An order may
+come with two pipes, for stdin and stdout. A length of 0 stops the run that is under way.
 """
 
 from __future__ import annotations
 
+import _socket
 import ctypes
 import marshal
 import os
@@ -38,6 +40,7 @@ OVERTIME = 1.2
 PATIENCE = 10
 
 libc = ctypes.CDLL(None, use_errno=True)
+host = _socket.socket(fileno=0)
 
 
 def call(result: int) -> None:
@@ -51,6 +54,10 @@ def slurp(path: str) -> bytes:
         return os.read(fd, 4096)
     finally:
         os.close(fd)
+
+
+def receive(size: int) -> bytes:
+    return host.recv(size, _socket.MSG_WAITALL) or sys.exit()
 
 
 class Meter:
@@ -141,22 +148,23 @@ def lay_out(files: Listing, disk: int) -> None:
         if name:
             fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if executable else 0o644)
             while size:
-                size -= os.write(fd, sys.stdin.buffer.read(min(size, 1 << 18))) or sys.exit()
+                size -= os.write(fd, receive(min(size, 1 << 18)))
             # One time for all, so that `make` decides the same way on every run.
             os.utime(fd, (1e9, 1e9))
             os.close(fd)
 
 
 def watch(pid: int, meter: Meter, order: dict[str, Any]) -> tuple[int, str]:
-    """Waits for the command to end or to breach a limit."""
+    """Waits for the command to end, to breach a limit, or to be stopped by the host."""
     pidfd = os.pidfd_open(pid)
     poll = select.poll()
     poll.register(pidfd, select.POLLIN)
-    poll.register(0, 0)
+    poll.register(0, select.POLLIN)
     status, breach = None, ""
     while status is None and not breach:
-        if any(fd == 0 for fd, _ in poll.poll(SAMPLE_MS)):
-            sys.exit()  # The host is gone. Our exit ends every process in here.
+        # If the host is gone instead, `receive` exits, and that ends every process in here.
+        if any(fd == 0 for fd, _ in poll.poll(SAMPLE_MS)) and receive(4):
+            break
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
         breach = meter.breach(order)
@@ -174,7 +182,7 @@ def reap(options: int) -> dict[int, int]:
     return ended
 
 
-def execute(order: dict[str, Any], cpu_fd: int) -> dict[str, Any]:
+def execute(order: dict[str, Any], pipes: list[int], cpu_fd: int) -> dict[str, Any]:
     log = os.open(SCRATCH, os.O_TMPFILE | os.O_RDWR | os.O_APPEND, 0o600)
     write = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     streams: list[tuple[Any, ...]] = [
@@ -182,6 +190,9 @@ def execute(order: dict[str, Any], cpu_fd: int) -> dict[str, Any]:
         (os.POSIX_SPAWN_OPEN, 1, order["stdout"], write, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
         (os.POSIX_SPAWN_DUP2, log, 2),
     ]
+    streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in enumerate(pipes)]
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (hard if order["deep_stack"] else 8 << 20, hard))
     sigpipe_sigxfsz = (13, 25)  # Python ignores these two, and a child would inherit that.
     argv = order["argv"]
     meter = Meter(cpu_fd)
@@ -192,6 +203,10 @@ def execute(order: dict[str, Any], cpu_fd: int) -> dict[str, Any]:
         status, breach = 127, ""
     else:
         status, breach = watch(pid, meter, order)
+    # The pipes are closed only now, so that whatever the other end does about it comes later.
+    ended = time.monotonic()
+    for pipe in pipes:
+        os.close(pipe)
     try:  # noqa: SIM105 (contextlib is slow to import)
         os.kill(-1, 9)
     except ProcessLookupError:
@@ -199,13 +214,18 @@ def execute(order: dict[str, Any], cpu_fd: int) -> dict[str, Any]:
     reap(0)
     text = os.pread(log, LOG_BYTES, 0)
     os.close(log)
-    return {"status": status, "breach": breach, "cpu": meter.cpu, "wall": meter.wall, "log": text}
+    return {"status": status, "breach": breach, "cpu": meter.cpu, "wall": meter.wall, "ended": ended, "log": text}
+
+
+def parents(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(1, len(parts))]
 
 
 def find(roots: list[str]) -> Listing:
     """The plain files and folders at and under `roots`. No link is followed."""
     found: Listing = []
-    paths = [root for root in roots if os.path.realpath(root) == os.path.normpath(f"{WORK}/{root}")]
+    paths = [root for root in roots if not any(map(os.path.islink, parents(root)))]
     while paths:
         path = os.path.normpath(paths.pop())
         try:
@@ -222,8 +242,7 @@ def find(roots: list[str]) -> Listing:
 
 def reply(report: dict[str, Any]) -> None:
     header = marshal.dumps(report)
-    sys.stdout.buffer.write(len(header).to_bytes(4) + header)
-    sys.stdout.buffer.flush()
+    host.sendall(len(header).to_bytes(4) + header)
     for path, size, _ in report["files"]:
         if size:
             fd = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
@@ -252,12 +271,16 @@ def lock_down(cpu_fd: int) -> None:
 def main(cpu_fd: int) -> None:
     lock_down(cpu_fd)
     detach = 2
-    while length := int.from_bytes(sys.stdin.buffer.read(4)):
-        order = marshal.loads(sys.stdin.buffer.read(length))
+    while True:
+        length, attached, _, _ = host.recvmsg(4, _socket.CMSG_SPACE(8), _socket.MSG_CMSG_CLOEXEC)
+        if length == bytes(4):
+            continue  # A stop for a run that had ended by itself.
+        pipes = [fd for *_, fds in attached for fd in memoryview(fds).cast("i")]
+        order = marshal.loads(receive(int.from_bytes(length) or sys.exit()))
         # The margin lets the meter see that the limit was passed.
         resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
         lay_out(order["files"], order["disk"])
-        report = execute(order, cpu_fd)
+        report = execute(order, pipes, cpu_fd)
         report["files"] = [] if report["breach"] else find(order["collect"])
         # Sparse files and hard links take no room here, but would outside.
         if sum(size for _, size, _ in report["files"]) > order["output"]:

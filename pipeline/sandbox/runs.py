@@ -33,6 +33,10 @@ class Command:
     stdout: str | None = None
     # The files and folders to bring back. Together they are held to the output limit.
     collect: tuple[str, ...] = ()
+    # Whether the stack may grow as large as memory.
+    deep_stack: bool = False
+    # The size of a right answer. Files lie in memory, and so much of that is not the entry's cost.
+    answer_size: int = 0
 
 
 class Breach(StrEnum):
@@ -75,3 +79,7 @@ class Run:
     log: bytes
     # Empty after a breach.
     files: Contents
+    # By the monotonic clock, to tell which of two runs ended first.
+    ended: float = 0.0
+    # It finished, just past its CPU limit. Timing is noisy, so that is worth one more try.
+    is_near_miss: bool = False

@@ -7,6 +7,7 @@ from typing import Any
 from pymongo import AsyncMongoClient, WriteConcern
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import ConfigurationError, PyMongoError
+from pymongo.uri_parser import parse_uri
 
 from pipeline.model.errors import BadInput
 from pipeline.model.state import check_format
@@ -23,6 +24,7 @@ HASTY = WriteConcern(w=1, j=False)
 async def connect(url: str) -> AsyncIterator[Database]:
     """To the database that the URL names, or else to `gitdome`."""
     try:
+        parse_uri(url)  # The client alone would take any word for a host's name.
         client: AsyncMongoClient[Document] = AsyncMongoClient(url, serverSelectionTimeoutMS=5000)
     except (ConfigurationError, ValueError) as error:
         raise BadInput(f"That is not a MongoDB URL: {error} Write it as mongodb://HOST:PORT/DATABASE.") from None

@@ -1,10 +1,10 @@
-"""The collection `receipts`. A receipt is first stamped, then confirmed, then given its outcomes."""
+"""The collection `receipts`. A receipt is first stamped, then confirmed, then given its replies."""
 
 from collections.abc import Mapping
 
 from pipeline.model.documents import decode, encode
-from pipeline.model.outcomes import Outcome
-from pipeline.model.records import Receipt
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Receipt, Reply
 from pipeline.store.database import HASTY, Database, Document
 
 
@@ -26,9 +26,11 @@ class Receipts:
     async def void(self, receipt: Receipt) -> None:
         await self._hasty.delete_one({"_id": receipt.number})
 
-    async def save_outcomes(self, receipt: Receipt, outcomes: Mapping[str, Outcome]) -> None:
-        plain = {name: encode(outcome) for name, outcome in outcomes.items()}
-        await self._hasty.update_one({"_id": receipt.number}, {"$set": {"outcomes": plain}})
+    async def save_replies(self, receipt: Receipt, replies: Mapping[str, Reply]) -> None:
+        """A judge error is kept for the team to read, and is graded again at the next start."""
+        graded = all(not r.outcome or r.outcome.verdict is not Verdict.JUDGE_ERROR for r in replies.values())
+        plain = {name: encode(reply) for name, reply in replies.items()}
+        await self._hasty.update_one({"_id": receipt.number}, {"$set": {"replies": plain, "graded": graded}})
 
     async def confirmed(self) -> list[Receipt]:
         return await self._find({"confirmed": True})
@@ -37,16 +39,16 @@ class Receipts:
         return await self._find({"confirmed": False})
 
     async def ungraded(self) -> list[Receipt]:
-        return await self._find({"confirmed": True, "outcomes": None})
+        return await self._find({"confirmed": True, "graded": {"$ne": True}})
 
     async def of_round(self, number: int) -> list[Receipt]:
         return await self._find({"confirmed": True, "round": number})
 
-    async def one(self, team: str, number: int) -> tuple[Receipt, dict[str, Outcome] | None] | None:
-        """A team's receipt, and its outcomes once it has them."""
+    async def one(self, team: str, number: int) -> tuple[Receipt, dict[str, Reply] | None] | None:
+        """A team's receipt, and its replies once it has them."""
         if not (found := await self._journalled.find_one({"_id": number, "team": team, "confirmed": True})):
             return None
-        return decode(Receipt, found), decode(dict[str, Outcome], found["outcomes"]) if "outcomes" in found else None
+        return decode(Receipt, found), decode(dict[str, Reply], found["replies"]) if "replies" in found else None
 
     async def _find(self, query: Document) -> list[Receipt]:
-        return decode(list[Receipt], await self._journalled.find(query, {"outcomes": False}).sort("_id").to_list())
+        return decode(list[Receipt], await self._journalled.find(query, {"replies": False}).sort("_id").to_list())

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from pipeline.model import wording
-from pipeline.model.outcomes import Audience, Outcome, Verdict
-from pipeline.model.records import MAIN, TRY, Clock, Receipt, Round, Update
+from pipeline.model.outcomes import Audience, Verdict
+from pipeline.model.records import MAIN, TRY, Clock, Receipt, Reply, Round, Update
 from pipeline.model.terms import Terms
 from pipeline.views.public import places
 
@@ -12,6 +12,7 @@ TOO_EARLY = (
     "Your credentials work, but the contest has not started, so main is closed.",
     "Once it has, `git pull --no-rebase` brings you the challenges.",
 )
+REPLACED = "not graded: a later push of yours has replaced it"
 _MARKS = {Verdict.ACCEPTED: "ok", Verdict.PARTIAL: "part", Verdict.JUDGE_ERROR: "??"}
 
 
@@ -30,15 +31,18 @@ def _worth(receipt: Receipt) -> str:
     return "The contest is over: this push is kept, but is late and does not count."
 
 
-def verdict(challenge: str, width: int, outcome: Outcome, seconds: float | None = None) -> Iterator[str]:
+def verdict(challenge: str, width: int, reply: Reply, seconds: float | None = None) -> Iterator[str]:
+    name = challenge.ljust(max(width, 8))
+    if not (outcome := reply.outcome):
+        yield f"  --    {name}   {reply.note}"
+        return
     summary = outcome.summary or outcome.verdict.words
     if outcome.verdict is Verdict.JUDGE_ERROR:
-        summary = "grading failed on our side, at no cost to you"
-    line = f"  {_MARKS.get(outcome.verdict, 'FAIL'):<5} {challenge:<{max(width, 8)}}   {summary}"
-    yield line if seconds is None else f"{line:<{max(width, 8) + 47}}  {seconds:.1f} s"
-    for detail in outcome.details:
-        if detail.audience is not Audience.JURY:
-            yield from (f"          {text}" for text in detail.lines)
+        summary = outcome.summary or "grading failed on our side, at no cost to you"
+    line = f"  {_MARKS.get(outcome.verdict, 'FAIL'):<5} {name}   {summary}"
+    yield line if seconds is None else f"{line:<{len(name) + 47}}  {seconds:.1f} s"
+    details = [text for detail in outcome.details if detail.audience is not Audience.JURY for text in detail.lines]
+    yield from (f"          {text}" for text in [*details, *[reply.note] * bool(reply.note)])
 
 
 def going_on(challenges: Sequence[str], address: str, is_waiting: bool) -> Iterator[str]:
@@ -77,13 +81,13 @@ def standing(terms: Terms, settled: Round, team: str) -> str:
     return "   ".join([*parts, f"Score {place.score}", f"Rank {place.rank} of {len(settled.standings)}"])
 
 
-def receipt_page(receipt: Receipt, outcomes: Mapping[str, Outcome] | None) -> list[str]:
+def receipt_page(receipt: Receipt, replies: Mapping[str, Reply] | None) -> list[str]:
     lines = [
         f"Receipt {receipt.number}, commit {receipt.commit}.",
         f"Received {wording.moment(receipt.time)}. {_worth(receipt)}",
     ]
-    if outcomes is None:
+    if replies is None:
         return [*lines, "Still grading. Load this page again in a moment."]
-    for name, outcome in outcomes.items():
-        lines += verdict(name, max(map(len, outcomes)), outcome)
-    return [*lines, *not_graded(bool(outcomes), [])]
+    for name, reply in replies.items():
+        lines += verdict(name, max(map(len, replies)), reply)
+    return [*lines, *not_graded(bool(replies), [])]

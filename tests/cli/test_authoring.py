@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.support.commands import dome, dome_json, git, run
+from tests.support.commands import DOME, dome, dome_json, git, run
 from tests.support.contests import adder, commit_all, make_contest, write
 from tests.support.servers import Server
 
@@ -42,7 +42,7 @@ def test_add_makes_a_real_submodule_and_commits_nothing_else(tmp_path):
 
     git(tmp_path, "clone", "--quiet", folder, "copy")
     for command in (["check"], ["serve", "--port", 0]):
-        assert "git submodule update --init" in dome(tmp_path / "copy", *command, status=2)
+        assert "submodule update --init" in dome(tmp_path / "copy", *command, status=2)
     git(tmp_path / "copy", "-c", "protocol.file.allow=always", "submodule", "update", "--init")
     assert "ok    sums" in dome(tmp_path / "copy", "check")
 
@@ -62,6 +62,25 @@ def test_a_failed_add_changes_nothing(tmp_path):
     assert "This is not a challenge" in dome(folder, "add", repository(tmp_path / "essay", {"a.txt": ""}), status=2)
     assert "does not exist" in dome(folder, "add", tmp_path / "absent", status=2)
     assert sorted(folder.rglob("*")) == before
+
+
+def test_a_challenge_can_be_removed_and_added_again(tmp_path):
+    folder, origin = make_contest(tmp_path / "contest"), write(tmp_path / "sums", adder())
+    assert "is not a git repository yet" in dome(folder, "add", origin, status=2)
+    repository(origin, {})
+    for _ in range(2):
+        dome(folder, "add", origin)
+        assert git(folder, "status", "--porcelain") == ""
+        assert git(folder, "ls-tree", "HEAD", "challenges/sums").startswith("160000")
+        git(folder, "rm", "--quiet", "challenges/sums")
+        commit_all(folder)
+
+
+def test_the_start_is_refused_while_the_server_is_behind_or_the_date_long_past(tmp_path):
+    with Server(make_contest(tmp_path / "contest")) as server:
+        commit_all(write(server.folder, {"contest.toml": 'title = "T"\nschedule.start = 2020-03-01T09:00:00Z'}))
+        assert "Restart `dome serve` first" in run(*DOME, "start", cwd=server.folder / "challenges", status=2)
+    assert "would start at once" in dome(server.folder, "serve", "--port", 0, status=2)
 
 
 def test_serve_refuses_a_broken_contest_and_leaves_nothing(tmp_path):

@@ -55,7 +55,7 @@ def test_the_contest_overrides_the_manifest_which_overrides_bug_json():
         ("rules = \u201cdome\u201d", "contest.toml: Invalid value (at line 2, column 9)"),
         ('rules = "golf"', 'rules is "golf", and should be one of: dome'),
         ("[shedule]", "shedule is not a setting. Did you mean schedule?"),
-        ("rounds = 3", "rounds is not a setting. It belongs under another [heading]"),
+        ("rounds = 3", "rounds is not a setting. It belongs under [schedule]."),
         ("[schedule]\nrounds = 0", "schedule.rounds should be greater than or equal to 1"),
         ("[schedule]\nrounds = true", "schedule.rounds should be a valid integer"),
         (
@@ -63,6 +63,7 @@ def test_the_contest_overrides_the_manifest_which_overrides_bug_json():
             'schedule.round_length needs an amount above 0 and a unit, in quotes, such as "90s"',
         ),
         ("[schedule]\nstart = 2027-03-01T09:00:00", "schedule.start has no offset"),
+        ("[resources.oxigen]", "Did you mean oxygen?"),
         ("schedule = 3", "schedule should be a table"),
         ("[resources.oxygen]\nloss = nan", "resources.oxygen.loss needs a number"),
         ("[resources.oxygen]\nstart = 9\ncap = 5", "resources.oxygen.start is above its cap"),

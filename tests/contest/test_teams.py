@@ -15,6 +15,7 @@ def read(content, name="teams.csv"):
     [
         "name\nOtters\nSilly Cônes",
         "\ufeffName\r\nOtters\r\n\r\nSilly Co\u0302nes \r\n",
+        "Name,E-mail,Team\nfirst,a@b,Otters\nsecond,c@d,Silly Cônes",
         "name\rOtters\rSilly Cônes\r",
         "Teams, 2027;;\n;;\nID;Team name;E-mail\n;Otters;a,b\n;Silly\u00a0Cônes;\n;;\n",
         'category\tname\nfirst year\tOtters\n\t"Silly Cônes"\n',
@@ -32,9 +33,9 @@ def test_json_with_names_or_the_original_competitions_objects():
 
 
 def test_any_name_gets_a_safe_id():
-    ids = [team.id for team in read("name\n../../etc\n--help\n水獭\n苍鹭\n" + "Long " * 15)]
-    assert ids[:2] == ["etc", "help"]
-    assert len(set(ids)) == 5
+    ids = [team.id for team in read("name\n../../etc\n--help\nØrn\n水獭\n???\n" + "Long " * 15)]
+    assert ids[:4] == ["etc", "help", "orn", "shuita"]
+    assert len(set(ids)) == 6
     assert max(map(len, ids)) <= 36
 
 
@@ -45,6 +46,7 @@ def test_any_name_gets_a_safe_id():
             "name\nOtters\n\nOTTERS",
             'teams.csv, row 4: "OTTERS" has the same id as row 2 (otters). Give one of them an id.',
         ),
+        ("name,id\nOtters,a\nOtters,b", '"Otters" is in row 2 too'),
         ("Otters\nHerons", "no column headed `name`"),
         ("", "no column headed `name`"),
         ("name,id\nOtters,../x", 'row 2: the id "../x" should be'),

@@ -41,7 +41,7 @@ class Bout(Job[Bids]):
             bid = self.opening
             for turn in range(100):
                 files = contents(self.bots[turn % 2]) | {"bid": Content(b"%d\n" % bid)}
-                said = (first, second)[turn % 2](Command(("sh", "bot.sh"), files, stdin="bid")).log.strip()
+                said = (first, second)[turn % 2].run(Command(("sh", "bot.sh"), files, stdin="bid")).log.strip()
                 if not said.isdigit() or int(said) <= bid:
                     break
                 bid = int(said)
@@ -63,7 +63,7 @@ class Duel:
 
     async def on_push(self, entry, run):
         bids = await run(Bout((entry, self.house), 0))
-        details = Detail(Audience.TEAM, "text", ("for the team",)), Detail(Audience.JURY, "text", ("for the jury",))
+        details = Detail(Audience.TEAM, ("for the team",)), Detail(Audience.JURY, ("for the jury",))
         return Outcome(Verdict.ACCEPTED, Fraction(1), f"reached {bids.highest}", details=details)
 
     async def on_round(self, heat, run):

@@ -151,7 +151,19 @@ def test_nothing_of_a_private_test_reaches_a_team_or_the_site(server):
     assert not re.search(r"input: 700|secret\d", output + site)
 
 
-def test_misbehaving_teams_get_their_verdicts_and_others_do_not_notice(tmp_path):
+def test_a_team_whose_program_hangs_holds_up_no_other(tmp_path):
+    tests = {f"PUBLIC/tests/t{n}.{end}": text for n in range(30) for end, text in (("in", "1 1\n"), ("res", "2\n"))}
+    challenges = {"adder": adder(tests | {"challenge.toml": 'limits.wall = "10m"'})}
+    with Server(make_contest(tmp_path / "contest", challenges=challenges)) as server:
+        server.ask("start")
+        stuck = server.clone("herons").start_push({"adder/src/add.sh": "sleep 999"})
+        while "Still grading" not in stuck.stderr.readline():
+            assert stuck.poll() is None
+        assert "  ok  " in server.clone("otters").push({"adder/src/add.sh": f"{FIXED}# ours"})
+    stuck.communicate()
+
+
+def test_misbehaving_teams_get_their_verdicts(tmp_path):
     programs = {
         "loop": ("while :; do :; done", "time_limit"),
         "forks": ("while :; do sleep 9 & done", "runtime_error"),

@@ -114,7 +114,7 @@ def test_a_team_cannot_see_or_move_our_refs_or_delete_main(team):
 def test_a_missing_folder_fails_that_challenge_only(team):
     server, name, clone = team
     git(clone.folder, "rm", "-rq", "adder")
-    assert "There is no src/ folder." in clone.push({})
+    assert "There is no src/ folder" in clone.push({})
     assert verdict_in_next_round(server, name) == "build_error"
 
 
@@ -143,6 +143,8 @@ def test_a_link_within_the_folder_is_graded_as_its_file(team):
         ({"adder/src/add.sh": Path("/etc/passwd")}, "adder/src/add.sh is a link to /etc/passwd, which leaves"),
         ({"adder/src/add.sh": Path("../../other/src/add.sh")}, "which leaves the folder"),
         ({"adder/src/loop": Path("../src")}, "round in a circle"),
+        ({"adder/far": Path("src/../" * 500 + "README.md")}, "or too far"),
+        ({f"adder/{n}": Path("README.md") for n in range(101)}, "there are 101 links"),
         ({os.fsdecode(b"adder/src/caf\xe9"): ""}, "not printable UTF-8"),
         ({"adder/src/\x1b[2J": ""}, "adder/src/\\x1b[2J has a name"),
     ],
@@ -174,6 +176,20 @@ def test_a_tiny_pack_with_a_huge_tree_is_refused(team):
         tree = git(clone.folder, "mktree", input="".join(f"040000 tree {tree}\t{n}\n" for n in range(150)).encode())
     commit = git(clone.folder, "commit-tree", tree, "-p", "HEAD", "-m", "Half a billion files")
     assert "more than 200 files" in clone.push(ref=f"{commit}:main", status=1)
+
+
+def test_a_huge_commit_message_is_refused(team):
+    clone = team[2]
+    git(clone.folder, "commit", "-q", "--allow-empty", "-F-", input=b"x" * 5_000_000)
+    assert "is over 4 MiB" in clone.push(status=1)
+
+
+def test_a_later_push_replaces_one_that_is_still_being_graded(team):
+    clone = team[2]
+    stuck = clone.start_push({"adder/src/add.sh": "sleep 100"})
+    assert "Received" in stuck.stderr.readline()
+    assert "  ok  " in clone.push({"adder/src/add.sh": f"{FIXED}# in time"})
+    assert "a later push of yours has replaced it" in stuck.communicate()[1]
 
 
 def test_a_large_upload_is_refused_with_a_way_out_that_works(team):
@@ -240,4 +256,4 @@ def test_a_push_is_let_go_when_its_jobs_outlast_the_wait(tmp_path):
         server.ask("start")
         assert "It goes on without you." in server.clone("otters").push({"adder/src/add.sh": f"sleep 5; {FIXED}"})
         with server.database() as db:
-            assert until(lambda: db.receipts.find_one().get("outcomes"))["adder"]["verdict"] == "accepted"
+            assert until(lambda: db.receipts.find_one().get("replies"))["adder"]["outcome"]["verdict"] == "accepted"

@@ -117,6 +117,12 @@ def test_at_start_up_a_stamp_is_confirmed_only_if_its_ref_moved(server, tmp_path
     assert server.ledger("events")[1]["type"] == "downtime"
 
 
+def test_locks_that_a_crash_left_block_nothing(server):
+    server.kill()
+    write(server.repo("otters"), {"refs/heads/main.lock": "", "refs/receipts/1.lock": ""})
+    assert "  ok  " in server.launch().clone("otters").push({"adder/src/add.sh": FIXED})
+
+
 def test_while_the_server_is_down_a_local_push_is_refused(server):
     clone = server.clone("otters")
     clone.commit({})

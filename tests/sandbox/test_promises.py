@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import pytest
 from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
 from pipeline.sandbox.cgroups import find_cgroup
-from pipeline.sandbox.pool import Sandboxes
+from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Breach, Command, Content
 from tests.support.commands import until
 
@@ -22,7 +22,7 @@ PATIENT = replace(LIMITS, time=20, wall=20)
 
 @pytest.fixture(scope="module", params=["best", "watched"])
 def pool(request):
-    with closing(Sandboxes(find_cgroup() if request.param == "best" else None)) as sandboxes:
+    with closing(Pool(find_cgroup() if request.param == "best" else None)) as sandboxes:
         yield sandboxes
 
 
@@ -34,8 +34,14 @@ def python(script):
     return Command(("python3", "-S", "-c", script), {})
 
 
+@contextmanager
+def runs(pool, limits):
+    with Sandboxes(pool).open(limits) as sandbox:
+        yield sandbox.run
+
+
 def once(pool, command, limits=PATIENT):
-    with pool.open(limits) as run:
+    with runs(pool, limits) as run:
         return run(command)
 
 
@@ -70,7 +76,7 @@ def test_it_sees_no_host_file_or_variable(pool, tmp_path, monkeypatch):
 
 def test_a_secret_folder_within_the_toolchain_is_hidden():
     assert os.listdir("/usr/share")
-    with closing(Sandboxes(None, [Path("/usr/share")])) as sandboxes:
+    with closing(Pool(None, [Path("/usr/share")])) as sandboxes:
         assert once(sandboxes, shell("ls /usr/share")).log == b""
 
 
@@ -129,7 +135,7 @@ def test_it_is_not_root_on_the_host(pool):
     ids=lambda value: value.argv[-1] if isinstance(value, Command) else "",
 )
 def test_each_limit_has_its_breach_and_the_next_run_is_well(pool, command, limits, breach):
-    with pool.open(limits) as run:
+    with runs(pool, limits) as run:
         assert run(command).breach is breach
         after = run(shell("echo well"))
     assert (after.breach, after.log) == (None, b"well\n")
@@ -171,7 +177,7 @@ server.accept()[0].close()
 print("bound")
 """
     word = f"77.{os.getpid()}"
-    with pool.open(PATIENT) as run:
+    with runs(pool, PATIENT) as run:
         run(shell(f"touch left /tmp/left; chmod 0 /tmp/work /tmp; setsid sleep {word} & sleep 0.1"))
         assert not processes_with(word)
         assert run(shell("find /tmp")).log == b"/tmp\n/tmp/work\n"
@@ -179,7 +185,15 @@ print("bound")
 
 
 @pytest.mark.parametrize(
-    "trick", ["mkdir out; ln -s /etc/passwd out/passwd", "ln -s /etc out", "mkdir out; mkfifo out/passwd"]
+    "trick",
+    [
+        "mkdir out; ln -s /etc/passwd out/passwd",
+        "ln -s /etc out",
+        "mkdir out; mkfifo out/passwd",
+        "rmdir /tmp/work",
+        "mkdir out; touch out/passwd; chmod 0 out/passwd out . /tmp",
+        "ln -s 0 out; python3 -c 'import os; [os.symlink(str(n + 1), str(n)) for n in range(1500)]'",
+    ],
 )
 def test_only_plain_files_are_collected(pool, trick):
     run = once(pool, shell(trick, collect=("out/passwd",)))
@@ -214,7 +228,7 @@ for number in signal.valid_signals():
     os.kill(1, number)
 print("done")
 """
-    with pool.open(PATIENT) as run:
+    with runs(pool, PATIENT) as run:
         assert run(python(script)).log == b"done\n"
         assert run(shell("echo alive")).log == b"alive\n"
 

@@ -6,6 +6,7 @@ from pipeline.kinds.builds import Build
 from pipeline.kinds.debug.compare import differences
 from pipeline.kinds.debug.layout import Case
 from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.series import one_slice
 from pipeline.model import wording
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import CaseResult, Verdict
@@ -38,30 +39,29 @@ class Batch(Job[BatchResult]):
     command: str | None
     limits: Limits
     ignores_spacing: bool
-    # Whether to leave the rest unrun after a time limit, since each would take as long.
-    impatient: bool
+    # The verdicts after which the rest is left unrun.
+    ends_at: tuple[Verdict, ...]
     # Tells apart the runs that `check` repeats on purpose.
     repeat: int = 0
 
     def execute(self, workshop: Workshop) -> BatchResult:
-        program = self._program(workshop)
-        results = []
-        with workshop.sandboxes.open(self.limits, self.build.toolchain.pinned) as run:
-            for case in self.cases:
-                results.append(self._judge(case, run(self._command(case, program))))
-                if self.impatient and results[-1].verdict is Verdict.TIME_LIMIT:
-                    break
-        return BatchResult(tuple(results))
+        if (built := self.build.products(workshop)) is None:
+            return BatchResult(tuple(CaseResult(case.name, Verdict.BUILD_ERROR) for case in self.cases[:1]))
+        program = self._program(built)
+        with workshop.sandboxes.open(self.limits, self.build.toolchain.pinned) as sandbox:
 
-    def _program(self, workshop: Workshop) -> Contents:
+            def judge(case: Case) -> CaseResult:
+                return self._judge(case, sandbox.run(self._command(case, program)))
+
+            return BatchResult(one_slice(self.cases, judge, lambda test: test.verdict in self.ends_at))
+
+    def _program(self, built: Contents) -> Contents:
         """What the build left, less anything that stands where a test's files go."""
         ours = ("tests", "out", "tests.sh", "GNUmakefile")
-        program = {p: file for p, file in self.build.products(workshop).items() if p.partition("/")[0] not in ours}
+        program = {p: file for p, file in built.items() if p.partition("/")[0] not in ours}
         if self.build.argv and "Makefile" in program:
             program["GNUmakefile"] = Content(_ALREADY_COMPILED)
         program |= contents(self.build.files.where(lambda path: path.partition("/")[0] in ours))
-        if "tests.sh" in program:
-            program["tests.sh"] = Content(program["tests.sh"].data, executable=True)
         return program | {"out/": Content(b"")}
 
     def _command(self, case: Case, program: Contents) -> Command:

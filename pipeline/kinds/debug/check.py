@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator
 
-from pipeline.kinds.debug.suite import Suite, Trial
+from pipeline.kinds.debug.suite import TOO_SLOW, Suite, Trial
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings
 from pipeline.model import wording
@@ -31,7 +31,7 @@ async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
         return Findings((), (*problems, _with_notes("The fixed version (PRIVATE/src) does not build.", first)))
 
     cases, repeats = (suite.everything, (1, 2)) if thorough else (layout.public, (0,))
-    trials = await asyncio.gather(*(suite.trial(layout.fixed, cases, run, impatient=False, repeat=n) for n in repeats))
+    trials = await asyncio.gather(*(suite.trial(layout.fixed, cases, run, repeat=n) for n in repeats))
     if any(trial.failed for trial in trials):
         problems.append(_missing(trials[0]) or _fixed_fails(trials[0], trials[-1]))
     else:
@@ -42,7 +42,7 @@ async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
         )
 
     if thorough:
-        bugged = await suite.trial(layout.bugged, layout.public, run)
+        bugged = await suite.trial(layout.bugged, layout.public, run, ends_at=TOO_SLOW)
         if bugged.verdict is Verdict.ACCEPTED:
             problems.append("The bugged version (PUBLIC/src) passes every public test. Add one that shows a bug.")
         elif bugged.verdict is Verdict.BUILD_ERROR:

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from pipeline.model import wording
 
 _WINDOW = 20
-_SHOWN = 6
+_SHOWN = 10
 
 
 def differences(expected: bytes, output: bytes, ignore_spacing: bool) -> tuple[str, ...]:
@@ -40,8 +40,9 @@ def _squeeze(line: bytes) -> bytes:
 
 def _show(sign: str, lines: tuple[bytes, ...]) -> list[str]:
     shown = []
-    for line in filter(None, lines[: _SHOWN // 2]):
+    for line in filter(None, lines):
         text = line[:1000].decode(errors="backslashreplace").removesuffix("\n")
         note = " (no line end)" if not line.endswith(b"\n") else " (space at the end)" if text[-1:] == " " else ""
         shown.append(f"{sign} {wording.clip(text)}{note}")
-    return shown
+    # The end too: that is where a crash gives its reason.
+    return shown if len(shown) <= 5 else [*shown[:2], f"{sign} ...", *shown[-2:]]

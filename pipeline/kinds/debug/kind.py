@@ -12,13 +12,13 @@ from pathlib import Path
 from pipeline.kinds.debug import layout
 from pipeline.kinds.debug.check import check
 from pipeline.kinds.debug.layout import Case, DebugSettings
-from pipeline.kinds.debug.suite import Suite
+from pipeline.kinds.debug.suite import ANY_FAILURE, TOO_SLOW, Suite
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, or_judge_error
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import Tree
-from pipeline.model.outcomes import Audience, CaseResult, Detail, Form, Grade, Outcome, Verdict
+from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome, Verdict
 
 
 class Debug:
@@ -38,8 +38,10 @@ class Debug:
 
     async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
         entry = self._in_place(source) if single_file else self.entry(source) or source.at("src")
+        if not entry.keys() & self._layout.bugged.keys():
+            raise BadInput(f"That folder has none of the sources: {wording.some(list(self._layout.bugged))}.")
         cases = self._suite.everything
-        trial = await self._suite.trial(entry, cases, run, impatient=False)
+        trial = await self._suite.trial(entry, cases, run)
         tests = list(trial.tests or (CaseResult(case.name, trial.verdict) for case in cases))
         # Public tests come first, so of two that share a name, the first is the public one.
         names = Counter(case.name for case in cases)
@@ -52,7 +54,7 @@ class Debug:
 
     async def on_push(self, entry: Tree, run: Runner) -> Outcome:
         cases = self._layout.public
-        trial = await self._suite.trial(entry, cases, run)
+        trial = await self._suite.trial(entry, cases, run, ends_at=TOO_SLOW)
         summary = f"public tests {trial.passed}/{len(cases)}" if trial.tests else trial.verdict.words
         if trial.verdict is Verdict.ACCEPTED:
             return Outcome(trial.verdict, Fraction(1), summary)
@@ -60,8 +62,7 @@ class Debug:
             summary += f", first: {trial.failed[0]}"
             summary += "" if trial.verdict is Verdict.WRONG_ANSWER else f" ({trial.verdict.words})"
         notes = trial.notes + self._line_end_hint(entry)
-        form: Form = "diff" if trial.verdict is Verdict.WRONG_ANSWER else "text"
-        return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, form, notes),))
+        return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, notes),))
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
         first, *rest = await self._draw(heat.seed, run)
@@ -70,7 +71,7 @@ class Debug:
             # Alone, the first is the very job that the bugged version failed.
             verdict = (await self._suite.trial(entry, [first], run)).verdict
             if rest and verdict is Verdict.ACCEPTED:
-                verdict = (await self._suite.trial(entry, rest, run)).verdict
+                verdict = (await self._suite.trial(entry, rest, run, ends_at=ANY_FAILURE)).verdict
             return Outcome(verdict, Fraction(verdict is Verdict.ACCEPTED))
 
         distinct = {entry.id: entry for entry in heat.entries.values()}

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
@@ -12,7 +13,7 @@ from pipeline.kinds.protocol import ChallengeSettings
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
-from pipeline.model.settings import read_json
+from pipeline.model.settings import Number, Settings, read_json, validate
 
 _COMPILE_GOAL = re.compile(r"^(?:[^\s:#=][^:#=\n]* )?compile(?: [^:#=\n]*)?:(?!=)", re.MULTILINE)
 _DIFF_LINE = re.compile(r"^[^#\n]*?(?<![\w.$/-])diff((?:[ \t]+-[\w=-]+)*)[ \t]", re.MULTILINE)
@@ -26,6 +27,15 @@ def _probes(value: object) -> object:
     if value != "all" and (type(value) is not int or value < 1):
         raise ValueError('should be a whole number from 1 up, or "all"')
     return value
+
+
+class _BugFile(Settings):
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    score_bonus: Number | None = None
+    o2boost: Number | None = None
+    zboost: Number | None = None
 
 
 class DebugSettings(ChallengeSettings):
@@ -71,14 +81,23 @@ def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
     bug = read_json(files["bug.json"].read(), "bug.json")
     if not isinstance(bug, dict):
         raise BadInput('bug.json should hold one object, such as {"title": "Cooling"}.')
-    values = {ours: bug[theirs] for theirs, ours in _BUG_JSON.items() if bug.get(theirs) is not None}
-    if boosts := {ours: bug[theirs] for theirs, ours in _BOOSTS.items() if theirs in bug}:
+    # Other keys are the format's own, or the author's. One that looks like ours is a typo.
+    known = list(_BugFile.model_fields)
+    ours = {
+        key: value for key, value in bug.items() if value is not None and get_close_matches(key.lower(), known, 1, 0.8)
+    }
+    read = validate(_BugFile, ours, lambda _: "bug.json")
+    values = {name: value for key, name in _BUG_JSON.items() if (value := getattr(read, key)) is not None}
+    if boosts := {name: value for key, name in _BOOSTS.items() if (value := getattr(read, key)) is not None}:
         values["produces"] = boosts
     return {"bug.json": values}
 
 
 def read_layout(files: Tree, settings: DebugSettings) -> Layout:
     public, private = files.under("PUBLIC"), files.under("PRIVATE")
+    if "tests.sh" in public:
+        # An author on Windows cannot set the bit.
+        public |= {"tests.sh": replace(public["tests.sh"], executable=True)}
     problems = Problems()
     for side, what in (("PUBLIC", "with the bugs"), ("PRIVATE", "without the bugs")):
         if not files.under(f"{side}/src"):
@@ -124,9 +143,13 @@ def _group(tests: Tree, side: str, problems: Problems) -> dict[str, dict[str, Fi
     tops = {path.partition("/")[0] for path in tests}
     inputs, answers = ({top.removesuffix(end) for top in tops if top.endswith(end)} for end in (".in", ".res"))
     if lone := sorted(f"{name}.in" for name in inputs if f"{name}.res" not in tests):
-        problems.append(f"{side}/tests/ has no .res file for {wording.some(lone)}. Add the expected output.")
+        problems.append(
+            f"{side}/tests/ has no .res file for {wording.some(lone)}. Add it, and do not let git ignore it."
+        )
     if lone := sorted(f"{name}.res" for name in answers - inputs):
-        problems.append(f"{side}/tests/ has no .in file for {wording.some(lone)}. Add the input.")
+        problems.append(
+            f"{side}/tests/ has no .in file for {wording.some(lone)}. Add it, and do not let git ignore it."
+        )
     if not inputs:
         problems.append(f"{side}/tests/ has no tests. Each is a pair, NAME.in and NAME.res.")
     groups: dict[str, dict[str, File]] = defaultdict(dict)

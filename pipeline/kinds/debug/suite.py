@@ -1,6 +1,5 @@
 """Builds an entry and runs it on a list of tests."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,17 +8,20 @@ from pipeline.kinds.builds import Build
 from pipeline.kinds.debug.batch import Batch
 from pipeline.kinds.debug.layout import Case, DebugSettings, Layout
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.series import lanes, run_series
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import CaseResult, Verdict, first_failure
 from pipeline.sandbox.toolchains import toolchain
 
-_LARGEST_BATCH = 32
+# For a push: each test after a time limit would take as long.
+TOO_SLOW = (Verdict.TIME_LIMIT,)
+ANY_FAILURE = tuple(verdict for verdict in Verdict if verdict is not Verdict.ACCEPTED)
 
 
 @dataclass(frozen=True)
 class Trial:
     verdict: Verdict
-    # Empty after a build error, and cut short after a time limit.
+    # Empty after a build error, and cut short where `ends_at` says.
     tests: tuple[CaseResult, ...]
     # Why the build, or else the first test that failed, did so.
     notes: tuple[str, ...]
@@ -51,22 +53,24 @@ class Suite:
         return [case for case in self.layout.public if case != private.get(case.name)] + list(private.values())
 
     async def trial(
-        self, entry: Tree, cases: Sequence[Case], run: Runner, *, impatient: bool = True, repeat: int = 0
+        self, entry: Tree, cases: Sequence[Case], run: Runner, *, ends_at: tuple[Verdict, ...] = (), repeat: int = 0
     ) -> Trial:
         if not entry:
-            return Trial(Verdict.BUILD_ERROR, (), ("There is no src/ folder.",))
+            return Trial(
+                Verdict.BUILD_ERROR,
+                (),
+                ("There is no src/ folder in this challenge's folder, or that folder is gone.",),
+            )
         build = self._build(entry)
         if build.argv and not (built := await run(build)).ok:
             return Trial(Verdict.BUILD_ERROR, (), built.notes)
         limits = self.settings.limits.for_tests()
-        # At least two batches, so that even a short suite uses a second core.
-        size = min(-(-len(cases) // 2), _LARGEST_BATCH)
-        batches = [
-            Batch(build, chunk, self.settings.run, limits, self.layout.ignores_spacing, impatient, repeat)
-            for chunk in (tuple(cases[start : start + size]) for start in range(0, len(cases), size))
-        ]
-        results = [await run(batches[0])] if len(batches) == 1 else await asyncio.gather(*map(run, batches))
-        tests = tuple(test for result in results for test in result.tests)
+
+        async def batch(part: tuple[Case, ...]) -> Sequence[CaseResult]:
+            job = Batch(build, part, self.settings.run, limits, self.layout.ignores_spacing, ends_at, repeat)
+            return (await run(job)).tests
+
+        tests = tuple(await run_series(cases, batch, lambda test: test.verdict in ends_at, lanes(len(cases))))
         notes = next((test.notes for test in tests if test.verdict is not Verdict.ACCEPTED), ())
         return Trial(first_failure(test.verdict for test in tests), tests, notes)
 
@@ -80,7 +84,7 @@ class Suite:
 
     async def fair(self, cases: Sequence[Case], run: Runner) -> list[Case]:
         """Those that the fixed version passes. A wrong test must not cost anyone, even if nobody ran `check`."""
-        failed = set((await self.trial(self.layout.fixed, cases, run, impatient=False)).failed) if cases else set()
+        failed = set((await self.trial(self.layout.fixed, cases, run)).failed) if cases else set()
         return [case for case in cases if case.name not in failed]
 
     async def _passes(self, entry: Tree, case: Case, run: Runner) -> bool:

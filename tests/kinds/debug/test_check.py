@@ -35,7 +35,8 @@ def test_the_bundled_challenges_are_sound(tmp_path):
         ({"PUBLIC/tests.sh": SCRIPT.replace("-u", "-w")}, 2, "compares with `diff -w`"),
         ({"challenge.toml": "probes = 0"}, 2, 'challenge.toml: probes should be a whole number from 1 up, or "all"'),
         ({"challenge.toml": "[limits]\ntime = 2"}, 2, "limits.time needs an amount above 0 and a unit"),
-        ({"bug.json": '{"score_bonus": "many"}'}, 2, "bug.json: points needs a number"),
+        ({"bug.json": '{"score_bonus": "many"}'}, 2, "bug.json: score_bonus needs a number"),
+        ({"bug.json": '{"o2_boost": 3, "author": "x"}'}, 2, "o2_boost is not a setting. Did you mean o2boost?"),
         ({"bug.json": "{"}, 2, "bug.json, line 1"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -76,8 +77,8 @@ def test_leftovers_that_git_ignores_are_not_checked(challenge):
 
 def test_watch_checks_again_after_a_change(challenge):
     folder = challenge()
-    line = [*DOME, "check", "--watch", folder]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
+    line = [*DOME, "check", "--watch"]
+    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
         try:
             assert "All is sound.\n" in list(iter(watch.stdout.readline, "Watching for changes. Ctrl-C stops.\n"))
             write(folder, {"PRIVATE/tests/secret1.res": "0\n"})

@@ -28,7 +28,12 @@ def test_it_shows_the_first_difference_and_what_cannot_be_seen():
     )
 
 
+def test_the_reason_for_a_crash_is_not_cut_off():
+    crash = b"Traceback\n" + b"  a frame\n" * 10 + b"ValueError: boom\n"
+    assert differences(b"3\n", crash, False)[-3:] == ("+ ...", "+   a frame", "+ ValueError: boom")
+
+
 def test_a_huge_difference_is_shown_briefly():
     lines = differences(b"a\n" * 10**6, b"b" * 10**7, False)
-    assert len(lines) <= 7
+    assert len(lines) <= 11
     assert max(map(len, lines)) < 200
