@@ -17,9 +17,7 @@ install: .venv/installed
 demo: install
 	$(BIN)/dome demo $(if $(PORT),--port $(PORT))
 
-# `doctor` fetches MongoDB and bubblewrap, and prints the fix if this host blocks the sandbox.
 test: .venv/installed-dev
-	$(BIN)/dome doctor
 	$(BIN)/pytest --numprocesses 3 -q
 
 lint: .venv/installed-dev

@@ -38,13 +38,14 @@ def pages(view: PublicView) -> Iterator[tuple[str, Page | bytes]]:
         yield asset.name, asset.read_bytes()
     for team in view.teams:
         folder = f"team/{team.place.id}"
-        for system, spells in team.systems:
-            values = {"root": "../../../", "title": view.title, "team": team.place.name}
+        for cell in team.cells:
+            system, spells = cell.system, cell.spells
+            values = {"root": "../../../", "title": view.title, "rules": view.rules, "team": team.place.name}
             yield (
                 f"{folder}/{system.name}/index.html",
                 Page("system.html", values | {"system": system, "spells": spells}),
             )
-        values = {"root": "../../", "title": view.title}
+        values = {"root": "../../", "title": view.title, "rules": view.rules}
         yield f"{folder}/index.html", Page("team.html", values | {"team": team, "teams": len(view.teams)})
-    yield "index.html", Page("ranking.html", {"root": "", "title": view.title, "view": view})
+    yield "index.html", Page("ranking.html", {"root": "", "title": view.title, "rules": view.rules, "view": view})
     yield "standings.json", json.dumps(view.standings_json(), ensure_ascii=False).encode()

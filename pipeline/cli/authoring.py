@@ -46,7 +46,7 @@ def init(folder: Path) -> None:
     terminal.say(
         f"Started a contest in {folder}. Next, in that folder:",
         "  put your teams in teams.csv, and commit",
-        "  dome add URL, or dome new debug NAME",
+        "  dome add URL, dome new debug NAME, or dome new task NAME",
         "  dome check",
         "  dome serve",
     )
@@ -81,7 +81,7 @@ def add(folder: Path, url: str, name: str | None) -> None:
     def accept(clone: Path) -> None:
         problems = Problems()
         with problems.gather(f"{url}: "):
-            open_challenge(read_folder(clone), {})
+            open_challenge(read_folder(clone), name, lookup.config(folder))
         problems.raise_any()
 
     workspace.add_submodule(folder.resolve(), url, path, accept)

@@ -13,12 +13,15 @@ from pipeline.contest.config import CONFIG
 from pipeline.contest.contest import gather_contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
-from pipeline.kinds.protocol import Findings
+from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.model import wording
+from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, Problems
 from pipeline.repos import versions
 from pipeline.repos.folders import read_folder
 from pipeline.views import jury
+
+_HEADINGS = ("Solution", "Expected", "Actual", "Slowest", "")
 
 
 def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
@@ -45,7 +48,7 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
             found = asyncio.run(_examine(challenges, Grader(executor, None), as_json))
     problems = len(unreadable) + sum(len(each.problems) for each in found.values())
     if as_json:
-        rows = [{"name": name, "ok": not found[name].problems, **vars(found[name])} for name in challenges]
+        rows = [{"name": name, "ok": not found[name].problems, **encode(found[name])} for name in challenges]
         terminal.say_json({"ok": not problems, "problems": unreadable, "challenges": rows})
     else:
         terminal.say(f"{wording.count(problems, 'problem')} to fix." if problems else "All is sound.")
@@ -70,13 +73,19 @@ async def _examine(challenges: Mapping[str, Opened], grader: Grader, quiet: bool
     async def one(name: str) -> Findings:
         found = await examine(challenges[name], grader.runner(Want(Urgency.PUSH, name)), thorough=True)
         if not quiet:
-            notes = [f"  - {text}".replace("\n", "\n        ") for text in found.problems] + [
-                f"    {t}" for t in found.proved
-            ]
-            terminal.say(f"{'FAIL' if found.problems else 'ok':<4}  {name}", *(f"    {note}" for note in notes))
+            terminal.say(f"{'FAIL' if found.problems else 'ok':<4}  {name}", *(f"        {t}" for t in found.proved))
+            if found.solutions:
+                terminal.say_table([_HEADINGS, *map(_cells, found.solutions)], indent=8)
+            terminal.say(*(f"      - {text}".replace("\n", "\n        ") for text in found.problems))
         return found
 
     return dict(zip(challenges, await asyncio.gather(*map(one, challenges)), strict=True))
+
+
+def _cells(row: SolutionRow) -> tuple[str, ...]:
+    actual = row.verdict.words + ("" if row.score is None else f" ({row.score:g})")
+    time = f"{row.seconds:.2f} of {row.time_limit:g} s"
+    return row.name, row.expected.replace("_", " "), actual, time, "" if row.ok else "<--"
 
 
 def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:

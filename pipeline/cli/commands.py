@@ -161,8 +161,12 @@ def status(context: Context, as_json: Json = False) -> None:
 
 
 @app.command()
-def doctor(as_json: Json = False) -> None:
-    """Check that this machine can run a contest, and fetch what it lacks."""
+def doctor(
+    context: Context,
+    install: Annotated[bool, Option("--install", help="Fetch the toolchains that the contest pins.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check that this machine can run a contest, and prove each language in the sandbox."""
     from pipeline.cli import doctor
 
-    raise typer.Exit(doctor.run(as_json))
+    raise typer.Exit(doctor.run(context.obj, install, as_json))

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from pipeline import bundled
-from pipeline.cli import doctor, serve, simulation, terminal
+from pipeline.cli import host, serve, simulation, terminal
 from pipeline.cli.listening import Address
 from pipeline.gateway.access import Access
 from pipeline.repos import workspace
@@ -30,12 +30,12 @@ loss = 8
 
 
 def run(port: int) -> None:
-    doctor.check_programs()
+    host.check_programs()
     with tempfile.TemporaryDirectory(prefix="dome-demo-") as scratch:
         root = Path(scratch)
         contest = root / "contest"
         workspace.create(contest, {"contest.toml": _CONFIG, "teams.csv": "\n".join(["name", "You", *_RIVALS])})
-        for challenge in sorted(bundled.CHALLENGES.iterdir()):
+        for challenge in bundled.systems():
             origin = root / "origins" / challenge.name
             shutil.copytree(challenge, origin, symlinks=True, ignore=shutil.ignore_patterns("__pycache__", "out"))
             workspace.create(origin, {})

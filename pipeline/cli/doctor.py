@@ -1,33 +1,73 @@
 """`dome doctor`: tries each thing that a contest needs of this machine."""
 
 import asyncio
-import re
-import shutil
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pipeline.cli import host, terminal
-from pipeline.model.errors import BadInput, JudgeError
+from pipeline import conda
+from pipeline.cli import host, lookup, terminal
+from pipeline.contest.config import CONFIG, languages
+from pipeline.contest.contest import gather_contest
+from pipeline.grading.grader import Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.programs import Compiler
+from pipeline.kinds.proofs import Proof
+from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.limits import LimitSettings
-from pipeline.repos.git import git
+from pipeline.repos.folders import read_folder
 from pipeline.sandbox.pool import Sandboxes
 from pipeline.sandbox.runs import Command
 from pipeline.store import database, mongod
 
-# The first with core.fsync, on which a durable push rests.
-_OLDEST_GIT = (2, 36)
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    # None for a language that is not installed, which is no fault unless a team wants it.
+    ok: bool | None
+    detail: str
 
 
-def check_programs() -> str:
-    if missing := [name for name in ("git", "setpriv") if not shutil.which(name)]:
-        raise BadInput(f"{missing[0]} is missing. Install the packages git and util-linux.")
-    version = git(Path(), "version").strip()
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        raise BadInput(
-            f"{version} cannot flush a push to disk. Install git {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or later."
-        )
-    return version
+def run(folder: Path, install: bool, as_json: bool) -> int:
+    rows: list[Row] = []
+
+    def report(row: Row) -> None:
+        rows.append(row)
+        if not as_json:
+            mark = {True: "ok", False: "FAIL", None: "--"}[row.ok]
+            terminal.say(f"{mark:<4}  {row.name:<10} {row.detail}".replace("\n", "\n" + " " * 17))
+
+    config, pins = lookup.config(folder), _pins(folder)
+    for name, check in {"git": host.check_programs, "sandbox": _sandbox, "mongodb": _mongodb}.items():
+        report(_attempt(name, check))
+    for pinned in filter(None, pins):
+        report(_toolchain(pinned, install))
+    if rows[1].ok:
+        ready = [pinned for pinned in pins if not pinned or conda.is_fetched(pinned)]
+        compilers = [Compiler(languages(config), pinned, LimitSettings().for_builds()) for pinned in ready]
+        with host.sandboxes([folder]) as pool, host.executor(pool, None, None) as executor:
+            asyncio.run(_languages(compilers, Grader(executor, None).runner(Want(Urgency.PUSH, "")), report))
+    if as_json:
+        terminal.say_json(list(map(vars, rows)))
+    return 1 if any(row.ok is False for row in rows) else 0
+
+
+def _pins(folder: Path) -> list[conda.Packages]:
+    """Each toolchain of the contest, its own first. The host's has no packages."""
+    if not (folder / CONFIG).exists():
+        return [()]
+    opened = gather_contest(read_folder(folder), Problems()).opened.values()
+    return list(dict.fromkeys([lookup.config(folder).toolchain, *(each.settings.toolchain for each in opened)]))
+
+
+def _attempt(name: str, check: Callable[[], str]) -> Row:
+    try:
+        return Row(name, True, check())
+    except (BadInput, JudgeError, OSError) as error:
+        return Row(name, False, str(error))
 
 
 def _sandbox() -> str:
@@ -53,17 +93,33 @@ def _mongodb() -> str:
         return asyncio.run(version(Path(folder)))
 
 
-def run(as_json: bool) -> int:
-    checks: dict[str, Callable[[], str]] = {"git": check_programs, "sandbox": _sandbox, "mongodb": _mongodb}
-    rows = []
-    for name, check in checks.items():
+def _toolchain(pinned: conda.Packages, install: bool) -> Row:
+    def check() -> str:
+        if install:
+            host.fetch(pinned)
+        if not conda.is_fetched(pinned):
+            raise BadInput(f"{', '.join(pinned)}: not fetched yet. Run `dome doctor --install` while you are online.")
+        return f"{', '.join(pinned)}: fetched"
+
+    return _attempt("toolchain", check)
+
+
+async def _languages(compilers: list[Compiler], run: Runner, report: Callable[[Row], None]) -> None:
+    async def prove(compiler: Compiler, name: str) -> Row:
         try:
-            ok, detail = True, check()
-        except (BadInput, JudgeError, OSError) as error:
-            ok, detail = False, str(error)
-        rows.append({"name": name, "ok": ok, "detail": detail})
-        if not as_json:
-            terminal.say(f"{'ok' if ok else 'FAIL':<4}  {name:<8} {detail}".replace("\n", "\n" + " " * 15))
-    if as_json:
-        terminal.say_json(rows)
-    return 0 if all(row["ok"] for row in rows) else 1
+            compiler.require(name)
+            proved = await run(Proof(compiler, name))
+        except JudgeError as error:
+            return Row(name, None if compiler.lacks(name) else False, str(error))
+        row = Row(name, proved.ok, proved.detail)
+        return replace(row, detail=f"{row.detail} (pinned)") if _is_pinned(compiler, name) else row
+
+    # A challenge's own toolchain is listed only for the languages that it brings.
+    wanted = [(c, name) for c in compilers for name in c.languages if c is compilers[0] or _is_pinned(c, name)]
+    for proof in [asyncio.create_task(prove(*each)) for each in wanted]:
+        report(await proof)
+
+
+def _is_pinned(compiler: Compiler, name: str) -> bool:
+    programs = compiler.languages[name].needs
+    return bool(compiler.pinned) and any((conda.prefix(compiler.pinned) / "bin" / each).exists() for each in programs)

@@ -1,5 +1,7 @@
 """Readies this machine: fetches the programs that we bring, and proves the sandbox."""
 
+import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -13,14 +15,17 @@ from pipeline.grading.local import LocalExecutor
 from pipeline.kinds.series import cores
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.limits import LimitSettings
+from pipeline.repos.git import git
 from pipeline.sandbox import bubblewrap
 from pipeline.sandbox.cgroups import find_cgroup
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Command
 
+# The first with core.fsync, on which a durable push rests.
+_OLDEST_GIT = (2, 36)
 CGROUP_FIX = (
-    "Run it as a user with a systemd session (`loginctl enable-linger` keeps one), in a unit with Delegate=yes, "
-    "or, on a host with cgroup v1, as root."
+    "Run it from a systemd login session (after `su`, set XDG_RUNTIME_DIR=/run/user/$(id -u)), "
+    "in a unit with Delegate=yes, or as root."
 )
 _NAMESPACE_FIX = """\
 This host does not let you make user namespaces. Allow them once, as root.
@@ -31,6 +36,17 @@ Elsewhere (Debian 10 and older also need kernel.unprivileged_userns_clone=1):
   echo user.max_user_namespaces=15000 | sudo tee /etc/sysctl.d/gitdome.conf && sudo sysctl --system
 In Docker, start the container with:
   --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"""
+
+
+def check_programs() -> str:
+    if missing := [name for name in ("git", "setpriv") if not shutil.which(name)]:
+        raise BadInput(f"{missing[0]} is missing. Install the packages git and util-linux.")
+    version = git(Path(), "version").strip()
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        raise BadInput(
+            f"{version} cannot flush a push to disk. Install git {_OLDEST_GIT[0]}.{_OLDEST_GIT[1]} or later."
+        )
+    return version
 
 
 def fetch(packages: conda.Packages) -> None:

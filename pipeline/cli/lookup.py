@@ -10,6 +10,8 @@ from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 from pipeline.repos.folders import read_folder
 
+_DEFAULTS = Config.model_construct(title="untitled")
+
 
 def require_contest(folder: Path) -> None:
     if not (folder / CONFIG).exists():
@@ -20,7 +22,7 @@ def require_contest(folder: Path) -> None:
 
 def config(folder: Path) -> Config:
     """The defaults, outside a contest."""
-    return read_config((folder / CONFIG).read_bytes()) if (folder / CONFIG).exists() else Config(title="untitled")
+    return read_config((folder / CONFIG).read_bytes()) if (folder / CONFIG).exists() else _DEFAULTS
 
 
 def is_challenge(folder: Path) -> bool:
@@ -43,11 +45,11 @@ def challenge_folder(folder: Path, name: str) -> Path:
 
 
 def challenge(path: Path) -> Opened:
-    """With the overrides of the contest that it lies in, if any."""
+    """With the settings of the contest that it lies in, if any."""
     real = path.resolve()
-    overrides = config(real.parents[1]).challenges.get(real.name, {}) if real.parent.name == "challenges" else {}
+    around = config(real.parents[1]) if real.parent.name == "challenges" else _DEFAULTS
     problems = Problems()
     with problems.gather(f"{path}: "):
-        opened = open_challenge(read_folder(path), overrides)
+        opened = open_challenge(read_folder(path), real.name, around)
     problems.raise_any()
     return opened

@@ -11,6 +11,7 @@ from pipeline.contest.challenges import examine
 from pipeline.contest.contest import Contest, gather_contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.protocol import Findings
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.records import Setup
@@ -58,7 +59,8 @@ class Opening:
                 f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use. "
                 "If that was a trial run, delete .dome to start afresh."
             )
-        problems = await self._prove(contest, grader)
+        found = await self._prove(contest, grader)
+        problems = Problems(f"challenges/{name}: {text}" for name, each in found.items() for text in each.problems)
         if has_started:
             # It must go on. Rounds draw no test that the fixed version fails, so this costs no team.
             terminal.complain(*problems)
@@ -71,7 +73,8 @@ class Opening:
                 )
             problems.raise_any()
         if not setup or setup.version != version:
-            setup = await adopt(contest, version, self.contest_id, setup, db, TeamRepos(self.state))
+            briefs = {name: each.brief for name, each in found.items()}
+            setup = await adopt(contest, briefs, version, self.contest_id, setup, db, TeamRepos(self.state))
         return contest, setup
 
     def _read(self, version: str) -> Contest:
@@ -80,8 +83,7 @@ class Opening:
         problems.raise_any()
         return contest
 
-    async def _prove(self, contest: Contest, grader: Grader) -> Problems:
+    async def _prove(self, contest: Contest, grader: Grader) -> dict[str, Findings]:
         await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
         checks = (examine(c, grader.runner(Want(Urgency.PUSH, name)), False) for name, c in contest.opened.items())
-        found = zip(contest.opened, await asyncio.gather(*checks), strict=True)
-        return Problems(f"challenges/{name}: {problem}" for name, each in found for problem in each.problems)
+        return dict(zip(contest.opened, await asyncio.gather(*checks), strict=True))

@@ -11,7 +11,7 @@ from typing import Any
 
 from aiohttp import web
 
-from pipeline.cli import doctor, host, jury, lookup, terminal
+from pipeline.cli import host, jury, lookup, terminal
 from pipeline.cli.listening import Address
 from pipeline.cli.opening import Opening
 from pipeline.gateway import desk, hooks, sockets
@@ -42,7 +42,7 @@ def run(
     contest: Path, address: Address, mongo: str | None, jobs: int | None, companion: Companion | None = None
 ) -> None:
     lookup.require_contest(contest)
-    doctor.check_programs()
+    host.check_programs()
     terminal.show_log()
     # Each waiting push holds several descriptors.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)

@@ -34,7 +34,7 @@ async def play(name: str, url: str, clone: Path, pace: float) -> None:
     chance = random.Random(name)
     clone.mkdir()
     await git("clone", url, ".")
-    challenges = sorted(bundled.CHALLENGES.iterdir())
+    challenges = bundled.systems()
     for challenge in chance.sample(challenges, len(challenges)):
         for _ in _fix_by_steps(challenge / "PRIVATE/src", clone / challenge.name / "src"):
             await asyncio.sleep(pace * chance.uniform(0.5, 1.5))

@@ -32,11 +32,14 @@ def say_json(value: object) -> None:
     _write(json.dumps(value, indent=2), sys.stdout)
 
 
-def say_table(rows: Iterable[Sequence[object]]) -> None:
+def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        say("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+        say(
+            " " * indent
+            + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        )
 
 
 def _width(text: str) -> int:

@@ -1,11 +1,12 @@
 """Opens a challenge's folder, whatever its kind."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from pipeline.contest.config import CONFIG
+from pipeline.contest.config import CONFIG, Config, languages
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, Kind
 from pipeline.kinds.table import KINDS
@@ -34,15 +35,17 @@ def check_name(name: str) -> None:
         )
 
 
-def open_challenge(folder: Tree, overrides: Mapping[str, Any]) -> Opened:
-    """`overrides` is the challenge's table in contest.toml. Problems name paths within the folder."""
+def open_challenge(folder: Tree, name: str, config: Config) -> Opened:
+    """Problems name paths within the folder."""
     if not folder:
         raise BadInput("The folder is empty, or holds nothing that is committed.")
     if odd := [path for path in folder if wording.printable(path) != path]:
         raise BadInput(f"The name of {wording.some(odd)} is not printable UTF-8. Rename it.")
-    files = without_links(folder)
-    own = read_toml(files[MANIFEST].read(), MANIFEST) if MANIFEST in files else {}
-    form = _format(files, overrides.get("kind") or own.get("kind"))
+    overrides = config.challenges.get(name, {})
+    manifest = without_links(folder, MANIFEST.__eq__).get(MANIFEST)
+    own = read_toml(manifest.read(), MANIFEST) if manifest else {}
+    form = _format(folder, overrides.get("kind") or own.get("kind"))
+    files = without_links(folder, partial(form.reads, folder))
     values: dict[str, Any] = {}
     places = {}
     for place, layer in {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides}.items():
@@ -50,14 +53,20 @@ def open_challenge(folder: Tree, overrides: Mapping[str, Any]) -> Opened:
             both = key == "limits" and isinstance(value, dict) and isinstance(values.get(key), dict)
             values[key], places[key] = values[key] | value if both else value, place
     problems = Problems()
-    settings = form.settings()
+    settings = form.settings.model_construct()
     with problems.gather():
         settings = validate(form.settings, values, places.__getitem__)
+    settings = settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
     # Even with bad settings, to list the folder's problems too.
     with problems.gather():
-        kind = form.open(files, settings)
+        kind = form.open(files, settings, languages(config))
     problems.raise_any()
     return Opened(settings, kind)
+
+
+def pins(*packages: str) -> tuple[str, ...]:
+    """Of two pins of one package, the later."""
+    return tuple({re.split(r"[^\w.-]", package)[0]: package for package in packages}.values())
 
 
 def _format(files: Tree, name: object) -> Format:
@@ -73,7 +82,7 @@ def _format(files: Tree, name: object) -> Format:
 
 async def examine(challenge: Opened, run: Runner, thorough: bool) -> Findings:
     found = await challenge.kind.check(run, thorough)
-    return Findings(found.proved, (*_unportable(challenge.kind.starter()), *found.problems))
+    return replace(found, problems=(*_unportable(challenge.kind.starter()), *found.problems))
 
 
 def _unportable(starter: Tree) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """contest.toml."""
 
+import re
+import shlex
 from datetime import datetime
 from difflib import get_close_matches
 from fractions import Fraction
@@ -7,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.limits import PushLimits
 from pipeline.model.settings import Count, Number, Seconds, Settings, read_toml, validate
@@ -55,6 +58,9 @@ class Config(Settings):
     schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     resources: dict[str, ResourceSettings] = Field(default_factory=dict)
     push: PushLimits = Field(default_factory=PushLimits)
+    toolchain: tuple[str, ...] = ()
+    # Changes to the rows of the table of languages, and new rows.
+    languages: dict[str, dict[str, Any]] = Field(default_factory=dict)
     # Each kind validates its own.
     challenges: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
@@ -62,7 +68,35 @@ class Config(Settings):
 def read_config(content: bytes) -> Config:
     config = validate(Config, read_toml(content, CONFIG), lambda _: CONFIG)
     resources(config)
+    languages(config)
     return config
+
+
+def languages(config: Config) -> dict[str, Language]:
+    table = dict(LANGUAGES)
+    problems = Problems()
+    for name, given in config.languages.items():
+        with problems.gather():
+            table[name] = _language(name, given)
+    problems.raise_any()
+    return table
+
+
+def _language(name: str, given: dict[str, Any]) -> Language:
+    where = f"{CONFIG}, [languages.{name}]"
+    base = LANGUAGES.get(name)
+    required = {"extensions": base.extensions, "run": base.run} if base else {}
+    row = validate(Language, required | given, lambda _: where)
+    try:
+        shlex.split(row.run)
+    except ValueError:
+        raise BadInput(f"{where}: run has a quote that is not closed. Close it.") from None
+    if base:
+        return base.model_copy(update={key: getattr(row, key) for key in given})
+    # Unless it says what it needs, that is the programs that its commands begin with.
+    firsts = (command.split()[0] for command in (row.build, row.run) if command.strip())
+    programs = tuple(word for word in firsts if re.fullmatch(r"\w[\w.+-]*", word))
+    return row.model_copy(update={"needs": row.needs or programs})
 
 
 def resources(config: Config) -> dict[str, Resource]:

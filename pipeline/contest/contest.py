@@ -15,6 +15,7 @@ from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.settings import MIB
 from pipeline.model.terms import Challenge, Resource, Schedule, Team, Terms
+from pipeline.rules.table import RULES
 
 # What the challenges without `produces` make together, for each unit that a resource loses.
 _SURPLUS = Fraction(3, 2)
@@ -80,7 +81,7 @@ def gather_contest(files: Tree, problems: Problems) -> Contest:
             check_name(name)
             if next(other for other in names if other.lower() == name.lower()) != name:
                 raise BadInput("Another challenge has this name in a different case. Rename one.")
-            opened[name] = open_challenge(folders[name], config.challenges.get(name, {}))
+            opened[name] = open_challenge(folders[name], name, config)
             if configured and (unknown := sorted(set(opened[name].settings.produces or ()) - set(stock))):
                 raise BadInput(
                     f"It produces {unknown[0]}, which is no resource. Add [resources.{unknown[0]}] to {CONFIG}."
@@ -88,6 +89,8 @@ def gather_contest(files: Tree, problems: Problems) -> Contest:
 
     schedule = Schedule(config.schedule.rounds, config.schedule.round_length, config.schedule.start)
     terms = Terms(config.title, config.rules, config.grace_rounds, schedule, stock, teams, _worth(opened, stock))
+    with problems.gather(f"{CONFIG}: "):
+        terms = RULES[config.rules].adapt(terms)
     contest = Contest(terms, config.push, opened)
     problems.extend(_past_push_limits(contest.starter(), config.push))
     return contest
@@ -112,7 +115,13 @@ def _worth(opened: Mapping[str, Opened], stock: Mapping[str, Resource]) -> tuple
     share = {name: resource.loss * _SURPLUS / sharing for name, resource in stock.items()}
     return tuple(
         Challenge(
-            name, s.title or name, s.description, s.language, s.points, share if s.produces is None else s.produces
+            name,
+            s.title or name,
+            s.description,
+            s.language,
+            s.points,
+            share if s.produces is None else s.produces,
+            s.policy(),
         )
         for name, s in ((name, challenge.settings) for name, challenge in opened.items())
     )

@@ -1,8 +1,9 @@
 """The job that builds an entry, for any kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.precompiled import Precompiled
 from pipeline.model import wording
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
@@ -26,8 +27,11 @@ class Build(Job[Built]):
     argv: tuple[str, ...]
     limits: Limits
     toolchain: Toolchain
+    header: Precompiled | None = field(default=None, repr=False)
 
     def execute(self, workshop: Workshop) -> Built:
+        if self.header:
+            self.header.provide(workshop.sandboxes)
         with workshop.sandboxes.open(self.limits, self.toolchain.pinned) as sandbox:
             done = sandbox.run(Command(self.argv, contents(self.files), collect=(".",)))
         if done.breach:

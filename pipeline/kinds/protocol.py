@@ -9,11 +9,13 @@ from typing import Annotated, Any, Protocol
 from pydantic import Field
 
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.languages import Language
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.limits import LimitSettings
 from pipeline.model.outcomes import Audience, Detail, Grade, Outcome, Verdict
 from pipeline.model.settings import Number, Settings
+from pipeline.model.terms import Policy
 
 
 class ChallengeSettings(Settings):
@@ -27,6 +29,10 @@ class ChallengeSettings(Settings):
     produces: dict[str, Number] | None = None
     limits: LimitSettings = Field(default_factory=LimitSettings)
     toolchain: tuple[str, ...] = ()
+
+    def policy(self) -> Policy | None:
+        """A kind that is scored by attempts, and not by rounds, says here how they count."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,27 @@ class HeatResult:
 
 
 @dataclass(frozen=True)
+class SolutionRow:
+    """How one of the jury's solutions did."""
+
+    name: str
+    expected: str
+    verdict: Verdict
+    score: float | None
+    seconds: float
+    time_limit: float
+    ok: bool
+
+
+@dataclass(frozen=True)
 class Findings:
     """What `check` proved, and what it found wrong."""
 
     proved: tuple[str, ...]
     problems: tuple[str, ...]
+    # What teams must know that only checking can tell, such as a time limit that is worked out.
+    brief: str = ""
+    solutions: tuple[SolutionRow, ...] = ()
 
 
 class Kind(Protocol):
@@ -75,7 +97,8 @@ class Kind(Protocol):
     async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
         """Every test, on a folder or one file from the organiser's disk."""
 
-    async def on_push(self, entry: Tree, run: Runner) -> Outcome: ...
+    async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:
+        """A push that does not count gets only the public checks."""
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult: ...
 
@@ -90,8 +113,10 @@ class Format:
     settings: type[ChallengeSettings]
     # The settings in the format's own files, by file. challenge.toml overrides them.
     manifests: Callable[[Tree], Mapping[str, Mapping[str, Any]]]
-    open: Callable[[Tree, Any], Kind]
+    open: Callable[[Tree, Any, Mapping[str, Language]], Kind]
     scaffold: Path
+    # Whether a path in such a folder matters, so that a link there must hold.
+    reads: Callable[[Tree, str], bool] = lambda files, path: True
 
 
 def judge_error(error: JudgeError) -> Outcome:

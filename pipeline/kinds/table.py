@@ -2,7 +2,9 @@
 
 from pipeline.kinds.debug import kind as debug
 from pipeline.kinds.protocol import Format
+from pipeline.kinds.task import kind as task
 
 KINDS: dict[str, Format] = {
     "debug": debug.FORMAT,
+    "task": task.FORMAT,
 }

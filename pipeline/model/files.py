@@ -21,7 +21,7 @@ class File:
     # The content of a link is its target.
     link: bool = False
     # For a file that was reached through a link: the path where it really is.
-    origin: str | None = field(default=None, compare=False)
+    origin: str | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
     def of(content: bytes, executable: bool = False) -> "File":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pipeline.model import wording
 from pipeline.model.settings import MIB, Bytes, Count, Seconds, Settings
 
 # All the files that a build leaves. They pass through the server's memory.
@@ -18,6 +19,10 @@ class Limits:
     output: int
     disk: int
     processes: int
+
+    @property
+    def brief(self) -> str:
+        return f"{self.time:g} s and {wording.size(self.memory)} for each test."
 
 
 class LimitSettings(Settings):

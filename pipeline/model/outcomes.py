@@ -47,8 +47,14 @@ class Outcome:
     verdict: Verdict
     fraction: Fraction = Fraction(0)
     summary: str = ""
+    # What each group adds to the fraction.
     groups: Mapping[str, Fraction] = field(default_factory=dict)
     details: tuple[Detail, ...] = ()
+
+    @property
+    def reason(self) -> str:
+        """For a judge error, and for the jury: what went wrong."""
+        return " ".join(line for detail in self.details for line in detail.lines)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
-from pipeline.model.outcomes import Outcome
+from pipeline.model.outcomes import Outcome, Verdict
 from pipeline.model.terms import Terms
 
 MAIN = "refs/heads/main"
@@ -32,6 +32,8 @@ class Receipt:
     base: str
     time: float
     round: int | None
+    # Seconds since the start, less any downtime.
+    elapsed: float
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Clock:
     # None while no round is open.
     deadline: float | None = None
     heartbeat: float = 0.0
+    # The start, moved on by any downtime.
+    origin: float = 0.0
     events: tuple[Event, ...] = ()
     # The rounds that are sealed and may not have settled yet.
     seals: tuple[Seal, ...] = ()
@@ -86,6 +90,35 @@ class Standing:
     score: Fraction
     gauges: Mapping[str, Gauge]
     died: int | None = None
+    penalty: int = 0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    receipt: int
+    elapsed: float
+    verdict: Verdict
+    fraction: Fraction
+    groups: Mapping[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What counts of one team's challenge. The rest is for challenges that are scored by attempts."""
+
+    verdict: Verdict
+    fraction: Fraction
+    # Up to the one that solved it.
+    tries: int = 0
+    pending: int = 0
+    penalty: int = 0
+    # When the attempt that counts was made, and the receipt of the first that was accepted.
+    minute: int = 0
+    solved: int | None = None
+
+
+# By team and challenge.
+Tallies = Mapping[tuple[str, str], Tally]
 
 
 @dataclass(frozen=True)
@@ -98,9 +131,10 @@ class Status:
     # The commit that counted in that round, and the hash of what grading read of it.
     commit: str
     entry: str
-    outcome: Outcome
-    # Grading failed, so this is the previous outcome, carried forward.
+    tally: Tally
+    # Grading failed, so the previous outcome is carried forward, or an attempt is pending.
     provisional: bool = False
+    attempts: tuple[Attempt, ...] = ()
 
 
 @dataclass(frozen=True)

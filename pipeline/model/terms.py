@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,20 @@ class Resource:
     loss: Fraction
 
 
+Counting = Literal["best", "accepted", "once", "last", "min", "decay", "groups"]
+Penalty = Literal["none", "submit_time", "icpc"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How attempts are counted."""
+
+    count: Counting
+    penalty: Penalty
+    max_attempts: int | None
+    cooldown: float
+
+
 @dataclass(frozen=True)
 class Challenge:
     """What a challenge is called and worth. How it is graded is its kind's business."""
@@ -32,6 +47,8 @@ class Challenge:
     language: str
     points: Fraction
     produces: Mapping[str, Fraction]
+    # With a policy it is scored by its attempts, and without one by each round's outcome.
+    policy: Policy | None = None
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,11 @@ def moment(time: float, date: bool = True) -> str:
     return f"{text[0 if date else 11 : 19]} {text[19:]}"
 
 
+def natural(name: str) -> list[str]:
+    """A sort key that puts test2 before test10."""
+    return [*(part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)), name]
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'' if amount == 1 else 's'}"
 

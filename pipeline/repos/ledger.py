@@ -63,10 +63,11 @@ def _files(board: Board, receipts: Sequence[Receipt], seed: str) -> Tree:
             "team": status.team,
             "challenge": status.challenge,
             "commit": status.commit,
-            "verdict": status.outcome.verdict,
-            "fraction": str(status.outcome.fraction),
+            "verdict": status.tally.verdict,
+            "fraction": str(status.tally.fraction),
             "provisional": status.provisional,
         }
+        | ({"attempts": list(map(encode, status.attempts))} if status.attempts else {})
         for *_, status in board.history.values()
     )
     files = {

@@ -30,14 +30,17 @@ def resume(clock: Clock, now: float) -> Clock:
     gap = now - clock.heartbeat
     cause = "The server was away for" if gap >= 0 else "The host's clock went back by"
     event = Event("downtime", now, f"{cause} {wording.duration(abs(gap))}. Later deadlines moved with it.")
-    return note(replace(clock, deadline=clock.deadline + gap, heartbeat=now), event)
+    return note(replace(clock, deadline=clock.deadline + gap, origin=clock.origin + gap, heartbeat=now), event)
 
 
 def start(clock: Clock, schedule: Schedule, now: float) -> Clock:
     """Changes nothing if the contest has started."""
     if clock.round:
         return clock
-    return note(replace(clock, round=1, deadline=now + schedule.round_length), Event("start", now, "Round 1 opened."))
+    return note(
+        replace(clock, round=1, origin=now, deadline=now + schedule.round_length),
+        Event("start", now, "Round 1 opened."),
+    )
 
 
 def close_early(clock: Clock, schedule: Schedule, now: float) -> Clock:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ NOTICE_SECONDS = 3.0
 WAIT_SECONDS = 30.0
 # Each holds a git and a hook in memory.
 MOST_WAITING = 64
+MOST_UNJUDGED = 5
 
 
 @dataclass
@@ -37,8 +39,14 @@ class Feedback:
     # Where a team can read a receipt later.
     address: Callable[[Receipt], str]
     _waiting: int = 0
+    # By team: a receipt for each attempt that is being judged.
+    _unjudged: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     # By team, ref and challenge: what ends the public tests that are under way.
     _replace: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
+
+    def is_swamped_by(self, team: str) -> bool:
+        """Every attempt must be judged before its round can settle, so one team's must not pile up."""
+        return len(set(self._unjudged[team])) >= MOST_UNJUDGED
 
     async def stream(self, receipts: Sequence[Receipt]) -> AsyncIterator[str]:
         self._waiting += 1
@@ -66,7 +74,8 @@ class Feedback:
             if running:
                 for line in view.going_on(list(running.values()), self.address(receipt), patience < wait):
                     yield line
-        for line in view.not_graded(bool(changes.entries), changes.ignored):
+        takes_attempts = bool(receipt.round and self.scheduler.attempts.policies)
+        for line in view.not_graded(bool(changes.entries), changes.ignored, takes_attempts):
             yield line
 
     def grade_later(self, receipt: Receipt) -> None:
@@ -95,15 +104,27 @@ class Feedback:
         return changes, running
 
     async def _reply(self, receipt: Receipt, name: str, entry: Tree, urgent_for: float) -> Reply:
+        is_attempt = bool(receipt.round) and name in self.scheduler.attempts.policies
+
         async def grade(urgency: Urgency) -> Reply:
-            run = self.grader.runner(Want(urgency, receipt.team))
-            return Reply(await or_judge_error(partial(self.contest.kinds[name].on_push, entry, run)))
+            want = Want(urgency, receipt.team)
+            if is_attempt:
+                return await self.scheduler.attempts.reply(receipt, name, want)
+            on_push = partial(self.contest.kinds[name].on_push, entry, self.grader.runner(want), bool(receipt.round))
+            return Reply(await or_judge_error(on_push))
 
         async def in_its_turn() -> Reply:
             if urgent_for:
                 with suppress(TimeoutError):
                     return await asyncio.wait_for(persist("grade a push", partial(grade, Urgency.PUSH)), urgent_for)
-            return await persist("grade a push", partial(grade, Urgency.LATER))
+            return await persist("grade a push", partial(grade, Urgency.ROUND if is_attempt else Urgency.LATER))
+
+        if is_attempt:
+            self._unjudged[receipt.team].append(receipt.number)
+            try:
+                return await in_its_turn()
+            finally:
+                self._unjudged[receipt.team].remove(receipt.number)
 
         # A team's newest push must not queue behind its older ones, which could pile up without end.
         key = receipt.team, receipt.ref, name

@@ -13,6 +13,8 @@ from pipeline.model.files import Tree
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Round
 
+# A sealed round takes turns with the pushes, or a team that never stops would hold it up.
+SEALED = Want(Urgency.PUSH, "/")
 # By team, then by challenge.
 Lineup = Mapping[str, Mapping[str, Tree]]
 
@@ -48,8 +50,7 @@ class Heats:
                 outcomes = task.result().outcomes.values()
                 if all(outcome.verdict is not Verdict.JUDGE_ERROR for outcome in outcomes):
                     return task.result()
-            # A sealed round takes turns with the pushes, or a team that never stops would hold it up.
-            return await self._play(name, heat, Want(Urgency.PUSH, "/"))
+            return await self._play(name, heat, SEALED)
 
         return dict(zip(self.kinds, await asyncio.gather(*map(final, self.kinds)), strict=True))
 

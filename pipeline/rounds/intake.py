@@ -13,7 +13,7 @@ from pipeline.model.limits import PushLimits
 from pipeline.model.records import MAIN, TRY, Event, Receipt, Update
 from pipeline.repos.inspection import inspect_push
 from pipeline.rounds import clock as clocks
-from pipeline.rounds.feedback import Feedback
+from pipeline.rounds.feedback import MOST_UNJUDGED, Feedback
 from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.registry import Registry
 from pipeline.views import push as view
@@ -43,6 +43,8 @@ class Intake:
         if team not in self.teams:
             raise BadInput("This team is not in the contest. Ask the organisers.")
         self._count(team)
+        if self.feedback.is_swamped_by(team) and any(update.ref == MAIN for update in updates):
+            raise BadInput(f"{MOST_UNJUDGED} of your pushes are still being judged. Push again after a verdict.")
         stamps = await self.registry.stamp(team, (update for update in updates if update.ref in (MAIN, TRY)))
         try:
             if not stamps and any(update.ref == MAIN and update.new for update in updates):

@@ -13,6 +13,7 @@ from pipeline.model.state import State
 from pipeline.repos.ledger import Ledger
 from pipeline.repos.teams import TeamRepos
 from pipeline.rounds import clock as clocks
+from pipeline.rounds.attempts import Attempts
 from pipeline.rounds.entries import Entries
 from pipeline.rounds.feedback import Feedback
 from pipeline.rounds.heats import Heats
@@ -86,7 +87,10 @@ async def go_live(
     settled = await rounds.last()
     statuses = {key: history[-1] for key, history in (await rounds.history(settled.number)).items()}
     heats = Heats(contest.kinds, grader, setup.seed)
-    scheduler = Scheduler(terms, rounds, timekeeper, registry, entries, heats, changed, settled, statuses)
+    policies = {challenge.name: challenge.policy for challenge in terms.challenges if challenge.policy}
+    attempts = Attempts(policies, contest.kinds, registry, entries, grader, tasks)
+    attempts.recall(await receipts.replies() if policies else {})
+    scheduler = Scheduler(terms, rounds, timekeeper, registry, entries, heats, attempts, changed, settled, statuses)
     publisher = Publisher(scheduler, receipts, Ledger(state.ledger), setup.seed, write_site, changed)
     feedback = Feedback(contest, receipts, entries, grader, scheduler, tasks, address)
     intake = Intake(teams, contest.push, registry, feedback, tasks)

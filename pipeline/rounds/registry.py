@@ -47,7 +47,14 @@ class Registry:
                     counts = update.ref == MAIN and clock.deadline is not None
                     number = next(self._numbers)
                     stamp = Receipt(
-                        number, team, update.ref, update.new, self.tip(team), now, clock.round if counts else None
+                        number,
+                        team,
+                        update.ref,
+                        update.new,
+                        self.tip(team),
+                        now,
+                        clock.round if counts else None,
+                        round(now - clock.origin, 3),
                     )
                     await self.store.stamp(stamp)
                     stamps.append(stamp)

@@ -5,12 +5,13 @@ import logging
 from dataclasses import dataclass, field
 from functools import partial
 
-from pipeline.model.records import Round, Seal, Status
+from pipeline.model.records import Attempt, Round, Seal, Status
 from pipeline.model.terms import Terms
 from pipeline.rounds import clock as clocks
 from pipeline.rounds import settlement
+from pipeline.rounds.attempts import Attempts
 from pipeline.rounds.entries import Entries
-from pipeline.rounds.heats import Heats, Lineup
+from pipeline.rounds.heats import SEALED, Heats, Lineup
 from pipeline.rounds.loops import Signal, persist
 from pipeline.rounds.registry import Registry
 from pipeline.rounds.timekeeper import Timekeeper
@@ -27,6 +28,7 @@ class Scheduler:
     registry: Registry
     entries: Entries
     heats: Heats
+    attempts: Attempts
     changed: Signal
     settled: Round
     statuses: dict[tuple[str, str], Status]
@@ -44,15 +46,22 @@ class Scheduler:
         if seal := self._next_seal():
             await self.registry.wait_for_stamps(seal.round)
             commits, lineup = await self._lineup(seal.round)
-            results = await self.heats.play(self.settled, lineup)
-            done, changed = settlement.settle(self.terms, self.settled, self.statuses, seal, commits, lineup, results)
+            results, attempts = await asyncio.gather(self.heats.play(self.settled, lineup), self._attempts(seal.round))
+            failures = {name: reason for (_, name), reason in self.attempts.failures.items()}
+            played = settlement.Played(seal, commits, lineup, attempts, results, failures)
+            done, changed = settlement.settle(self.terms, self.settled, self.statuses, played)
             await self.store.settle(done, list(changed.values()))
             self.settled = done
             self.statuses |= changed
             self.changed.send()
             await self.timekeeper.change(lambda clock, *_: clocks.forget(clock, done.number))
             for name, reason in done.failures.items():
-                log.error("Round %d: grading %s failed, so its last outcome stands. %s", done.number, name, reason)
+                log.error("Round %d: grading %s failed, so some results are provisional. %s", done.number, name, reason)
+
+    async def _attempts(self, number: int) -> dict[str, dict[str, list[Attempt]]]:
+        teams = [team.id for team in self.terms.teams if self.attempts.policies]
+        histories = (self.attempts.history(team, lambda push: (push.round or 0) <= number, SEALED) for team in teams)
+        return dict(zip(teams, await asyncio.gather(*histories), strict=True))
 
     def rehearse_soon(self) -> None:
         self._stale.set()

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Mapping
 
 from pipeline.contest.contest import Contest
 from pipeline.model.records import Setup
@@ -16,11 +17,17 @@ from pipeline.views import handout
 
 
 async def adopt(
-    contest: Contest, version: str, contest_id: str, before: Setup | None, db: Database, repos: TeamRepos
+    contest: Contest,
+    briefs: Mapping[str, str],
+    version: str,
+    contest_id: str,
+    before: Setup | None,
+    db: Database,
+    repos: TeamRepos,
 ) -> Setup:
     """Only before the start. Teams that have cloned already keep their token and their first commit."""
     welcome = before.welcome if before else repos.write_starter(handout.welcome(), None, "Welcome")
-    files = contest.starter() | handout.starter(contest.terms, contest.push)
+    files = contest.starter() | handout.starter(contest.terms, briefs, contest.push)
     starter = repos.write_starter(files, welcome, "Hand out the challenges")
     setup = Setup(contest_id, before.seed if before else secrets.token_hex(32), version, welcome, starter)
     await asyncio.gather(Receipts(db).index(), Rounds(db).index())

@@ -1,11 +1,15 @@
 """Survival: resources drain every round, and the systems that are up refill them and score."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from fractions import Fraction
 
-from pipeline.model.records import Gauge, Standing
+from pipeline.model.records import Gauge, Standing, Tallies
 from pipeline.model.terms import Challenge, Resource, Terms
+from pipeline.rules.ranking import ranked
+
+
+def adapt(terms: Terms) -> Terms:
+    return terms
 
 
 def opening(terms: Terms) -> tuple[Standing, ...]:
@@ -20,13 +24,11 @@ def opening(terms: Terms) -> tuple[Standing, ...]:
     )
 
 
-def settle(
-    terms: Terms, before: tuple[Standing, ...], number: int, fractions: Mapping[tuple[str, str], Fraction]
-) -> tuple[Standing, ...]:
+def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
     def after(dome: Standing) -> Standing:
         if dome.died is not None:
             return dome
-        running = [(c, share) for c in terms.challenges if (share := fractions.get((dome.team, c.name)))]
+        running = [(c, t.fraction) for c in terms.challenges if (t := tallies.get((dome.team, c.name))) and t.fraction]
         gauges = {name: _drain(dome.gauges[name], name, r, running) for name, r in terms.resources.items()}
         dead = any(gauge.empty_rounds > terms.grace_rounds for gauge in gauges.values())
         score = dome.score + sum(challenge.points * share for challenge, share in running)
@@ -42,9 +44,4 @@ def _drain(gauge: Gauge, name: str, resource: Resource, running: list[tuple[Chal
 
 
 def _ranked(domes: Iterable[Standing]) -> tuple[Standing, ...]:
-    def merit(dome: Standing) -> tuple[bool, Fraction]:
-        return dome.died is not None, -dome.score
-
-    ranks: dict[tuple[bool, Fraction], int] = {}
-    ordered = sorted(domes, key=lambda dome: (merit(dome), dome.team))
-    return tuple(replace(dome, rank=ranks.setdefault(merit(dome), place)) for place, dome in enumerate(ordered, 1))
+    return ranked(domes, lambda dome: (dome.died is not None, -dome.score))

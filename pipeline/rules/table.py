@@ -1,27 +1,24 @@
 """Every rule set. Each is a module of pure functions."""
 
-from collections.abc import Mapping
-from fractions import Fraction
 from typing import Protocol
 
-from pipeline.model.records import Standing
+from pipeline.model.records import Standing, Tallies
 from pipeline.model.terms import Terms
-from pipeline.rules import dome
+from pipeline.rules import dome, icpc, points
 
 
 class Rules(Protocol):
+    def adapt(self, terms: Terms) -> Terms:
+        """The terms as these rules read them. Raises BadInput for a contest that they cannot score."""
+
     def opening(self, terms: Terms) -> tuple[Standing, ...]: ...
 
-    def settle(
-        self,
-        terms: Terms,
-        before: tuple[Standing, ...],
-        number: int,
-        fractions: Mapping[tuple[str, str], Fraction],
-    ) -> tuple[Standing, ...]:
-        """The standings after a round, best first, given what each (team, challenge) earned in it."""
+    def settle(self, terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
+        """The standings after a round, best first."""
 
 
 RULES: dict[str, Rules] = {
     "dome": dome,
+    "points": points,
+    "icpc": icpc,
 }

@@ -21,7 +21,7 @@ from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.runs import Breach, Command, Content, Run
 
 # What the runner and bubblewrap take of the cgroup's limits.
-_OWN_MEMORY = 8 * MIB
+_OWN_MEMORY = 5 * MIB
 _OWN_PROCESSES = 8
 
 

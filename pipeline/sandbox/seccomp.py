@@ -32,8 +32,9 @@ def _rules() -> Iterator[tuple[str, int, _Test | None]]:
     for name in _ABSENT:
         yield name, errno.ENOSYS, None
     # A run that gave up its turn on a busy host would look starved, and never reach a verdict.
+    # These do nothing, and report success: some runtimes print a warning into their output otherwise.
     for name in ("setpriority", "sched_setscheduler", "sched_setattr"):
-        yield name, errno.EPERM, None
+        yield name, 0, None
     yield "clone", errno.EPERM, _Test(0, _MASKED_EQUAL, _CLONE_NEWUSER, _CLONE_NEWUSER)
     yield "prlimit64", errno.EPERM, _Test(0, _NOT_EQUAL, 0)
     # Some families, such as vsock, pass through a network namespace.

@@ -1,7 +1,9 @@
 """The read-only programs that a sandbox sees: the host's, and any that a challenge pins."""
 
 import hashlib
+import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,20 +12,15 @@ from pipeline import conda
 
 # It runs the sandbox's runner, and is the `python3` of last resort.
 PYTHON = Path(sys.executable).resolve()
-_SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"]
+_SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/var/lib/ghc"]
 # Toolchains reach into /etc, which also holds the host's secrets.
-_ETC = [
-    "alternatives",
-    "ld.so.*",
-    "java*",
-    "perl",
-    "python3*",
-    "php",
-    "mono",
-    "fpc*.cfg",
-    "protocols",
-    "services",
-]
+_ETC = ["alternatives", "ld.so.*", "protocols", "services"]
+_ETC += ["java*", "perl", "python3*", "php", "mono", "fpc*", "ghc*"]
+
+
+def shared_folder() -> Path:
+    """For what we derive from a toolchain, such as a precompiled header."""
+    return conda.cache_folder() / "programs/derived"
 
 
 @cache
@@ -32,8 +29,10 @@ def folders(pinned: conda.Packages) -> list[Path]:
     found = [Path(name) for name in _SYSTEM] + [path for name in _ETC for path in Path("/etc").glob(name)]
     if not python.is_relative_to("/usr"):
         found += [python / name for name in ("bin", "lib", "lib64")]
-    if pinned:
-        found.append(conda.prefix(pinned))
+    with suppress(OSError):
+        shared_folder().mkdir(parents=True, exist_ok=True)
+        shared_folder().chmod(0o755)
+    found += [shared_folder(), conda.prefix(pinned)] if pinned else [shared_folder()]
     return [path for path in found if path.exists()]
 
 
@@ -47,6 +46,16 @@ class Toolchain:
     pinned: conda.Packages
     # Changes when a program is installed, upgraded or removed.
     fingerprint: str
+
+    def has(self, program: str) -> bool:
+        return _has(self.pinned, program)
+
+
+@cache
+def _has(pinned: conda.Packages, program: str) -> bool:
+    """A link from /usr/local/bin to somewhere under /opt leads nowhere in the sandbox."""
+    found = (Path(path).resolve() for folder in search_path(pinned) if (path := shutil.which(program, path=folder)))
+    return any(path.is_relative_to(folder.resolve()) for path in found for folder in folders(pinned))
 
 
 @cache

@@ -41,6 +41,11 @@ class Receipts:
     async def ungraded(self) -> list[Receipt]:
         return await self._find({"confirmed": True, "graded": {"$ne": True}})
 
+    async def replies(self) -> dict[int, dict[str, Reply]]:
+        """Of the pushes that count and are graded, by receipt."""
+        found = await self._journalled.find({"graded": True, "round": {"$ne": None}}, ["replies"]).to_list()
+        return {each["_id"]: decode(dict[str, Reply], each["replies"]) for each in found}
+
     async def of_round(self, number: int) -> list[Receipt]:
         return await self._find({"confirmed": True, "round": number})
 

@@ -1,5 +1,7 @@
 """The files at the top of each team's repository."""
 
+from collections.abc import Mapping
+
 from pipeline.model import wording
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
@@ -30,10 +32,10 @@ Each folder is a challenge, with a README of its own.
     git commit -m "Say what you changed"
     git push origin HEAD:main
 
-The push prints its verdicts, and the round that it counts for. Each round takes your last push to `main`
-before its deadline, by the server's clock. There are {rounds} of {length}.
+The push prints its verdicts, and the round that it counts for. A push counts if it reaches `main` before
+the round's deadline, by the server's clock. There are {rounds} of {length}.
 
-`git push origin HEAD:try` runs the same public checks, and never counts.
+`git push origin HEAD:try` runs the public checks, and never counts.
 
 If git says that your push is rejected because a teammate pushed first, run `git pull --no-rebase`
 and push again.
@@ -49,12 +51,13 @@ def welcome() -> Tree:
     return _top(_WELCOME)
 
 
-def starter(terms: Terms, limits: PushLimits) -> Tree:
+def starter(terms: Terms, briefs: Mapping[str, str], limits: PushLimits) -> Tree:
+    rows = [f"- `{c.name}/`: {(c.description or c.title).rstrip('.')}. {briefs[c.name]}" for c in terms.challenges]
     sizes = {name: wording.size(value) for name, value in limits if name.endswith("_size")}
     return _top(
         _README.format(
             title=terms.title,
-            challenges="\n".join(f"- `{c.name}/`: {c.description or c.title}" for c in terms.challenges),
+            challenges="\n".join(rows),
             rounds=wording.count(terms.schedule.rounds, "round"),
             length=wording.duration(terms.schedule.round_length),
             **dict(limits) | sizes,

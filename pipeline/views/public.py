@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby
 from typing import Any, Literal
 
 from pipeline.model import wording
-from pipeline.model.records import Board, Clock, Standing, Status
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Board, Clock, Standing, Status, Tally
 from pipeline.model.terms import Challenge, Team, Terms
 
 Number = int | float
@@ -32,6 +32,7 @@ class Place:
     category: str
     rank: int
     score: Number
+    penalty: int
     died: int | None
     gauges: tuple[GaugeView, ...]
 
@@ -42,6 +43,7 @@ class Place:
     def as_json(self) -> dict[str, Any]:
         resources = {gauge.name: gauge.level for gauge in self.gauges}
         common = {"id": self.id, "name": self.name, "rank": self.rank, "score": self.score}
+        common |= {} if self.gauges else {"penalty": self.penalty}
         return common | {"alive": self.died is None, "resources": resources}
 
 
@@ -67,19 +69,34 @@ class Spell:
 
 
 @dataclass(frozen=True)
+class Cell:
+    """One team's challenge."""
+
+    system: SystemView
+    # Newest first, and empty until there is a result.
+    spells: tuple[Spell, ...]
+    earned: Number = 0
+    tries: int = 0
+    pending: int = 0
+    minute: int = 0
+    is_first_solve: bool = False
+
+
+@dataclass(frozen=True)
 class TeamView:
     place: Place
-    # For each system, its spells, newest first.
-    systems: tuple[tuple[SystemView, tuple[Spell, ...]], ...]
+    cells: tuple[Cell, ...]
 
     @property
     def up(self) -> int:
-        return sum(spells[0].state == "up" for _, spells in self.systems if spells)
+        return sum(cell.spells[0].state == "up" for cell in self.cells if cell.spells)
 
 
 @dataclass(frozen=True)
 class PublicView:
     title: str
+    rules: str
+    has_penalties: bool
     phase: Phase
     # The last round that has settled, and how many there will be.
     round: int
@@ -97,14 +114,28 @@ class PublicView:
 def public_view(board: Board) -> PublicView:
     terms, clock = board.terms, board.clock
     # The challenges are secret until the start.
-    systems = [_system(challenge) for challenge in terms.challenges if clock.round]
+    systems = [(challenge, _system(challenge)) for challenge in terms.challenges if clock.round]
+    firsts: dict[str, int] = {}
+    for *_, status in board.history.values():
+        if solved := status.tally.solved:
+            firsts[status.challenge] = min(solved, firsts.get(status.challenge, solved))
+
+    def cell(team: str, challenge: Challenge, system: SystemView) -> Cell:
+        if not (history := board.history.get((team, system.name))):
+            return Cell(system, ())
+        tally = history[-1].tally
+        earned, is_first = wording.number(challenge.points * tally.fraction), tally.solved == firsts.get(system.name, 0)
+        return Cell(system, _spells(history), earned, tally.tries, tally.pending, tally.minute, is_first)
+
     teams = tuple(
-        TeamView(place, tuple((s, _spells(board.history.get((place.id, s.name), []))) for s in systems))
+        TeamView(place, tuple(cell(place.id, *each) for each in systems))
         for place in places(terms, board.round.standings)
     )
     number = board.round.number
     return PublicView(
         terms.title,
+        terms.rules,
+        has_penalties(terms),
         phase(terms, clock, number),
         number,
         terms.schedule.rounds,
@@ -113,6 +144,10 @@ def public_view(board: Board) -> PublicView:
         tuple(terms.resources),
         teams,
     )
+
+
+def has_penalties(terms: Terms) -> bool:
+    return not terms.resources and any(c.policy and c.policy.penalty != "none" for c in terms.challenges)
 
 
 def phase(terms: Terms, clock: Clock, settled: int) -> Phase:
@@ -132,7 +167,9 @@ def places(terms: Terms, standings: Sequence[Standing]) -> Iterator[Place]:
             level, cap, change = map(wording.number, (gauge.level, resource.cap, gauge.change))
             gauges.append(GaugeView(name, level, cap, change, gauge.level * 4 <= resource.cap))
         team, score = teams[standing.team], wording.number(standing.score)
-        yield Place(team.id, team.name, team.category, standing.rank, score, standing.died, tuple(gauges))
+        yield Place(
+            team.id, team.name, team.category, standing.rank, score, standing.penalty, standing.died, tuple(gauges)
+        )
 
 
 def _system(challenge: Challenge) -> SystemView:
@@ -144,14 +181,14 @@ def _system(challenge: Challenge) -> SystemView:
 def _spells(history: list[Status]) -> tuple[Spell, ...]:
     # Alike results are merged, so that the page does not tell when a team pushed.
     firsts = [
-        next(alike) for _, alike in groupby(history, lambda s: (s.outcome.verdict, s.outcome.fraction, s.provisional))
+        next(alike) for _, alike in groupby(history, lambda s: (s.tally.verdict, s.tally.fraction, s.provisional))
     ]
     lasts = [status.round - 1 for status in firsts[1:]]
     return tuple(
-        Spell(status.round, last, _state(status.outcome.fraction), status.outcome.verdict.words, status.provisional)
+        Spell(status.round, last, _state(status.tally), status.tally.verdict.words, status.provisional)
         for status, last in zip(firsts, [*lasts, None], strict=False)
     )[::-1]
 
 
-def _state(fraction: Fraction) -> Literal["up", "partly up", "down"]:
-    return "up" if fraction == 1 else "partly up" if fraction else "down"
+def _state(tally: Tally) -> Literal["up", "partly up", "down"]:
+    return "down" if not tally.fraction else "up" if tally.verdict is Verdict.ACCEPTED else "partly up"

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from pipeline.model import wording
-from pipeline.model.outcomes import Audience, Verdict
+from pipeline.model.outcomes import Audience, Outcome, Verdict
 from pipeline.model.records import MAIN, TRY, Clock, Receipt, Reply, Round, Update
 from pipeline.model.terms import Terms
-from pipeline.views.public import places
+from pipeline.views.public import has_penalties, places
 
 TOO_EARLY = (
     "Your credentials work, but the contest has not started, so main is closed.",
     "Once it has, `git pull --no-rebase` brings you the challenges.",
 )
 REPLACED = "not graded: a later push of yours has replaced it"
+_TRY = "To run the samples at no cost: git push origin HEAD:try"
 _MARKS = {Verdict.ACCEPTED: "ok", Verdict.PARTIAL: "part", Verdict.JUDGE_ERROR: "??"}
 
 
@@ -45,15 +46,27 @@ def verdict(challenge: str, width: int, reply: Reply, seconds: float | None = No
     yield from (f"          {text}" for text in [*details, *[reply.note] * bool(reply.note)])
 
 
+def attempt(outcome: Outcome, number: int, cap: int | None) -> str:
+    if outcome.verdict is Verdict.BUILD_ERROR:
+        return "A build error is no attempt."
+    name = f"Attempt {number}{f' of {cap}' * bool(cap)}"
+    if outcome.verdict is Verdict.JUDGE_ERROR:
+        return f"{name} is pending, and keeps its time."
+    return f"{name}." if outcome.verdict is Verdict.ACCEPTED else f"{name}. {_TRY}"
+
+
 def going_on(challenges: Sequence[str], address: str, is_waiting: bool) -> Iterator[str]:
     choice = "Wait, or press Ctrl-C: it goes on either way." if is_waiting else "It goes on without you."
     yield f"Still grading {wording.some(challenges)}. {choice}"
     yield f"The result will be at {address} (sign in with your team's id and token)."
 
 
-def not_graded(graded_any: bool, ignored: Sequence[str]) -> Iterator[str]:
+def not_graded(graded_any: bool, ignored: Sequence[str], takes_attempts: bool = False) -> Iterator[str]:
     if not graded_any:
         yield "  Nothing that is graded differs from what was on main."
+    if takes_attempts and not graded_any:
+        yield "  So this is no attempt: that takes a change to the source at the top of a task's folder."
+        yield f"  {_TRY}"
     if ignored:
         yield f"  Changed, but not read by grading: {wording.some(ignored, 5)}."
 
@@ -78,7 +91,10 @@ def standing(terms: Terms, settled: Round, team: str) -> str:
     ]
     if place.died is not None:
         parts = [f"Your dome died in round {place.died}."]
-    return "   ".join([*parts, f"Score {place.score}", f"Rank {place.rank} of {len(settled.standings)}"])
+    parts += [f"Score {place.score}", *[f"Penalty {place.penalty}"] * has_penalties(terms)]
+    parts.append(f"Rank {place.rank} of {len(settled.standings)}")
+    # With no resources on it, the line could be taken to include this push.
+    return "   ".join(parts if terms.resources else [f"Before round {settled.number + 1}:", *parts])
 
 
 def receipt_page(receipt: Receipt, replies: Mapping[str, Reply] | None) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline import bundled
 from tests.benchmarks import commands, pushes, rounds
 
-challenges = [Path(folder).resolve() for folder in sys.argv[1:]] or sorted(bundled.CHALLENGES.iterdir())
+challenges = [Path(folder).resolve() for folder in sys.argv[1:]] or bundled.systems()
 met = []
 for benchmark in (pushes, rounds, commands):
     with tempfile.TemporaryDirectory(prefix="dome-bench-") as scratch:

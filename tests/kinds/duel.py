@@ -49,7 +49,7 @@ class Bout(Job[Bids]):
 
 
 class Duel:
-    def __init__(self, files, settings):
+    def __init__(self, files, settings, languages):
         self.house = files.under("house")
 
     def starter(self):
@@ -61,7 +61,7 @@ class Duel:
     async def check(self, run, thorough):
         return Findings((), ())
 
-    async def on_push(self, entry, run):
+    async def on_push(self, entry, run, counts):
         bids = await run(Bout((entry, self.house), 0))
         details = Detail(Audience.TEAM, ("for the team",)), Detail(Audience.JURY, ("for the jury",))
         return Outcome(Verdict.ACCEPTED, Fraction(1), f"reached {bids.highest}", details=details)

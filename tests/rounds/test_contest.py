@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 from pipeline.model.documents import decode, encode
+from pipeline.model.records import Tally
 from pipeline.model.terms import Terms
 from pipeline.rounds.heats import heat_seed
 from pipeline.rules import dome as rules
@@ -84,7 +85,10 @@ def test_the_ledger_is_enough_to_recompute_the_contest_and_its_draws(tmp_path):
     for number, commit in enumerate(rounds, 1):
         verdicts = {(row["team"], row["challenge"]): row for row in server.ledger("verdicts", commit)}
         standings = rules.settle(
-            terms, standings, number, {k: Fraction(row["fraction"]) for k, row in verdicts.items()}
+            terms,
+            standings,
+            number,
+            {k: Tally(row["verdict"], Fraction(row["fraction"])) for k, row in verdicts.items()},
         )
         assert server.ledger("standings", commit) == list(map(encode, standings))
         [receipt] = server.ledger("receipts", commit)

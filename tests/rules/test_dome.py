@@ -1,6 +1,8 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Tally
 from pipeline.model.terms import Challenge, Resource, Schedule, Team, Terms
 from pipeline.rules import dome
 
@@ -14,7 +16,9 @@ def play(rounds, terms=TERMS):
     """Each round is the fraction that some teams earn at the pump."""
     standings = dome.opening(terms)
     for number, shares in enumerate(rounds, 1):
-        standings = dome.settle(terms, standings, number, {(t, "pump"): Fraction(f) for t, f in shares.items()})
+        standings = dome.settle(
+            terms, standings, number, {(t, "pump"): Tally(Verdict.PARTIAL, Fraction(f)) for t, f in shares.items()}
+        )
     return {standing.team: standing for standing in standings}
 
 

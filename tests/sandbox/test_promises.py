@@ -210,7 +210,7 @@ for attempt in [
     "open('/proc/1/oom_score_adj', 'w').write('1000')",
     "resource.prlimit(1, resource.RLIMIT_NOFILE, (1, 1))",
     "resource.setrlimit(resource.RLIMIT_NPROC, (9999, 9999))",
-    "os.setpriority(os.PRIO_PROCESS, 1, 19)",
+    "os.setpriority(os.PRIO_PROCESS, 1, 19); assert os.getpriority(os.PRIO_PROCESS, 1) == 19",
     "os.sched_setaffinity(1, {0})",
     "os.memfd_create('x')",
     "socket.socket(socket.AF_VSOCK)",

@@ -57,7 +57,7 @@ async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
             "No private-only test fails the bugged version (PUBLIC/src) and passes the fixed one, so no round "
             "could tell them apart. Add to PRIVATE/tests an input that teams do not have and that shows a bug."
         )
-    return Findings(tuple(proved), tuple(problems))
+    return Findings(tuple(proved), tuple(problems), suite.settings.limits.for_tests().brief)
 
 
 def _flaws(suite: Suite) -> Iterator[str]:

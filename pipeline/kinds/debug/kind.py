@@ -52,7 +52,7 @@ class Debug:
         score = points * (trial.verdict is Verdict.ACCEPTED)
         return Grade(trial.verdict, score, points, tuple(tests), () if trial.tests else trial.notes)
 
-    async def on_push(self, entry: Tree, run: Runner) -> Outcome:
+    async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:
         cases = self._layout.public
         trial = await self._suite.trial(entry, cases, run, ends_at=TOO_SLOW)
         summary = f"public tests {trial.passed}/{len(cases)}" if trial.tests else trial.verdict.words
@@ -114,6 +114,6 @@ FORMAT = Format(
     recognises=layout.recognises,
     settings=DebugSettings,
     manifests=layout.manifests,
-    open=Debug,
+    open=lambda files, settings, _: Debug(files, settings),
     scaffold=Path(__file__).with_name("scaffold"),
 )

@@ -123,7 +123,7 @@ def read_layout(files: Tree, settings: DebugSettings) -> Layout:
                 Tree({f"tests/{name}{rest}": f for rest, f in tests[name].items() if _companion(rest) in shared}),
                 tests[name][".res"],
             )
-            for name in sorted(tests, key=_natural)
+            for name in sorted(tests, key=wording.natural)
         )
 
     return Layout(
@@ -164,10 +164,6 @@ def _group(tests: Tree, side: str, problems: Problems) -> dict[str, dict[str, Fi
 
 def _companion(rest: str) -> str:
     return rest.partition("/")[0]
-
-
-def _natural(name: str) -> list[str]:
-    return [*(part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)), name]
 
 
 def _ignores_spacing(files: Tree) -> bool:

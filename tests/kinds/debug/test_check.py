@@ -11,7 +11,7 @@ from tests.support.contests import FIXED, SCRIPT, adder, make_contest, write
 
 
 def test_the_bundled_challenges_are_sound(tmp_path):
-    report = dome_json(tmp_path, "check", *bundled.CHALLENGES.iterdir())
+    report = dome_json(tmp_path, "check", *bundled.systems())
     assert {row["name"] for row in report["challenges"] if row["ok"]} >= {"airlock", "cooling", "oxygen"}
 
 

@@ -1,0 +1,1 @@
+"""Judged tasks: kjudge problems and ICPC packages, read into one model."""

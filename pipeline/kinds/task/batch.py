@@ -1,0 +1,177 @@
+"""The jobs of a task: some tests of one entry, and a call to the task's own grader."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.programs import Program
+from pipeline.kinds.series import one_slice
+from pipeline.kinds.task import checkers, tokens
+from pipeline.kinds.task.checkers import Helper, Validation
+from pipeline.kinds.task.model import Case, Tested
+from pipeline.model import wording
+from pipeline.model.errors import JudgeError
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import Verdict
+from pipeline.sandbox.dialogue import converse
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, Content, Contents, Run, contents
+
+_STDIN, _STDOUT = ".stdin", ".stdout"
+# So many stages or passes keep their sandbox from test to test. Later ones get a new one each time.
+_KEPT_SEATS = 4
+
+
+@dataclass(frozen=True)
+class Rig:
+    """How every test of a task is run and checked."""
+
+    dialect: str
+    stages: tuple[tuple[str, ...], ...]
+    passes: int
+    is_interactive: bool
+    checkers: tuple[Program, ...]
+    checker_scores: bool
+    between: Program | None
+    checker_limits: Limits
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    tests: tuple[Tested, ...]
+
+
+@dataclass(frozen=True)
+class Batch(Job[BatchResult]):
+    result = BatchResult
+    semantics = 1
+
+    program: Program
+    rig: Rig
+    limits: Limits
+    cases: tuple[Case, ...]
+    # Whether to leave the rest unrun after a rejection.
+    breaks: bool
+
+    def execute(self, workshop: Workshop) -> BatchResult:
+        if (files := self.program.build.products(workshop)) is None:
+            return BatchResult((Tested(Verdict.BUILD_ERROR),))
+        with ExitStack() as stack:
+            bench = _Bench(self, files, workshop, stack)
+            return BatchResult(one_slice(self.cases, bench.judge, lambda test: self.breaks and test.is_rejected))
+
+
+@dataclass(frozen=True)
+class Graded:
+    code: str
+    score: Fraction
+
+
+@dataclass(frozen=True)
+class Grading(Job[Graded]):
+    result = Graded
+    semantics = 1
+
+    grader: Program
+    limits: Limits
+    args: tuple[str, ...]
+    results: str
+
+    def execute(self, workshop: Workshop) -> Graded:
+        with ExitStack() as stack:
+            helper = _helper("grader", self.grader, self.limits, workshop, stack)
+            return Graded(*checkers.call_grader(helper, self.args, self.results))
+
+
+def _helper(role: str, program: Program, limits: Limits, workshop: Workshop, stack: ExitStack) -> Helper:
+    if (files := program.build.products(workshop)) is None:
+        raise JudgeError(f"The {role} no longer builds.")
+    sandbox = stack.enter_context(workshop.sandboxes.open(program.within(limits), program.build.toolchain.pinned))
+    return Helper(role, program.command(limits), files, sandbox)
+
+
+class _Bench:
+    """An entry and the organiser's programs, each in sandboxes of its own."""
+
+    def __init__(self, job: Batch, files: Contents, workshop: Workshop, stack: ExitStack) -> None:
+        self._job, self._rig, self._files = job, job.rig, files
+        self._argv = job.program.command(job.limits)
+        limits = job.rig.checker_limits
+        if job.rig.is_interactive:
+            # It must outlast an entry that keeps it waiting, and it spends time on each of the entry's messages.
+            limits = replace(limits, wall=limits.wall + 10 * job.limits.wall, time=limits.time + 10 * job.limits.time)
+        role = "checker" if job.rig.dialect == "kjudge" else "output validator"
+        self._checkers = [_helper(role, program, limits, workshop, stack) for program in job.rig.checkers]
+        self._between = job.rig.between and _helper("program `between`", job.rig.between, limits, workshop, stack)
+        seat = job.program.within(job.limits), job.program.build.toolchain.pinned
+        self._seats = [stack.enter_context(workshop.sandboxes.open(*seat)) for _ in range(_KEPT_SEATS + 1)]
+
+    def judge(self, case: Case) -> Tested:
+        """Each step gives the next one's input, or the result."""
+        rig = self._rig
+        validations = [Validation(checker, case, rig.checker_scores) for checker in self._checkers]
+        steps = max(len(rig.stages), rig.passes)
+        given, seconds = case.input.read(), 0.0
+        for step in range(1, steps + 1):
+            seat = self._seats[min(step - 1, _KEPT_SEATS)]
+            if step > _KEPT_SEATS:
+                seat.close()
+            command = self._command(case, rig.stages[min(step, len(rig.stages)) - 1], given)
+            if rig.is_interactive:
+                run, after = self._interact(seat, command, validations[0], given)
+            else:
+                run = seat.run(command)
+                after = self._failure(run) or self._check(case, step, given, run, validations)
+            seconds = max(seconds, run.cpu)
+            if isinstance(after, Tested):
+                if not after.is_rejected:
+                    return replace(after, seconds=seconds)
+                notes = (*after.notes, *wording.excerpt(run.log, 6))
+                return replace(after, seconds=seconds, stage=step * (steps > 1), notes=notes)
+            given = after
+        raise JudgeError(f"The output validator asked for more than {steps} passes.")
+
+    def _command(self, case: Case, args: Sequence[str], given: bytes) -> Command:
+        argv, files = (*self._argv, *args, *case.args), {**self._files, **contents(case.files)}
+        if self._rig.is_interactive:
+            return Command(argv, files, deep_stack=True)
+        files[_STDIN] = Content(given)
+        return Command(argv, files, _STDIN, _STDOUT, (_STDOUT,), deep_stack=True, answer_size=case.answer.size)
+
+    def _failure(self, run: Run) -> Tested | None:
+        if run.breach:
+            return Tested(run.breach.verdict, notes=(run.breach.explain(self._job.limits),))
+        if run.status:
+            how = f"was killed by signal {-run.status}" if run.status < 0 else f"ended with status {run.status}"
+            return Tested(Verdict.RUNTIME_ERROR, notes=(f"It {how}.",))
+        return None
+
+    def _check(self, case: Case, step: int, given: bytes, run: Run, validations: list[Validation]) -> bytes | Tested:
+        output = run.files[_STDOUT].data if _STDOUT in run.files else b""
+        if step < len(self._rig.stages):
+            return checkers.call_between(self._between, case, step, output) if self._between else output
+        if not self._checkers:
+            comparison = tokens.KJUDGE if self._rig.dialect == "kjudge" else tokens.from_flags(case.flags)
+            wrong = tokens.compare(comparison, case.answer.read(), output)
+            return Tested(Verdict.WRONG_ANSWER, notes=(wrong,)) if wrong else Tested(Verdict.ACCEPTED)
+        if self._rig.dialect == "kjudge":
+            return checkers.call_compare(self._checkers[0], case, output)
+        for each in validations:
+            after = each.read(each.validator.sandbox.run(each.command(given, output)))
+            if isinstance(after, bytes) or after.is_rejected:
+                break
+        return after
+
+    def _interact(self, seat: Sandbox, command: Command, judge: Validation, given: bytes) -> tuple[Run, bytes | Tested]:
+        sides = (judge.validator.sandbox, judge.command(given, None)), (seat, command)
+        for _ in range(2):
+            theirs, ours = converse(*sides, may_go_on=lambda run: run.status == checkers.ACCEPT)
+            if not ours.is_near_miss:
+                break
+        said = judge.read(theirs)
+        # A rejection that came first is the cause of whatever happened to the entry afterwards.
+        if theirs.status == checkers.REJECT and theirs.ended < ours.ended:
+            return ours, said
+        return ours, self._failure(ours) or said

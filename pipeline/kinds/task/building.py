@@ -1,0 +1,139 @@
+"""Makes programs of a team's source, the jury's solutions and the organiser's checkers."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.kinds.builds import Build
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.languages import JVM
+from pipeline.kinds.programs import Compiler, Program, script
+from pipeline.kinds.task.batch import Rig
+from pipeline.kinds.task.kjudge import SCRIPTS
+from pipeline.kinds.task.model import Task
+from pipeline.kinds.task.settings import TaskSettings
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.files import Tree
+
+# How kjudge runs the file `code` that a script leaves, where it is not a binary.
+_RUN_CODE = {"java": f"{JVM} -jar code", "python": "python3 code", "python2": "python2 code"}
+_LEAVE_CODE = (
+    "sh compile.sh && { [ -f code ] || [ ! -f code.pyc ] || mv code.pyc code; }; status=$?; "
+    '[ $status -ne 0 ] || [ -f code ] || { echo "The build left no file named code."; status=1; }; '
+    "chmod +x code 2>/dev/null; find . -mindepth 1 -maxdepth 1 ! -name code -exec rm -rf {} +; exit $status"
+)
+
+
+class Unbuildable(Exception):
+    """The source cannot even be tried. The message tells its author what to do."""
+
+
+@dataclass(frozen=True)
+class Builder:
+    task: Task
+    settings: TaskSettings
+    compiler: Compiler
+
+    @cached_property
+    def allowed(self) -> list[str]:
+        """The languages that entries may use. Of two with one extension, the earlier is preferred."""
+        table = self.compiler.languages
+        if unknown := [name for name in self.settings.languages if name not in table]:
+            raise BadInput(f"challenge.toml: languages has {unknown[0]}, which is none of: {', '.join(table)}.")
+        # The time limits of ICPC packages assume PyPy.
+        order = sorted(table, key=lambda name: name != "pypy") if self.task.dialect == "icpc" else list(table)
+        names = [name for name in self.settings.languages or order if name in (self.task.scripts or table)]
+        codes = self.task.language_codes
+        if not (names := [name for name in names if not codes or self._code(name) in codes]):
+            raise BadInput("No language is left for entries. Check `languages`, and the compile scripts.")
+        return names
+
+    @cached_property
+    def largest_answer(self) -> int:
+        return max(case.answer.size for case in self.task.root.cases())
+
+    def _code(self, name: str) -> str:
+        return self.compiler.languages[name].code or name
+
+    def extensions(self) -> list[str]:
+        return list(dict.fromkeys(self.compiler.languages[name].extensions[0] for name in self.allowed))
+
+    def is_source(self, path: str) -> bool:
+        end = posixpath.splitext(path)[1]
+        return any({end, end.lower()} & {*language.extensions} for language in self.compiler.languages.values())
+
+    def entry(self, files: Tree) -> Program:
+        """A team's, which is one file."""
+        if len(files) > 1 and all(map(self.is_source, files)):
+            raise Unbuildable(
+                f"There are several sources: {wording.some(list(files), 5)}. Keep one, and `git rm` the rest."
+            )
+        if not files:
+            raise Unbuildable(
+                f"There is no source. Put one file in this folder, such as solution{self.extensions()[0]}."
+            )
+        name, file = next(iter(files.items()))
+        if file.size > (limit := self.settings.limits.source):
+            raise Unbuildable(
+                f"{name} is {wording.size(file.size)}, and a source may be {wording.size(limit)}. Shorten it."
+            )
+        # A name from a team goes into commands, and compilers are choosy.
+        if self.is_source(name) and not re.fullmatch(r"\w[\w.+-]{0,99}", name, re.ASCII):
+            name = f"solution{posixpath.splitext(name)[1]}"
+        return self.solution(Tree({name: file}))
+
+    def solution(self, files: Tree, code: str | None = None, main: str | None = None) -> Program:
+        among = [name for name in self.allowed if not code or self._code(name) == code]
+        name = self._language(files, among)
+        if self.task.scripts:
+            return self._by_script(files, name)
+        included = self.task.included.get(self._code(name)) or self.task.included.get("default") or Tree()
+        return self.compiler.program(files | included, name, main if main in files else None)
+
+    def _language(self, files: Tree, among: list[str]) -> str:
+        found = {self.compiler.language_of(path, file, among) for path, file in files.items() if among} - {None}
+        names = sorted(map(str, found))
+        if len({self._code(name) for name in names}) > 1:
+            raise Unbuildable(f"It has sources in several languages: {', '.join(names)}. Keep one.")
+        if not names:
+            listed = wording.some(list(files))
+            raise Unbuildable(
+                f"{listed}: not in a language of this task. Use a name that ends in {' '.join(self.extensions())}"
+            )
+        return names[0]
+
+    def _by_script(self, files: Tree, name: str) -> Program:
+        self.compiler.require(name)
+        source = files[self.compiler.sources(files, name)[0]]
+        given = self.task.scripts[name] | {dict(SCRIPTS.values())[name]: source}
+        build = Build(given, ("sh", "-c", _LEAVE_CODE), self.compiler.limits, self.compiler.toolchain)
+        return Program(build, tuple(_RUN_CODE.get(name, "./code").split()), self.compiler.languages[name].overhead)
+
+    async def helper(self, role: str, files: Tree, run: Runner) -> Program:
+        """Built. With a `build` or a `run` script, it is in no language."""
+        if scripts := {name: script(files[name]) for name in ("build", "run") if name in files}:
+            argv = ("sh", "-c", "./build") * ("build" in scripts)
+            build = Build(files | scripts, argv, self.compiler.limits, self.compiler.toolchain)
+            # Through a shell, which also runs a script that has no #! line.
+            program = Program(build, ("sh", "-c", 'exec ./run "$@"', "run"))
+        else:
+            try:
+                program = self.compiler.program(files, self._language(files, list(self.compiler.languages)))
+            except Unbuildable:
+                raise JudgeError(
+                    f"The {role} is not in one language that we know: {wording.some(list(files))}."
+                ) from None
+        if program.build.argv and not (built := await run(program.build)).ok:
+            raise JudgeError("\n  ".join([f"The {role} does not build.", *built.notes]))
+        return program
+
+    async def rig(self, run: Runner) -> Rig:
+        task = self.task
+        checkers = tuple([await self.helper("checker", files, run) for files in task.checkers])
+        between = await self.helper("program `between`", task.between, run) if task.between else None
+        limits = self.settings.limits.for_checkers()
+        return Rig(
+            task.dialect, task.stages, task.passes, task.is_interactive, checkers, task.checker_scores, between, limits
+        )

@@ -1,0 +1,126 @@
+"""How the organiser's programs are called, and what their answers mean. Their failures are judge errors."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from pipeline.kinds.task.model import Case, Tested
+from pipeline.model import wording
+from pipeline.model.errors import JudgeError
+from pipeline.model.outcomes import Verdict
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, Content, Contents, Run
+
+ACCEPT, REJECT = 42, 43
+_INPUT, _ANSWER, _OUTPUT, _REPLY, _FEEDBACK = (
+    f".judge/{n}" for n in ("input", "answer", "output", "reply", "feedback/")
+)
+_TRANSLATIONS = {
+    "success": "Output is correct",
+    "wrong": "Output isn't correct",
+    "partial": "Output is partially correct",
+}
+
+
+@dataclass(frozen=True)
+class Helper:
+    """One of the organiser's programs, built, in a sandbox of its own."""
+
+    role: str
+    argv: tuple[str, ...]
+    files: Contents
+    sandbox: Sandbox
+
+    def call(self, args: Sequence[str], given: Contents, stdin: str | None, statuses: Sequence[int]) -> Run:
+        command = Command((*self.argv, *args), {**self.files, **given}, stdin, _REPLY, (_REPLY, _FEEDBACK[:-1]))
+        return self.vouch(self.sandbox.run(command), statuses)
+
+    def vouch(self, run: Run, statuses: Sequence[int]) -> Run:
+        if run.breach:
+            raise JudgeError(f"The {self.role} failed. {run.breach.explain(self.sandbox.limits)}")
+        if run.status not in statuses:
+            wanted = " or ".join(map(str, statuses))
+            raise JudgeError(
+                f"The {self.role} ended with status {run.status}, not {wanted}. {_last_words(run)}".strip()
+            )
+        return run
+
+
+def _last_words(run: Run) -> str:
+    return wording.clip(run.log.decode(errors="replace").strip().rpartition("\n")[2])
+
+
+def _text(files: Contents, path: str) -> bytes:
+    return files[path].data if path in files else b""
+
+
+def _number(text: bytes, role: str) -> Fraction:
+    if not re.fullmatch(rb"[-+]?(\d{1,40}\.?\d{0,400}|\.\d{1,400})([eE][-+]?\d{1,2})?", text.strip()):
+        raise JudgeError(f'The {role} gave "{wording.clip(text[:100].decode(errors="replace"), 40)}" as a score.')
+    return Fraction(text.strip().decode())
+
+
+def call_compare(checker: Helper, case: Case, output: bytes) -> Tested:
+    """As CMS does: only the first line of each stream counts."""
+    given = {_INPUT: Content(case.input.read()), _ANSWER: Content(case.answer.read()), _OUTPUT: Content(output)}
+    run = checker.call((_INPUT, _ANSWER, _OUTPUT), given, None, (0,))
+    if not 0 <= (share := _number(_text(run.files, _REPLY).partition(b"\n")[0], checker.role)) <= 1:
+        raise JudgeError(f"The {checker.role} gave a score of {float(share):g}, which is not from 0 to 1.")
+    said = "".join(wording.excerpt(run.log)[:1])
+    said = _TRANSLATIONS.get(said.removeprefix("translate:"), said) if said.startswith("translate:") else said
+    verdict = Verdict.ACCEPTED if share == 1 else Verdict.PARTIAL if share else Verdict.WRONG_ANSWER
+    return Tested(verdict, share=share, notes=(said,) * bool(said and share < 1))
+
+
+def call_between(between: Helper, case: Case, stage: int, output: bytes) -> bytes | Tested:
+    """The next stage's input, unless it rejects the output."""
+    given = {_INPUT: Content(case.input.read()), _OUTPUT: Content(output)}
+    run = between.call((_INPUT, str(stage)), given, _OUTPUT, (0, REJECT))
+    return Tested(Verdict.WRONG_ANSWER, notes=wording.excerpt(run.log, 3)) if run.status else _text(run.files, _REPLY)
+
+
+def call_grader(grader: Helper, args: Sequence[str], results: str) -> tuple[str, Fraction]:
+    run = grader.call(args, {_INPUT: Content(results.encode())}, _INPUT, (0,))
+    words = _text(run.files, _REPLY).split()
+    if len(words) != 2 or words[0] not in (b"AC", b"WA", b"RTE", b"TLE"):
+        raise JudgeError(f"The grader did not print a verdict and a score. {_last_words(run)}".strip())
+    return words[0].decode(), _number(words[1], grader.role)
+
+
+@dataclass
+class Validation:
+    """An ICPC output validator at work on one test. Its feedback folder lasts from pass to pass."""
+
+    validator: Helper
+    case: Case
+    gives_scores: bool
+    feedback: dict[str, Content] = field(default_factory=dict)
+
+    def command(self, given: bytes, output: bytes | None) -> Command:
+        """With no `output`, it is for an interactive run."""
+        files = {**self.validator.files, _FEEDBACK: Content(b""), **self.feedback}
+        files |= {_INPUT: Content(given), _ANSWER: Content(self.case.answer.read()), _OUTPUT: Content(output or b"")}
+        argv = (*self.validator.argv, _INPUT, _ANSWER, _FEEDBACK, *self.case.flags)
+        return Command(argv, files, _OUTPUT, _REPLY, (_FEEDBACK[:-1],), deep_stack=True)
+
+    def read(self, run: Run) -> bytes | Tested:
+        """The next pass's input, or the result."""
+        self.feedback = dict(self.validator.vouch(run, (ACCEPT, REJECT)).files)
+        if again := self.feedback.pop(f"{_FEEDBACK}nextpass.in", None):
+            if run.status != ACCEPT:
+                raise JudgeError("The output validator wrote nextpass.in although it rejected the output.")
+            return again.data
+        score, share = (
+            _number(_text(self.feedback, path), self.validator.role)
+            if self.gives_scores and path in self.feedback
+            else None
+            for path in (f"{_FEEDBACK}score.txt", f"{_FEEDBACK}score_multiplier.txt")
+        )
+        if share is not None and not 0 <= share <= 1:
+            raise JudgeError(f"The output validator gave a multiplier of {float(share):g}, which is not from 0 to 1.")
+        message = _text(self.feedback, f"{_FEEDBACK}judgemessage.txt")[:500].decode(errors="replace")
+        if run.status == ACCEPT:
+            return Tested(Verdict.ACCEPTED, score=score, share=share, message=message)
+        notes = wording.excerpt(_text(self.feedback, f"{_FEEDBACK}teammessage.txt")[:2000], 6)
+        return Tested(Verdict.WRONG_ANSWER, notes=notes, message=message)

@@ -1,0 +1,110 @@
+"""Takes one program through a task's groups, running each distinct test at most once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import groupby
+
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.programs import Program
+from pipeline.kinds.series import lanes, run_series
+from pipeline.kinds.task import scoring
+from pipeline.kinds.task.batch import Batch, Grading, Rig
+from pipeline.kinds.task.building import Builder
+from pipeline.kinds.task.model import CODES, Case, Group, Tested
+from pipeline.kinds.task.scoring import Scored
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import Verdict
+
+_BY_CODE = {"AC": Verdict.ACCEPTED, "WA": Verdict.WRONG_ANSWER, "TLE": Verdict.TIME_LIMIT, "RTE": Verdict.RUNTIME_ERROR}
+
+
+def limits_for(builder: Builder, seconds: float, group: Group | None = None) -> Limits:
+    given = builder.settings.limits
+    own = {name: value for name, value in (group and group.limits) or () if value is not None}
+    # Unless it is set, the output limit leaves room for the largest answer.
+    output = given.output if "output" in given.model_fields_set else max(given.output, 2 * builder.largest_answer)
+    return given.model_copy(
+        update={"time": seconds, "output": output, "disk": max(given.disk, 2 * output), **own}
+    ).for_tests()
+
+
+@dataclass
+class Judging:
+    builder: Builder
+    program: Program
+    rig: Rig
+    seconds: float
+    run: Runner
+    # Whether to run also the tests that cannot change the result.
+    is_exhaustive: bool = False
+    # Whether to use several cores, at the risk of running tests that turn out not to matter.
+    is_hurried: bool = False
+    _seen: dict[tuple[str, Limits], Tested] = field(default_factory=dict)
+    _passed: set[str] = field(default_factory=set)
+    # Every test that was run, by name.
+    tests: dict[str, Tested] = field(default_factory=dict)
+
+    async def judge(self, group: Group) -> Scored:
+        is_open = self._passed.issuperset(group.requires)
+        parts: list[Scored] = []
+        for is_case, items in groupby(
+            group.items if is_open or self.is_exhaustive else (), lambda i: isinstance(i, Case)
+        ):
+            run_of = list(items)
+            for step in [run_of] if is_case else [[item] for item in run_of]:
+                if self._has_broken(group, parts) and not self.is_exhaustive:
+                    break
+                cases = [item for item in step if isinstance(item, Case)]
+                parts += await self._tests(group, cases) + [await self.judge(g) for g in step if isinstance(g, Group)]
+        if not is_open:
+            return Scored(group, Verdict.WRONG_ANSWER, Fraction(0))
+        end = next((n for n, part in enumerate(parts, 1) if self._has_broken(group, [part])), None)
+        scored = (
+            await self._grade(group, parts[:end])
+            if group.grader is not None
+            else scoring.score_group(group, parts[:end])
+        )
+        if all(part.verdict is Verdict.ACCEPTED for part in scored.walk()):
+            self._passed.add(group.name)
+        return scored
+
+    @staticmethod
+    def _has_broken(group: Group, parts: Sequence[Scored]) -> bool:
+        return group.breaks and any(part.is_rejected and part.is_counted for part in parts)
+
+    async def _tests(self, group: Group, cases: list[Case]) -> list[Scored]:
+        limits = limits_for(self.builder, self.seconds, group)
+        breaks = group.breaks and not self.is_exhaustive
+        # Tests that an earlier group has run need no second run, and one that failed there ends this group too.
+        new: dict[str, Case] = {}
+        for case in cases:
+            if (known := self._seen.get((case.key, limits))) is None:
+                new.setdefault(case.key, case)
+            elif breaks and known.is_rejected:
+                break
+
+        async def batch(part: tuple[Case, ...]) -> Sequence[Tested]:
+            return (await self.run(Batch(self.program, self.rig, limits, part, breaks))).tests
+
+        width = lanes(len(new)) if self.is_hurried else 1
+        results = await run_series(list(new.values()), batch, lambda test: breaks and test.is_rejected, width)
+        self._seen.update(((key, limits), test) for key, test in zip(new, results, strict=False))
+        scored = []
+        for case in cases:
+            self.tests[case.name] = test = self._seen[case.key, limits]
+            scored.append(scoring.score_test(group, case, test))
+            if breaks and test.is_rejected:
+                break
+        return scored
+
+    async def _grade(self, group: Group, parts: Sequence[Scored]) -> Scored:
+        assert self.builder.task.grader
+        grader = await self.builder.helper("grader", self.builder.task.grader, self.run)
+        lines = "".join(f"{CODES.get(part.verdict, 'RTE')} {float(part.score)}\n" for part in parts)
+        graded = await self.run(Grading(grader, self.rig.checker_limits, group.grader or (), lines))
+        # Its codes are coarser than our verdicts.
+        verdict = next(
+            (part.verdict for part in parts if CODES.get(part.verdict) == graded.code), _BY_CODE[graded.code]
+        )
+        return Scored(group, verdict, graded.score, tuple(parts))

@@ -1,0 +1,100 @@
+"""The task kind: an attempt is judged whole when it is pushed, and a try runs the samples."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.languages import Language
+from pipeline.kinds.programs import Compiler, MissingToolchain
+from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, judge_error
+from pipeline.kinds.task import kjudge, package, report
+from pipeline.kinds.task.building import Builder, Unbuildable
+from pipeline.kinds.task.check import check
+from pipeline.kinds.task.model import Group
+from pipeline.kinds.task.settings import TaskSettings
+from pipeline.kinds.task.trials import Trial, Trials
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
+
+# What lies beside a source and is plainly not one.
+_BYSTANDERS = (".md", ".txt", ".in", ".out", ".ans", ".pdf", ".h", ".hpp", ".exe", ".class", ".o", ".pyc")
+
+
+class JudgedTask:
+    def __init__(self, files: Tree, settings: TaskSettings, languages: Mapping[str, Language]) -> None:
+        self._task = task = package.read(files, settings) if package.recognises(files) else kjudge.read(files, settings)
+        compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
+        self._builder = Builder(task, settings, compiler)
+        self._trials = Trials(self._builder)
+        self._starter = task.public | {"README.md": report.readme(self._builder)}
+
+    def starter(self) -> Tree:
+        return self._starter
+
+    def entry(self, folder: Tree) -> Tree:
+        """The sources at the top. With none, a file that may have been meant as one, so as to say what is wrong."""
+        own = folder.where(lambda path: "/" not in path and not path.startswith(".") and path not in self._starter)
+        return own.where(self._builder.is_source) or own.where(lambda path: not path.endswith(_BYSTANDERS))
+
+    async def check(self, run: Runner, thorough: bool) -> Findings:
+        return await check(self._trials, run, thorough)
+
+    async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
+        try:
+            program = self._builder.entry(source if single_file else self.entry(source))
+        except (Unbuildable, MissingToolchain) as error:
+            raise BadInput(str(error)) from None
+
+        async def within(seconds: float) -> Trial:
+            return await self._trials.run(program, seconds, run, is_exhaustive=True, is_hurried=True)
+
+        # A limit that is worked out is at least one step. What stays within that needs no more exact one.
+        seconds = self._trials.given_limit or self._task.time_step
+        trial = await within(seconds)
+        was_slow = any(test.verdict is Verdict.TIME_LIMIT for test in trial.tests.values())
+        if was_slow and (exact := await self._trials.time_limit(run)) > seconds:
+            trial = await within(exact)
+        tests = [
+            CaseResult(
+                name, test.verdict, test.seconds, (*stage, *test.notes, *wording.excerpt(test.message.encode(), 3))
+            )
+            for name, test in trial.tests.items()
+            for stage in [[f"In stage {test.stage}."] * bool(test.stage)]
+        ]
+        tests = tests or [CaseResult(case.name, trial.verdict) for case in self._task.root.cases()]
+        return Grade(trial.verdict, trial.score, self._task.best, tuple(tests), trial.notes)
+
+    async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:
+        try:
+            program = self._builder.entry(entry)
+        except Unbuildable as error:
+            return report.build_error((str(error),))
+        except MissingToolchain as error:
+            return replace(judge_error(error), summary=f"the server lacks {error.language}; the organisers are told")
+        samples = None if counts else Group("", tuple(self._samples()))
+        trial = await self._trials.run(program, await self._trials.time_limit(run), run, samples, is_hurried=True)
+        if not trial.root:
+            return report.build_error(trial.notes)
+        return report.of_attempt(self._task, trial) if counts else report.of_samples(trial)
+
+    async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
+        """A round adds nothing to what the attempts have earned."""
+        return HeatResult({})
+
+    def _samples(self) -> list[Group]:
+        found = (item for item in self._task.root.items if isinstance(item, Group) and item.is_sample)
+        return [Group(group.name, tuple(group.cases()), limits=group.limits, is_sample=True) for group in found]
+
+
+FORMAT = Format(
+    looks="a problem.yaml, or its tests in tests/ or a zip",
+    recognises=lambda files: package.recognises(files) or kjudge.recognises(files),
+    settings=TaskSettings,
+    manifests=lambda files: (package.manifests if package.recognises(files) else kjudge.manifests)(files),
+    open=JudgedTask,
+    scaffold=Path(__file__).with_name("scaffold"),
+    reads=lambda files, path: not package.recognises(files) or package.reads(path),
+)

@@ -1,0 +1,201 @@
+"""Reads a kjudge problem: its files at the top, and its tests in tests/ or in zips."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from pipeline.kinds.programs import script
+from pipeline.kinds.task import solutions
+from pipeline.kinds.task.model import Case, Group, Solution, Task
+from pipeline.kinds.task.settings import GroupSettings, TaskSettings, Zipped
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import File, Tree
+from pipeline.model.settings import read_text
+
+# For each compile_NAME.sh: the language that it builds, and the name that the source is given.
+SCRIPTS = {
+    "cc": ("cpp", "code.cc"),
+    "go": ("go", "code.go"),
+    "java": ("java", "code.java"),
+    "rs": ("rust", "code.rs"),
+    "pas": ("pascal", "code.pas"),
+    "py2": ("python2", "code.py"),
+    "py3": ("python", "code.py"),
+}
+MAX_STAGES = 16
+_HEADERS = (".h", ".hh", ".hpp", ".inc")
+_ANSWERS = (".out", ".ans", ".res")
+_SOLUTION = re.compile(r"sol(ution)?([-_\d][^/]*)?\.\w+|solutions/.*", re.IGNORECASE)
+_STATEMENT = re.compile(r"statements?([._-][\w-]+)?\.(md|pdf|html|txt)", re.IGNORECASE)
+# What must never be in the folder where a team's source is built, whatever the script names.
+_SECRET = re.compile(r"(compare|between)(\.\w+)?|.*\.(zip|in|out|ans|res)|challenge\.toml|compile_.*", re.IGNORECASE)
+
+
+def recognises(files: Tree) -> bool:
+    return any(re.fullmatch(r"tests/.+|[^/]+\.zip|\.stages|compile_\w+\.sh", path) for path in files)
+
+
+def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
+    return {"kjudge's defaults": {"limits": {"time": "1s", "memory": "256 MB"}}}
+
+
+def read(files: Tree, settings: TaskSettings) -> Task:
+    top = files.where(lambda path: "/" not in path)
+    headers = top.where(lambda path: path.endswith(_HEADERS) and not _SOLUTION.fullmatch(path))
+    problems = Problems()
+    groups: list[Group] = []
+    with problems.gather():
+        groups = _groups(files, settings)
+    stages: tuple[tuple[str, ...], ...] = ((),)
+    if ".stages" in top:
+        with problems.gather():
+            stages = _stages(top[".stages"])
+    programs = {}
+    for name in ("compare", "between"):
+        found = [path for path in top if posixpath.splitext(path)[0] == name and not path.endswith(_HEADERS)]
+        # Authors often keep the built checker beside its source, which is the more portable.
+        if len(found := [path for path in found if path != name] or found) > 1:
+            problems.append(f"There is both {' and '.join(found)}. Keep one.")
+        if found:
+            programs[name] = (
+                Tree({"run": script(top[name])}) if found == [name] else headers | {found[0]: top[found[0]]}
+            )
+    if "between" in programs and len(stages) < 2:
+        problems.append("`between` runs between stages, but .stages lists no two. Add them, or remove it.")
+    scripts = {}
+    for path in (path for path in top if fnmatchcase(path, "compile_*.sh")):
+        if (name := path.removeprefix("compile_").removesuffix(".sh")) in SCRIPTS:
+            scripts[SCRIPTS[name][0]] = _build_folder(top, headers, script(top[path]))
+        else:
+            problems.append(f"{path} names no language of kjudge's. Use one of: {', '.join(SCRIPTS)}.")
+    if absent := [path for path in settings.public if path not in files]:
+        problems.append(f"challenge.toml: public names {wording.some(absent)}, which is not here. Fix the name.")
+    problems.raise_any()
+
+    public = {path: file for path, file in top.items() if _STATEMENT.fullmatch(path)}
+    public |= {f"attachments/{path}": files[path] for path in settings.public}
+    for case in (case for group in groups if group.is_sample for case in group.cases()):
+        name = (
+            case.name.replace("/", "-") if sum(group.is_sample for group in groups) > 1 else case.name.split("/", 1)[-1]
+        )
+        public |= {f"samples/{name}.in": case.input, f"samples/{name}.ans": case.answer}
+    own = [
+        Solution(p, Tree({posixpath.basename(p): f}), "accepted") for p, f in files.items() if _SOLUTION.fullmatch(p)
+    ]
+    return Task(
+        root=Group("", tuple(groups)),
+        worst=Fraction(0),
+        best=sum((group.weight for group in groups if group.is_counted), Fraction(0)),
+        is_scored=True,
+        scores_when_rejected=True,
+        dialect="kjudge",
+        public=Tree(public),
+        solutions=(*own, *solutions.by_folder(files)),
+        checkers=(programs["compare"],) if "compare" in programs else (),
+        between=programs.get("between"),
+        stages=stages,
+        included={"default": headers},
+        scripts=scripts,
+    )
+
+
+def _stages(file: File) -> tuple[tuple[str, ...], ...]:
+    lines = read_text(file.read(), ".stages").rstrip().splitlines()
+    if not 0 < len(lines) <= MAX_STAGES:
+        raise BadInput(f".stages should have 1 to {MAX_STAGES} lines, each with the arguments for one run.")
+    return tuple(tuple(line.split()) for line in lines)
+
+
+def _build_folder(top: Tree, headers: Tree, build: File) -> Tree:
+    """The headers and what the script names. A team's source can read all of it, so nothing else goes in."""
+    words = set(re.findall(r"[\w.*+-]*\w[\w.*+-]*", build.text()))
+    named = top.where(lambda path: any(fnmatchcase(path, word) for word in words))
+    # A grader may bring in another file, as `import helper` does.
+    stems = {word for file in named.values() for word in re.findall(r"\w+", file.text())}
+    kinds = {posixpath.splitext(path)[1] for path in named}
+    named |= top.where(lambda path: (parts := posixpath.splitext(path))[0] in stems and parts[1] in kinds)
+    safe = named.where(lambda path: not _SECRET.fullmatch(path) and not _SOLUTION.fullmatch(path))
+    return headers | safe | {"compile.sh": build}
+
+
+def _groups(files: Tree, settings: TaskSettings) -> list[Group]:
+    @cache
+    def unzip(path: str) -> Tree:
+        from pipeline.kinds.task.archives import read_zip
+
+        if path not in files:
+            raise BadInput(f"challenge.toml: zip names {path}, which is not here. Fix the name.")
+        return read_zip(files[path], path)
+
+    found: dict[str, list[Case]] = {}
+    plain = {name: given for name, given in settings.groups.items() if not (given.zip or given.input)}
+    if plain or not settings.groups:
+        for name, case in _pairs(files, unzip, settings, settings):
+            found.setdefault(name.partition("/")[0] if "/" in name else "tests", []).append(case)
+    for name, given in settings.groups.items():
+        if name not in plain:
+            found[name] = [Case(f"{name}/{n}", c.input, c.answer) for n, c in _pairs(files, unzip, given, settings)]
+        elif name not in found:
+            raise BadInput(
+                f"challenge.toml: [groups.{name}] has no tests. The groups are {wording.some(list(found), 20)}."
+            )
+
+    weights = {name: settings.groups.get(name, GroupSettings.model_construct()).weight for name in found}
+    weights |= {n: Fraction(0) for n, w in weights.items() if w is None and re.fullmatch(r"(?i)(samp|examp)les?", n)}
+    unset = [name for name, weight in weights.items() if weight is None]
+    if unset and any(weight and weight > 0 for weight in weights.values()):
+        raise BadInput(f"challenge.toml: the group {wording.some(unset)} has no weight, though others do. Give it one.")
+    groups = []
+    for name in sorted(found, key=lambda name: (weights[name] != 0, wording.natural(name))):
+        given = settings.groups.get(name) or GroupSettings.model_construct()
+        weight = Fraction(100, len(unset)) if (own := weights[name]) is None else own
+        groups.append(
+            Group(
+                name,
+                tuple(found[name]),
+                mode="avg" if given.mode == "sum" else given.mode,
+                weight=max(weight, Fraction(0)),
+                breaks=given.mode != "sum",
+                limits=given.limits,
+                is_sample=weight == 0,
+                is_hidden=weight < 0,
+                is_counted=weight > 0,
+            )
+        )
+    if not any(group.is_counted for group in groups):
+        raise BadInput("No group of tests has a weight above 0, so nothing can be earned. Add one.")
+    return groups
+
+
+def _pairs(files: Tree, unzip: Callable[[str], Tree], own: Zipped, common: Zipped) -> Iterator[tuple[str, Case]]:
+    zips = [path for path in files if path.endswith(".zip") and posixpath.dirname(path) in ("", "tests")]
+    folder = files.under("tests").where(lambda path: not path.endswith(".zip"))
+    if where := own.zip or common.zip or (zips[0] if len(zips) == 1 and not folder else None):
+        folder = unzip(where)
+        # A zip made from a folder has that folder at its top.
+        while not (own.input or common.input) and len(inner := folder.by_folder()) == 1:
+            [only] = inner.values()
+            if len(only) < len(folder):
+                break
+            folder = only
+    where = where or "tests/"
+    start, _, end = (own.input or common.input or "?.in").partition("?")
+    outputs = [pattern] if (pattern := own.output or common.output) else [f"{start}?{suffix}" for suffix in _ANSWERS]
+    names = [
+        path[len(start) : len(path) - len(end)] for path in folder if path.startswith(start) and path.endswith(end)
+    ]
+    answers = {n: next((p for p in (o.replace("?", n) for o in outputs) if p in folder), None) for n in names}
+    taken = set(answers.values())
+    names = [name for name in names if f"{start}{name}{end}" not in taken]
+    if not names:
+        advice = "Name the zip in challenge.toml." if len(zips) > 1 and not folder else "Add some, or set `input`."
+        raise BadInput(f"{where} has no test that matches {start}?{end}. {advice}")
+    if lone := [f"{start}{name}{end}" for name in names if not answers[name]]:
+        raise BadInput(f"{where} has no answer for {wording.some(lone)}. Add {outputs[0]}, or set `output`.")
+    for name in sorted(names, key=wording.natural):
+        yield name, Case(name, folder[f"{start}{name}{end}"], folder[answers[name] or ""])

@@ -1,0 +1,153 @@
+"""What both readers make of a task, and all that grading needs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from pipeline.kinds.task.settings import GroupLimits
+from pipeline.model.files import File, Tree
+from pipeline.model.outcomes import Verdict
+
+
+@dataclass(frozen=True)
+class Case:
+    # Not part of a job's key: a test that is in several groups runs once.
+    name: str = field(repr=False)
+    input: File
+    answer: File
+    args: tuple[str, ...] = ()
+    # For the checker.
+    flags: tuple[str, ...] = ()
+    # Put in the entry's folder.
+    files: Tree = field(default_factory=Tree)
+
+    @cached_property
+    def key(self) -> str:
+        return repr(self)
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    items: tuple["Case | Group", ...]
+    # What a test earns. A checker may give a share of the first, or a score of its own.
+    accept_score: Fraction = Fraction(1)
+    reject_score: Fraction = Fraction(0)
+    mode: Literal["sum", "avg", "min", "max", "product"] = "sum"
+    # Multiplies the score.
+    weight: Fraction = Fraction(1)
+    verdict: Literal["worst_error", "first_error", "always_accept"] = "first_error"
+    accept_if_any_accepted: bool = False
+    # Whether nothing after the first rejection is run or counted.
+    breaks: bool = False
+    # The groups that must pass whole for this one to run.
+    requires: tuple[str, ...] = ()
+    # The arguments for the task's own grader, where that makes the result.
+    grader: tuple[str, ...] | None = None
+    limits: GroupLimits | None = None
+    # Teams have a sample's tests. They never hear of a hidden group.
+    is_sample: bool = False
+    is_hidden: bool = False
+    is_counted: bool = True
+    # The most that it can score, where its format says so.
+    best: Fraction | None = None
+
+    def walk(self) -> Iterator["Group"]:
+        yield self
+        for item in self.items:
+            if isinstance(item, Group):
+                yield from item.walk()
+
+    def cases(self) -> Iterator[Case]:
+        for item in self.items:
+            yield from item.cases() if isinstance(item, Group) else [item]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Of the tests that match `scope`. Verdicts are by their ICPC codes."""
+
+    scope: str = "*"
+    permitted: frozenset[str] = frozenset({"AC", "WA", "TLE", "RTE"})
+    required: frozenset[str] = frozenset({"AC", "WA", "TLE", "RTE"})
+    score: tuple[Fraction, Fraction] | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """One of the jury's."""
+
+    name: str
+    files: Tree
+    # Its folder's name. Without `expectations`, that is the verdict that it must get.
+    expected: str
+    expectations: tuple[Expectation, ...] = ()
+    sets_time_limit: bool = False
+    language: str | None = None
+    main: str | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    root: Group
+    # The raw scores that stand for nothing and for everything. When the lowest wins, `best` is the smaller.
+    worst: Fraction
+    best: Fraction
+    # Whether a score between those two is possible, and whether it stands although the verdict is a rejection.
+    is_scored: bool
+    scores_when_rejected: bool
+    # How outputs are compared when there is no checker, and how a checker is called.
+    dialect: Literal["kjudge", "icpc"]
+    public: Tree
+    solutions: tuple[Solution, ...]
+    # Programs of the organiser's, as source folders.
+    checkers: tuple[Tree, ...] = ()
+    checker_scores: bool = False
+    grader: Tree | None = None
+    between: Tree | None = None
+    stages: tuple[tuple[str, ...], ...] = ((),)
+    is_interactive: bool = False
+    passes: int = 1
+    # By language, or under "default": files that are built with every entry.
+    included: Mapping[str, Tree] = field(default_factory=dict)
+    # By language: kjudge's script, with the files that it builds.
+    scripts: Mapping[str, Tree] = field(default_factory=dict)
+    # By their ICPC codes. Empty for all.
+    language_codes: tuple[str, ...] = ()
+    # With no limit of its own: the slowest solution's time is multiplied, and rounded up to a step.
+    time_multiplier: float = 5.0
+    time_step: float = 1.0
+
+
+@dataclass(frozen=True)
+class Tested:
+    """One test of one entry."""
+
+    verdict: Verdict
+    seconds: float = 0.0
+    # From the checker: a score, or a share of what the test is worth.
+    score: Fraction | None = None
+    share: Fraction | None = None
+    # The stage or pass that failed, where there are several.
+    stage: int = 0
+    # These quote the test, so a team gets them for a sample only. The message is for the jury alone.
+    notes: tuple[str, ...] = ()
+    message: str = ""
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.verdict not in (Verdict.ACCEPTED, Verdict.PARTIAL)
+
+
+CODES = {
+    Verdict.ACCEPTED: "AC",
+    Verdict.PARTIAL: "WA",
+    Verdict.WRONG_ANSWER: "WA",
+    Verdict.TIME_LIMIT: "TLE",
+    Verdict.MEMORY_LIMIT: "RTE",
+    Verdict.OUTPUT_LIMIT: "RTE",
+    Verdict.RUNTIME_ERROR: "RTE",
+}

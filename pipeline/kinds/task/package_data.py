@@ -1,0 +1,135 @@
+"""Reads the tests and groups under an ICPC package's data/."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from pipeline.kinds.task.model import Case, Group
+from pipeline.kinds.task.package_yaml import DataSettings, Problem, checked, read_yaml
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.files import Tree
+
+_LEGACY, _MODERN = "testdata.yaml", "test_group.yaml"
+# What a 2025-09 group passes on to what is in it.
+_INHERITED = ("args", "output_validator_args")
+
+
+def has_legacy_groups(files: Tree, problem: Problem) -> bool:
+    """Packages from the drafts between the two versions still have them."""
+    return problem.is_legacy or any(path.endswith(f"/{_LEGACY}") and path.startswith("data/") for path in files)
+
+
+def read_groups(files: Tree, problem: Problem) -> Group:
+    data = files.under("data").where(lambda path: path.startswith(("sample/", "secret/")) or path in (_LEGACY, _MODERN))
+    reader = _legacy if has_legacy_groups(files, problem) else _modern
+    root = reader("", data, {}, problem)
+    if not any(case.name.startswith("secret/") for case in root.cases()):
+        raise BadInput("data/secret/ has no tests. Add pairs of NAME.in and NAME.ans, and do not let git ignore them.")
+    return root
+
+
+def score_range(files: Tree) -> tuple[Fraction | None, Fraction | None]:
+    return _range(checked(DataSettings, read_yaml(files, f"data/{_LEGACY}"), f"data/{_LEGACY}"))
+
+
+def _range(settings: DataSettings) -> tuple[Fraction | None, Fraction | None]:
+    try:
+        low, high = (None if "inf" in word else Fraction(word) for word in settings.range or ("-inf", "inf"))
+    except ValueError:
+        raise BadInput(f"{_LEGACY}: range is {' '.join(settings.range)}, and should be two numbers.") from None
+    return low, high
+
+
+def _own(name: str, folder: Tree, file: str) -> dict[str, Any]:
+    path = f"data/{name}/{file}".replace("//", "/")
+    values = read_yaml(Tree({path: folder[file]}), path) if file in folder else {}
+    checked(DataSettings, values, path)
+    return values
+
+
+def _contents(name: str, folder: Tree, values: Mapping[str, Any], problem: Problem) -> dict[str, Case | Tree]:
+    """A folder's tests and subfolders, in name order."""
+    prefix = f"{name}/" if name else ""
+    folders = folder.by_folder()
+    found: dict[str, Case | Tree] = {key: tree for key, tree in folders.items() if not key.endswith(".files")}
+    stems = [path.removesuffix(".in") for path in folder if path.endswith(".in") and "/" not in path and name]
+    if lone := [f"{stem}.in" for stem in stems if f"{stem}.ans" not in folder]:
+        raise BadInput(
+            f"data/{prefix} has no .ans file for {wording.some(lone)}. Add it, and do not let git ignore it."
+        )
+    common = checked(DataSettings, values, f"data/{prefix}")
+    for stem in stems:
+        own = {} if problem.is_legacy else _own(name, folder, f"{stem}.yaml")
+        settings = checked(DataSettings, {**values, **own}, f"data/{prefix}") if own else common
+        flags = (*problem.validator_flags, *settings.output_validator_flags, *settings.output_validator_args)
+        extra = folders.get(f"{stem}.files") or _NO_FILES
+        found[f"{stem}\0"] = Case(
+            prefix + stem, folder[f"{stem}.in"], folder[f"{stem}.ans"], settings.args, flags, extra
+        )
+    return dict(sorted(found.items()))
+
+
+def _legacy(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Problem) -> Group:
+    own = _own(name, folder, _LEGACY)
+    values = {**inherited, **own}
+    settings = checked(DataSettings, values, _LEGACY)
+    flags = settings.grader_flags
+    items: list[Case | Group] = []
+    for key, item in _contents(name, folder, values, problem).items():
+        if isinstance(item, Case):
+            items.append(item)
+        elif (inner := _legacy(f"{name}/{key}".lstrip("/"), item, values, problem)).items:
+            is_ignored = inner.name == "sample" and "ignore_sample" in flags and settings.grading == "default"
+            items.append(replace(inner, is_counted=not is_ignored))
+    # Of flags that contradict each other, the last one counts.
+    modes: list[Any] = ["sum", *(flag for flag in flags if flag in ("sum", "avg", "min", "max"))]
+    verdicts: list[Any] = ["worst_error", *(f for f in flags if f in ("worst_error", "first_error", "always_accept"))]
+    return Group(
+        name,
+        tuple(items),
+        accept_score=settings.accept_score,
+        reject_score=settings.reject_score,
+        mode=modes[-1],
+        verdict=verdicts[-1],
+        accept_if_any_accepted="accept_if_any_accepted" in flags,
+        breaks=settings.on_reject == "break",
+        grader=flags if settings.grading == "custom" else None,
+        is_sample=name.partition("/")[0] == "sample",
+        best=_range(settings)[1] if "range" in own else None,
+    )
+
+
+def _modern(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Problem) -> Group:
+    own = _own(name, folder, _MODERN)
+    values = {key: value for key, value in inherited.items() if key in _INHERITED} | own
+    settings = checked(DataSettings, values, _MODERN)
+    if settings.static_validation_score is not None:
+        raise BadInput(f"data/{name}/{_MODERN}: static validation is not supported. Remove static_validation_score.")
+    is_scored = problem.has("scoring")
+    items: list[Case | Group] = []
+    for key, item in _contents(name, folder, values, problem).items():
+        if isinstance(item, Case):
+            items.append(item)
+        elif (inner := _modern(f"{name}/{key}".lstrip("/"), item, values, problem)).items:
+            # A folder with no settings of its own only keeps the tests tidy.
+            items += [inner] if not name or _MODERN in item else inner.cases()
+    group = Group(name, tuple(items), breaks=not is_scored, is_sample=name == "sample", requires=settings.require_pass)
+    if not is_scored or not name.startswith("secret"):
+        best = next((item.best for item in items if isinstance(item, Group) and item.name == "secret"), None)
+        return replace(group, is_counted=not (is_scored and group.is_sample), best=best)
+
+    given = Fraction(100) if settings.max_score is None and name == "secret" else settings.max_score
+    most = given if isinstance(given, Fraction) else None
+    aggregation = settings.score_aggregation or ("sum" if name == "secret" else "pass-fail")
+    if aggregation == "sum":
+        return replace(group, accept_score=(most or Fraction(0)) / max(len(items), 1), best=most)
+    if aggregation == "pass-fail":
+        if most is None and _MODERN in folder:
+            raise BadInput(f"data/{name}/{_MODERN}: a pass-fail group needs a max_score. Add one.")
+        group = replace(group, items=tuple(group.cases()))
+    return replace(group, mode="min", breaks=True, accept_score=most or Fraction(0), best=most)
+
+
+_NO_FILES = Tree()

@@ -1,0 +1,119 @@
+"""The YAML files of an ICPC package. Keys that do not bear on judging are left alone."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from pipeline.model.errors import BadInput
+from pipeline.model.files import Tree
+from pipeline.model.settings import Number, Settings, read_text, validate
+
+PROBLEM = "problem.yaml"
+Positive = Annotated[float, Field(gt=0, lt=1e9)]
+
+
+def _words(value: object) -> object:
+    return value if isinstance(value, list) else str(value or "").split()
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+
+
+class Lenient(Settings):
+    model_config = ConfigDict(extra="ignore")
+
+
+class _Multipliers(Lenient):
+    ac_to_time_limit: Positive = 2.0
+
+
+class _Limits(Lenient):
+    time_limit: Positive | None = None
+    time_multiplier: Positive = 5.0
+    time_multipliers: _Multipliers = Field(default_factory=_Multipliers.model_construct)
+    time_resolution: Positive = 1.0
+    memory: Positive = 2048
+    output: Positive | None = None
+    code: Positive | None = None
+    compilation_time: Positive | None = None
+    compilation_memory: Positive | None = None
+    validation_time: Positive | None = None
+    validation_memory: Positive | None = None
+    validation_passes: Annotated[int, Field(ge=2, le=1000)] = 2
+
+
+class _Grading(Lenient):
+    objective: Literal["min", "max"] = "max"
+
+
+class Problem(Lenient):
+    problem_format_version: str = "legacy"
+    type: Words = ()
+    name: str | dict[str, str] = ""
+    validation: str = "default"
+    validator_flags: Words = ()
+    grading: _Grading = Field(default_factory=_Grading.model_construct)
+    limits: _Limits = Field(default_factory=_Limits.model_construct)
+    languages: Words = ()
+    constants: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.problem_format_version.startswith("legacy")
+
+    def has(self, trait: str) -> bool:
+        return trait in self.type or trait in self.validation.split()
+
+
+class DataSettings(Lenient):
+    """testdata.yaml, test_group.yaml, or a test's own file."""
+
+    args: Words = ()
+    output_validator_args: Words = ()
+    output_validator_flags: Words = ()
+    on_reject: Literal["break", "continue"] = "break"
+    grading: Literal["default", "custom"] = "default"
+    grader_flags: Words = ()
+    accept_score: Number = Field(default=1, validate_default=True)
+    reject_score: Number = Field(default=0, validate_default=True)
+    range: Words = ()
+    max_score: Literal["unbounded"] | Number | None = None
+    score_aggregation: Literal["pass-fail", "sum", "min"] | None = None
+    require_pass: Words = ()
+    static_validation_score: Any = None
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_yaml(files: Tree, path: str) -> dict[str, Any]:
+    """Empty if there is no such file. A key with no value is left out."""
+    if path not in files or not (text := read_text(files[path].read(), path)).strip():
+        return {}
+    import yaml
+
+    try:
+        found = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path}: {' '.join(str(error).split())}. Fix the YAML there.") from None
+    if not isinstance(found, dict):
+        raise BadInput(f"{path} should hold lines such as `key: value`.")
+    return {str(key): value for key, value in found.items() if value is not None}
+
+
+def checked(model: type[S], values: Mapping[str, Any], path: str) -> S:
+    return validate(model, values, lambda _: path)
+
+
+def read_problem(files: Tree) -> Problem:
+    problem = checked(Problem, read_yaml(files, PROBLEM), PROBLEM)
+    if not problem.is_legacy and not problem.problem_format_version.startswith(("2023-07", "2025-09")):
+        raise BadInput(
+            f"{PROBLEM}: version {problem.problem_format_version} is not one that we read: legacy or 2025-09."
+        )
+    if unknown := set(problem.type) - {"pass-fail", "scoring", "interactive", "multi-pass"}:
+        raise BadInput(
+            f"{PROBLEM}: type {min(unknown)} is not supported. Use pass-fail, scoring, interactive or multi-pass."
+        )
+    return problem

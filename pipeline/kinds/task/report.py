@@ -1,0 +1,95 @@
+"""What a team is told of a task, and of its entry. Of a hidden test: the verdict and the stage, and no more."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from pipeline.kinds.task import scoring
+from pipeline.kinds.task.building import Builder
+from pipeline.kinds.task.model import Group, Task
+from pipeline.kinds.task.scoring import Scored
+from pipeline.kinds.task.trials import Trial
+from pipeline.model import wording
+from pipeline.model.files import File
+from pipeline.model.outcomes import Audience, Detail, Outcome, Verdict
+
+_README = """\
+# {title}
+
+Put your solution in this folder, as one file: `solution{extension}`, for example. {streams}
+
+- `git push origin HEAD:try` runs it on the samples, at no cost.
+- `git push origin HEAD:main` is an attempt, if the source has changed. A build error is none.
+
+The extension picks the language: {extensions}
+The limits are in the README one folder up.
+"""
+
+
+def readme(builder: Builder) -> File:
+    task, extensions = builder.task, builder.extensions()
+    streams = "It talks with the judge on stdin and stdout; flush after each message." * task.is_interactive
+    text = _README.format(
+        title=builder.settings.title or "The task",
+        extension=extensions[min(1, len(extensions) - 1)],
+        extensions=" ".join(f"`{extension}`" for extension in extensions),
+        streams=streams
+        or ("The statement says how it is called." if task.scripts else "It reads stdin and writes stdout."),
+    )
+    return File.of(text.encode())
+
+
+def build_error(notes: tuple[str, ...]) -> Outcome:
+    return Outcome(Verdict.BUILD_ERROR, details=(Detail(Audience.TEAM, notes),))
+
+
+def of_samples(trial: Trial) -> Outcome:
+    passed = sum(not test.is_rejected for test in trial.tests.values())
+    summary = f"samples {passed}/{len(trial.tests)}" if trial.tests else "it builds; there are no samples"
+    lines = tuple(_first_failed_sample(trial.root)) if trial.root else ()
+    return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, lines),))
+
+
+def of_attempt(task: Task, trial: Trial) -> Outcome:
+    assert trial.root
+    parts = scoring.subtasks(task, trial.root)
+    summary = trial.verdict.words
+    if task.is_scored:
+        summary += f", score {wording.number(trial.score)}" + f" of {wording.number(task.best)}" * (
+            task.best > task.worst
+        )
+    names = [part.item.name.removeprefix("secret/") for part in parts]
+    width = max(map(len, names), default=0)
+    rows = [f"{name:<{width}}  {_standing(task, part)}" for name, part in zip(names, parts, strict=True)]
+    if trial.verdict is Verdict.ACCEPTED and not any(part.is_rejected for part in parts):
+        rows = []
+    shares = {
+        name: part.score / task.best for name, part in zip(names, parts, strict=True) if part.is_counted and task.best
+    }
+    # The best of each group can be taken only where the score is their sum.
+    groups = shares if task.is_scored and sum(shares.values(), Fraction(0)) == trial.fraction else {}
+    details = Detail(Audience.TEAM, (*rows, *_first_failed_sample(trial.root)))
+    return Outcome(trial.verdict, trial.fraction, summary, groups, (details,))
+
+
+def _standing(task: Task, part: Scored) -> str:
+    assert isinstance(part.item, Group)
+    failed = next((each.test for each in part.walk() if each.test and each.is_rejected), None)
+    words = part.verdict.words + _stage(task, failed.stage if failed else 0) if part.parts else "not run"
+    best = scoring.best_of(part.item)
+    is_worth = task.is_scored and part.is_counted and best
+    return f"{words:<14} {wording.number(part.score)}/{wording.number(best)}" if is_worth else words
+
+
+def _stage(task: Task, stage: int) -> str:
+    return f" in {'pass' if task.passes > 1 else 'stage'} {stage}" if stage else ""
+
+
+def _first_failed_sample(root: Scored) -> Iterator[str]:
+    samples = (
+        part for group in root.walk() if isinstance(group.item, Group) and group.item.is_sample for part in group.parts
+    )
+    for part in samples:
+        if part.test and part.verdict is not Verdict.ACCEPTED:
+            yield f"{part.item.name}: {part.verdict.words}{f', run {part.test.stage}' * bool(part.test.stage)}"
+            yield from (f"  {note}" for note in part.test.notes)
+            return

@@ -1,0 +1,96 @@
+"""From the results of tests to those of groups, and to one verdict. Pure."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pipeline.kinds.task.model import Case, Group, Task, Tested
+from pipeline.model.outcomes import Verdict, first_failure
+
+_WORST_FIRST = (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.TIME_LIMIT, Verdict.OUTPUT_LIMIT)
+_MODES: Mapping[str, Callable[[Sequence[Fraction]], Fraction]] = {
+    "sum": lambda scores: sum(scores, Fraction(0)),
+    "avg": lambda scores: sum(scores, Fraction(0)) / len(scores),
+    "min": min,
+    "max": max,
+    "product": lambda scores: math.prod(scores, start=Fraction(1)),
+}
+
+
+@dataclass(frozen=True)
+class Scored:
+    item: Case | Group
+    verdict: Verdict
+    score: Fraction
+    # For a group: what was run of it. For a test: its result.
+    parts: tuple["Scored", ...] = ()
+    test: Tested | None = None
+
+    @property
+    def is_counted(self) -> bool:
+        return isinstance(self.item, Case) or self.item.is_counted
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.verdict not in (Verdict.ACCEPTED, Verdict.PARTIAL)
+
+    def walk(self, counted_only: bool = False) -> Iterator["Scored"]:
+        if self.is_counted or not counted_only:
+            yield self
+            for part in self.parts:
+                yield from part.walk(counted_only)
+
+
+def score_test(group: Group, case: Case, test: Tested) -> Scored:
+    worth = group.reject_score if test.is_rejected else group.accept_score * (1 if test.share is None else test.share)
+    return Scored(case, test.verdict, worth if test.score is None else test.score, test=test)
+
+
+def score_group(group: Group, parts: Sequence[Scored]) -> Scored:
+    counted = [part for part in parts if part.is_counted]
+    verdicts = [part.verdict for part in counted]
+    verdict = first_failure(verdicts)
+    if group.verdict == "worst_error":
+        verdict = next((worst for worst in _WORST_FIRST if worst in verdicts), verdict)
+    if group.verdict == "always_accept" or (group.accept_if_any_accepted and Verdict.ACCEPTED in verdicts):
+        verdict = Verdict.ACCEPTED
+    score = _MODES[group.mode]([part.score for part in counted]) if counted else Fraction(0)
+    return Scored(group, verdict, score * group.weight, tuple(parts))
+
+
+def best_of(group: Group) -> Fraction:
+    """What the group scores when every test is accepted."""
+    if group.best is not None:
+        return group.best
+    scores = [
+        group.accept_score if isinstance(item, Case) else best_of(item)
+        for item in group.items
+        if isinstance(item, Case) or item.is_counted
+    ]
+    return _MODES[group.mode](scores) * group.weight if scores else Fraction(0)
+
+
+def conclude(task: Task, root: Scored) -> tuple[Verdict, Fraction, Fraction]:
+    """The verdict, the score and the fraction."""
+    if not task.is_scored:
+        return (
+            (root.verdict, task.worst, Fraction(0)) if root.is_rejected else (Verdict.ACCEPTED, task.best, Fraction(1))
+        )
+    if root.is_rejected and not task.scores_when_rejected:
+        return root.verdict, task.worst, Fraction(0)
+    fraction = min(max((root.score - task.worst) / (task.best - task.worst), Fraction(0)), Fraction(1))
+    # Scores from a checker are decimals, so a third and two thirds may fall a hair short.
+    if fraction > 1 - Fraction(1, 10**7):
+        return Verdict.ACCEPTED, root.score, Fraction(1)
+    failure = next((part.verdict for part in root.walk(counted_only=True) if part.is_rejected), Verdict.PARTIAL)
+    return Verdict.PARTIAL if fraction else failure, root.score, fraction
+
+
+def subtasks(task: Task, root: Scored) -> Sequence[Scored]:
+    """The groups that a team hears of: those just under the root, or under its `secret`."""
+    found: list[Scored] = []
+    for part in root.parts:
+        has_groups = isinstance(part.item, Group) and all(isinstance(item, Group) for item in part.item.items)
+        found += part.parts if has_groups and part.parts and task.dialect == "icpc" else [part]
+    return [part for part in found if isinstance(part.item, Group) and not part.item.is_hidden]

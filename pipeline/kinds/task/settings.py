@@ -1,0 +1,58 @@
+"""A task's challenge.toml."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.model.limits import Limits, LimitSettings
+from pipeline.model.settings import MIB, Bytes, Count, Number, Seconds, Settings
+from pipeline.model.terms import Counting, Penalty, Policy
+
+Pattern = Annotated[str, Field(pattern=r"^[^?]*\?[^?]*$")]
+
+
+class TaskLimits(LimitSettings):
+    source: Bytes = 256 * 1024
+    checker_time: Seconds = 10.0
+    checker_memory: Bytes = 2048 * MIB
+
+    def for_checkers(self) -> Limits:
+        output = max(self.output, 64 * MIB)
+        return Limits(self.checker_time, self.checker_time + 2, self.checker_memory, output, 2 * output, 256)
+
+
+class GroupLimits(Settings):
+    time: Seconds | None = None
+    memory: Bytes | None = None
+
+
+class Zipped(Settings):
+    zip: str | None = None
+    input: Pattern | None = None
+    output: Pattern | None = None
+
+
+class GroupSettings(Zipped):
+    weight: Number | None = None
+    mode: Literal["sum", "min", "product"] = "sum"
+    limits: GroupLimits = Field(default_factory=GroupLimits)
+
+
+class TaskSettings(ChallengeSettings, Zipped):
+    points: Annotated[Number, Field(ge=0)] = Fraction(100)
+    limits: TaskLimits = Field(default_factory=TaskLimits)
+    languages: tuple[str, ...] = ()
+    count: Counting = "best"
+    penalty: Penalty = "none"
+    max_attempts: Count | None = None
+    cooldown: Seconds = 0.0
+    # For ICPC packages whose score has no bound of its own.
+    max_score: Annotated[Number, Field(gt=0)] | None = None
+    # For kjudge problems: what kjudge keeps in its database.
+    groups: dict[str, GroupSettings] = Field(default_factory=dict)
+    public: tuple[str, ...] = ()
+
+    def policy(self) -> Policy:
+        return Policy(self.count, self.penalty, self.max_attempts, self.cooldown)

@@ -1,0 +1,96 @@
+"""The jury's solutions under submissions/, and what is expected of each."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from pipeline.kinds.task.model import Expectation, Solution
+from pipeline.kinds.task.package_yaml import Lenient, checked, read_yaml
+from pipeline.model.files import Tree
+from pipeline.model.settings import Number
+
+_PATH = "submissions/submissions.yaml"
+# The folders whose name is an overall verdict.
+VERDICT_FOLDERS = ("accepted", "partially_accepted", "wrong_answer", "time_limit_exceeded", "run_time_error")
+_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
+    "accepted": {"permitted": ["AC"]},
+    "rejected": {"required": ["RTE", "TLE", "WA"]},
+    "wrong_answer": {"permitted": ["AC", "WA"], "required": ["WA"]},
+    "time_limit_exceeded": {"permitted": ["AC", "TLE"], "required": ["TLE"]},
+    "run_time_error": {"permitted": ["AC", "RTE"], "required": ["RTE"]},
+    "brute_force": {"permitted": ["AC", "RTE", "TLE"], "required": ["RTE", "TLE"]},
+}
+_Codes = frozenset[Literal["AC", "WA", "TLE", "RTE"]]
+
+
+class _Rule(Lenient):
+    permitted: _Codes | None = None
+    required: _Codes | None = None
+    score: Annotated[tuple[Number, Number], BeforeValidator(lambda v: v if isinstance(v, list) else [v, v])] | None = (
+        None
+    )
+    message: str = ""
+    use_for_time_limit: Literal[True, False, "lower", "upper"] | None = None
+    language: str | None = None
+    entrypoint: str | None = None
+
+
+def _programs(files: Tree) -> Iterator[tuple[str, str, Tree]]:
+    """Each one's folder, its path, and its files."""
+    for folder, tree in files.under("submissions").by_folder().items():
+        singles = {path: Tree({path: file}) for path, file in tree.items() if "/" not in path}
+        for name, program in sorted((singles | tree.by_folder()).items()):
+            if not name.startswith("."):
+                yield folder, f"{folder}/{name}", program
+
+
+def by_folder(files: Tree) -> tuple[Solution, ...]:
+    found = (each for each in _programs(files) if each[0] in VERDICT_FOLDERS)
+    return tuple(Solution(name, tree, folder, sets_time_limit=folder == "accepted") for folder, name, tree in found)
+
+
+def by_expectations(files: Tree) -> tuple[Solution, ...]:
+    """2025-09: each folder has default rules, and submissions.yaml adds to them."""
+    given = {pattern: values for pattern, values in read_yaml(files, _PATH).items() if isinstance(values, dict)}
+    patterns = {pattern: {**_DEFAULTS.get(pattern, {}), **given.get(pattern, {})} for pattern in {**_DEFAULTS, **given}}
+    found = []
+    for folder, name, tree in _programs(files):
+        rules = [
+            (scope, checked(_Rule, values, _PATH))
+            for pattern, whole in patterns.items()
+            if matches(pattern, name)
+            for scope, values in [("*", whole), *whole.items()]
+            if isinstance(values, dict) and scope != "authors"
+        ]
+        expectations = tuple(_expectation(str(scope), rule) for scope, rule in rules)
+        uses = [rule for scope, rule in rules if scope == "*"]
+        # Only accepted solutions set the limit: a wrong one that hangs would hold up every start.
+        sets_limit = folder == "accepted" and all(rule.use_for_time_limit is not False for rule in uses)
+        language = next((rule.language for rule in reversed(uses) if rule.language), None)
+        main = next((rule.entrypoint for rule in reversed(uses) if rule.entrypoint), None)
+        if expectations or folder in VERDICT_FOLDERS:
+            found.append(Solution(name, tree, folder, expectations, sets_limit, language, main))
+    return tuple(found)
+
+
+def _expectation(scope: str, rule: _Rule) -> Expectation:
+    any_verdict = Expectation().permitted
+    permitted = any_verdict - {"TLE"} if rule.use_for_time_limit == "lower" else any_verdict
+    required = frozenset({"TLE"}) if rule.use_for_time_limit == "upper" else any_verdict
+    score: tuple[Fraction, Fraction] | None = rule.score
+    return Expectation(
+        scope, frozenset(rule.permitted or permitted), frozenset(rule.required or required), score, rule.message
+    )
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether the glob, with its braces, matches the path or a folder that holds it."""
+    import bracex
+
+    choices = bracex.expand(pattern.rstrip("/").replace(" ", ""))
+    # A brace with one choice in it, which the shell would leave alone, counts here.
+    choices = [re.escape(re.sub("[{}]", "", choice)).replace(r"\*", "[^/]*") for choice in choices]
+    return bool(re.fullmatch(f"(?:{'|'.join(choices)})(?:/.*)?", path.replace(" ", "")))

@@ -1,0 +1,126 @@
+"""The two default comparisons. They work a piece at a time, so a huge output needs little memory."""
+
+import io
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, repeat
+from operator import gt, mul, sub
+from typing import BinaryIO
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+
+_PIECE = 1 << 16
+_SPACE = b" \t\n\r\f\v"
+_NOT_SPACE = bytes(set(range(256)) - set(_SPACE))
+# Within this alphabet, float() takes what the specification does: no inf, nan, hex or underscore.
+_NUMERIC = b"0123456789+-.eE"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    case_sensitive: bool = False
+    space_change_sensitive: bool = False
+    # kjudge's: a line end is a token, except after the last.
+    by_lines: bool = False
+    absolute: float | None = None
+    relative: float | None = None
+
+    def difference(self, answer: BinaryIO, output: BinaryIO) -> str | None:
+        """None if the output is right."""
+        pieces = self._tokens(answer), self._tokens(output)
+        wanted: list[bytes] = []
+        got: list[bytes] = []
+        done = 0
+        while True:
+            wanted, got = wanted or next(pieces[0], []), got or next(pieces[1], [])
+            if not (size := min(len(wanted), len(got))):
+                break
+            left, right = wanted[:size], got[:size]
+            if left != right and (at := self._first_wrong(left, right)) is not None:
+                return f"Token {done + at + 1}: expected {_show(left[at])}, got {_show(right[at])}."
+            wanted, got, done = wanted[size:], got[size:], done + size
+        rest, source = (wanted, pieces[0]) if wanted else (got, pieces[1])
+        while rest:
+            if extra := next((token for token in rest if not (self.by_lines and token == b"\n")), None):
+                return (
+                    f"The output ends early: expected {_show(extra)}." if wanted else f"Extra output: {_show(extra)}."
+                )
+            rest = next(source, [])
+        return None
+
+    def _tokens(self, stream: BinaryIO) -> Iterator[list[bytes]]:
+        split: Callable[[bytes], list[bytes]] = bytes.split
+        if self.space_change_sensitive or self.by_lines:
+            split = re.compile(rb"\n|\S+" if self.by_lines else rb"\s|\S+").findall
+        held: list[bytes] = []
+        while piece := stream.read(_PIECE):
+            # The last token may go on in the next piece.
+            if whole := piece.rstrip(_NOT_SPACE):
+                text, held = b"".join([*held, whole]), []
+                if tokens := split(text if self.case_sensitive else text.lower()):
+                    yield tokens
+            held.append(piece[len(whole) :])
+        if last := b"".join(held):
+            yield [last if self.case_sensitive else last.lower()]
+
+    def _first_wrong(self, wanted: list[bytes], got: list[bytes]) -> int | None:
+        suspects: Sequence[int] = range(len(wanted))
+        is_tolerant = self.absolute is not None or self.relative is not None
+        if is_tolerant and (answers := _floats(wanted)) and (outputs := _floats(got)):
+            # All are numbers, so most can be cleared without a loop in Python.
+            errors = list(map(abs, map(sub, answers, outputs)))
+            if max(errors) <= (self.absolute or 0):
+                return None
+            allowed = map(mul, map(abs, answers), repeat(self.relative or 0))
+            suspects = list(compress(suspects, map(gt, errors, allowed)))
+            return next((at for at in suspects if errors[at] > (self.absolute or 0)), None)
+        return next((at for at in suspects if wanted[at] != got[at] and not self._is_close(wanted[at], got[at])), None)
+
+    def _is_close(self, wanted: bytes, got: bytes) -> bool:
+        if (self.absolute is None and self.relative is None) or not (pair := _floats([wanted, got])):
+            return False
+        return abs(pair[0] - pair[1]) <= max(self.absolute or 0, (self.relative or 0) * abs(pair[0]))
+
+
+def _floats(tokens: list[bytes]) -> list[float] | None:
+    """None unless every token is a finite number."""
+    if b"".join(tokens).translate(None, _NUMERIC):
+        return None
+    try:
+        numbers = list(map(float, tokens))
+    except ValueError:
+        return None
+    return numbers if math.isfinite(sum(numbers)) or all(map(math.isfinite, numbers)) else None
+
+
+def _show(token: bytes) -> str:
+    return "a line end" if token == b"\n" else f'"{wording.clip(token[:200].decode(errors="backslashreplace"), 60)}"'
+
+
+KJUDGE = Comparison(case_sensitive=True, by_lines=True)
+
+
+def from_flags(flags: Sequence[str]) -> Comparison:
+    """The arguments of the ICPC default validator."""
+    found = Comparison()
+    words = iter(flags)
+    for word in words:
+        if word == "case_sensitive":
+            found = replace(found, case_sensitive=True)
+        elif word == "space_change_sensitive":
+            found = replace(found, space_change_sensitive=True)
+        elif word in ("float_tolerance", "float_absolute_tolerance", "float_relative_tolerance"):
+            if not (value := _floats([next(words, "").encode()])) or value[0] < 0:
+                raise BadInput(f"{word} must be followed by a number, such as 1e-6.")
+            absolute = found.absolute if "relative" in word else value[0]
+            found = replace(found, absolute=absolute, relative=found.relative if "absolute" in word else value[0])
+        else:
+            raise BadInput(f'"{word}" is not a flag of the default validator. Remove it, or add a validator.')
+    return found
+
+
+def compare(comparison: Comparison, answer: bytes, output: bytes) -> str | None:
+    return None if answer == output else comparison.difference(io.BytesIO(answer), io.BytesIO(output))

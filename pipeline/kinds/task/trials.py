@@ -1,0 +1,85 @@
+"""Builds a program and judges it whole, and works out a time limit from the jury's solutions."""
+
+import asyncio
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.programs import MissingToolchain, Program
+from pipeline.kinds.task import scoring
+from pipeline.kinds.task.building import Builder, Unbuildable
+from pipeline.kinds.task.judging import Judging
+from pipeline.kinds.task.model import Group, Solution, Tested
+from pipeline.kinds.task.scoring import Scored
+from pipeline.model.errors import JudgeError
+from pipeline.model.outcomes import Verdict
+
+# What a solution may take on one test while the limit is being worked out from it.
+CALIBRATION_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    verdict: Verdict
+    score: Fraction = Fraction(0)
+    fraction: Fraction = Fraction(0)
+    # None after a build error, which the notes explain.
+    root: Scored | None = None
+    tests: dict[str, Tested] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def slowest(self) -> float:
+        return max((test.seconds for test in self.tests.values()), default=0.0)
+
+
+@dataclass
+class Trials:
+    builder: Builder
+    _derived: float | None = None
+
+    async def run(
+        self,
+        program: Program,
+        seconds: float,
+        run: Runner,
+        only: Group | None = None,
+        *,
+        is_exhaustive: bool = False,
+        is_hurried: bool = False,
+    ) -> Trial:
+        """With `only`, the verdict is that group's, and there is no score."""
+        task = self.builder.task
+        if program.build.argv and not (built := await run(program.build)).ok:
+            return Trial(Verdict.BUILD_ERROR, task.worst, notes=built.notes)
+        judging = Judging(self.builder, program, await self.builder.rig(run), seconds, run, is_exhaustive, is_hurried)
+        root = await judging.judge(only or task.root)
+        result = (root.verdict, Fraction(0), Fraction(0)) if only else scoring.conclude(task, root)
+        return Trial(*result, root, judging.tests)
+
+    @property
+    def given_limit(self) -> float | None:
+        limits = self.builder.settings.limits
+        return limits.time if "time" in limits.model_fields_set else None
+
+    async def time_limit(self, run: Runner) -> float:
+        if seconds := self.given_limit or self._derived:
+            return seconds
+        task = self.builder.task
+        trials = await asyncio.gather(*(self.calibrate(each, run) for each in task.solutions if each.sets_time_limit))
+        if not (
+            times := [
+                trial.slowest for trial in trials if trial and trial.verdict in (Verdict.ACCEPTED, Verdict.PARTIAL)
+            ]
+        ):
+            raise JudgeError("No time limit is set, and no accepted solution passes here to give one. Set limits.time.")
+        self._derived = max(math.ceil(max(times) * task.time_multiplier / task.time_step), 1) * task.time_step
+        return self._derived
+
+    async def calibrate(self, solution: Solution, run: Runner) -> Trial | None:
+        try:
+            program = self.builder.solution(solution.files, solution.language, solution.main)
+        except (Unbuildable, MissingToolchain):
+            return None
+        return await self.run(program, CALIBRATION_SECONDS, run)

@@ -1,0 +1,32 @@
+"""The most tasks solved, then the least penalty, then the earliest last solve."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.records import Standing, Tallies
+from pipeline.model.terms import Terms
+from pipeline.rules import points
+from pipeline.rules.ranking import ranked
+
+
+def adapt(terms: Terms) -> Terms:
+    if others := [challenge.name for challenge in terms.challenges if not challenge.policy]:
+        raise BadInput(f'The icpc rules take tasks only. Remove {wording.some(others)}, or use rules = "points".')
+    challenges = tuple(
+        replace(challenge, points=Fraction(1), policy=replace(challenge.policy, count="accepted", penalty="icpc"))
+        for challenge in terms.challenges
+        if challenge.policy
+    )
+    return points.adapt(replace(terms, challenges=challenges))
+
+
+opening = points.opening
+
+
+def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
+    latest: dict[str, int] = {}
+    for (team, _), tally in tallies.items():
+        latest[team] = max(latest.get(team, 0), tally.minute)
+    return ranked(points.totals(terms, tallies), lambda each: (-each.score, each.penalty, latest.get(each.team, 0)))

@@ -1,0 +1,48 @@
+"""Two sandboxes that talk to each other, through pipes that do not pass through us."""
+
+import fcntl
+import os
+import select
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, Run
+
+
+def converse(
+    host: tuple[Sandbox, Command], guest: tuple[Sandbox, Command], may_go_on: Callable[[Run], bool]
+) -> tuple[Run, Run]:
+    """Once the host has ended, the guest is stopped unless the host's run says that it `may_go_on`.
+
+    Neither ever gets SIGPIPE or blocks on a peer that has ended: we read on in its place.
+    """
+    with ExitStack() as stack:
+        reads, writes = zip(os.pipe(), os.pipe(), strict=True)
+        for fd in reads:
+            stack.callback(os.close, fd)
+            with suppress(OSError):
+                fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+        sides = host, guest
+        try:
+            boxes = [sandbox.start(command, (reads[n], writes[1 - n])) for n, (sandbox, command) in enumerate(sides)]
+        finally:
+            for fd in writes:
+                os.close(fd)
+        waiting = {box.fileno(): n for n, box in enumerate(boxes)}
+        poll = select.poll()
+        for fd in waiting:
+            poll.register(fd, select.POLLIN)
+        runs: dict[int, Run] = {}
+        while waiting:
+            for fd, _ in poll.poll():
+                if fd in waiting:
+                    poll.unregister(fd)
+                    side = waiting.pop(fd)
+                    runs[side] = sides[side][0].finish()
+                    poll.register(reads[side], select.POLLIN)
+                    if side == 0 and waiting and not may_go_on(runs[0]):
+                        boxes[1].stop()
+                elif not os.read(fd, 1 << 16):
+                    poll.unregister(fd)
+        return runs[0], runs[1]
