@@ -27,6 +27,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
 
 bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --editable '.[bench]'
 	$(BIN)/python -m tests.benchmarks $(CHALLENGES)
 
 clean:

@@ -85,7 +85,7 @@ async def _examine(challenges: Mapping[str, Opened], grader: Grader, quiet: bool
 def _cells(row: SolutionRow) -> tuple[str, ...]:
     actual = row.verdict.words + ("" if row.score is None else f" ({row.score:g})")
     time = f"{row.seconds:.2f} of {row.time_limit:g} s"
-    return row.name, row.expected.replace("_", " "), actual, time, "" if row.ok else "<--"
+    return row.name, row.expected, actual, time, "" if row.ok else "<--"
 
 
 def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:

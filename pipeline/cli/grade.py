@@ -1,6 +1,7 @@
 """`dome grade`."""
 
 import asyncio
+from fractions import Fraction
 from pathlib import Path
 
 from pipeline import conda
@@ -9,7 +10,7 @@ from pipeline.grading.cache import ResultCache
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.files import Tree
 from pipeline.model.links import without_links
 from pipeline.model.outcomes import Grade, Verdict
@@ -30,9 +31,12 @@ def run(folder: Path, name: str, source: Path, jobs: int | None, use_cache: bool
         host.executor(pool, jobs, cache / "builds" if use_cache else None) as executor,
     ):
         grader = Grader(executor, ResultCache(cache / "results") if use_cache else None)
-        grade = asyncio.run(challenge.kind.grade(files, source.is_file(), grader.runner(Want(Urgency.PUSH, name))))
+        try:
+            grade = asyncio.run(challenge.kind.grade(files, source.is_file(), grader.runner(Want(Urgency.PUSH, name))))
+        except JudgeError as error:
+            grade = Grade(Verdict.JUDGE_ERROR, Fraction(0), challenge.settings.points, (), (str(error),))
     (_print_json if as_json else _print)(grade)
-    return 0 if grade.verdict is Verdict.ACCEPTED else 1
+    return {Verdict.ACCEPTED: 0, Verdict.JUDGE_ERROR: 3}.get(grade.verdict, 1)
 
 
 def _read_source(source: Path, challenge: Path) -> Tree:

@@ -76,6 +76,8 @@ class Compiler:
         self.require(name)
         sources = self.sources(files, name)
         main = main or next((p for p in sources if re.match(r"(__)?main(__)?\.", p, re.IGNORECASE)), sources[0])
+        if main.endswith((".sh", ".bash")):
+            files |= {path: script(files[path]) for path in sources}
         stem = posixpath.splitext(main)[0]
         if main.endswith(".java"):
             files, main, stem = _java_entry(files, main, sources)

@@ -67,6 +67,7 @@ class Meter:
         self.cpu_fd = cpu_fd
         self.cpu = self.runnable = self.wall = 0.0
         self.memory = self.threads = 0
+        self.pids: list[str] = []
         self.ticks: dict[str, int] = {}
         self.base = self.total_cpu(0)
         self.began = time.monotonic()
@@ -80,12 +81,12 @@ class Meter:
         return (int(words[1]) / 1e6 if words[0] == b"usage_usec" else int(words[0]) / 1e9) - own
 
     def sample(self) -> None:
-        pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+        self.pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
         # Counted at once: in a fork storm, most will have ended before we get to them.
-        self.threads = len(pids)
+        self.threads = len(self.pids)
         live_ticks = self.memory = 0
         runnable = False
-        for pid in pids:
+        for pid in self.pids:
             try:
                 fields = slurp(f"/proc/{pid}/stat").rpartition(b")")[2].split()
                 self.ticks[pid] = int(fields[11]) + int(fields[12])
@@ -154,13 +155,21 @@ def lay_out(files: Listing, disk: int) -> None:
             os.close(fd)
 
 
-def watch(pid: int, meter: Meter, order: dict[str, Any]) -> tuple[int, str]:
+def is_open(pipe: int, pids: list[str]) -> bool:
+    name = f"pipe:[{os.fstat(pipe).st_ino}]"
+    try:
+        return any(os.readlink(f"/proc/{pid}/fd/{fd}") == name for pid in pids for fd in os.listdir(f"/proc/{pid}/fd"))
+    except OSError:
+        return True
+
+
+def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: list[int]) -> tuple[int, str]:
     """Waits for the command to end, to breach a limit, or to be stopped by the host."""
     pidfd = os.pidfd_open(pid)
     poll = select.poll()
     poll.register(pidfd, select.POLLIN)
     poll.register(0, select.POLLIN)
-    status, breach = None, ""
+    status, breach, closed = None, "", 0
     while status is None and not breach:
         # If the host is gone instead, `receive` exits, and that ends every process in here.
         if any(fd == 0 for fd, _ in poll.poll(SAMPLE_MS)) and receive(4):
@@ -168,6 +177,11 @@ def watch(pid: int, meter: Meter, order: dict[str, Any]) -> tuple[int, str]:
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
         breach = meter.breach(order)
+        # One that is merely ending, and has not closed its stdout to go on, has ended by the next sample.
+        if order["may_close_early"] and len(pipes) == 2 and status is None:
+            closed = 0 if is_open(pipes[1], meter.pids) else closed + 1
+            if closed == 2:
+                os.close(pipes.pop())
     os.close(pidfd)
     return -9 if status is None else status, breach
 
@@ -202,7 +216,7 @@ def execute(order: dict[str, Any], pipes: list[int], cpu_fd: int) -> dict[str, A
         os.write(log, f"{argv[0]}: {error.strerror}\n".encode())
         status, breach = 127, ""
     else:
-        status, breach = watch(pid, meter, order)
+        status, breach = watch(pid, meter, order, pipes)
     # The pipes are closed only now, so that whatever the other end does about it comes later.
     ended = time.monotonic()
     for pipe in pipes:

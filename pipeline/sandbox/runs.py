@@ -37,6 +37,8 @@ class Command:
     deep_stack: bool = False
     # The size of a right answer. Files lie in memory, and so much of that is not the entry's cost.
     answer_size: int = 0
+    # With pipes: whether the other end sees EOF when this one closes its stdout, or only once it has ended.
+    may_close_early: bool = False
 
 
 class Breach(StrEnum):

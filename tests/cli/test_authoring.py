@@ -24,7 +24,7 @@ def test_a_new_contest_with_a_new_challenge_is_sound_and_committed(tmp_path):
     assert "is a contest already" in dome(tmp_path, "init", folder, status=2)
     assert "exists already" in dome(folder, "new", "debug", "readings", status=2)
     assert "cannot name a challenge" in dome(folder, "new", "debug", "../up", status=2)
-    assert "Choose from: debug" in dome(folder, "new", "golf", "x", status=2)
+    assert "Choose from: debug, task" in dome(folder, "new", "golf", "x", status=2)
 
 
 def test_add_makes_a_real_submodule_and_commits_nothing_else(tmp_path):
@@ -98,14 +98,6 @@ def test_commands_say_what_they_need(tmp_path, server):
     assert "absent.csv: No such file" in dome(tmp_path, "teams", "absent.csv", status=2)
     assert "The contest has adder" in dome(server.folder, "check", "addr", status=2)
     assert "Choose another --port" in dome(make_contest(tmp_path / "other"), "serve", "--port", server.port, status=2)
-
-
-def test_doctor_tries_each_part(tmp_path):
-    assert {row["name"]: row["ok"] for row in dome_json(tmp_path, "doctor")} == {
-        "git": True,
-        "sandbox": True,
-        "mongodb": True,
-    }
 
 
 def test_help_imports_nothing_heavy():

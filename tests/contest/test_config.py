@@ -53,7 +53,7 @@ def test_the_contest_overrides_the_manifest_which_overrides_bug_json():
     ("config", "words"),
     [
         ("rules = \u201cdome\u201d", "contest.toml: Invalid value (at line 2, column 9)"),
-        ('rules = "golf"', 'rules is "golf", and should be one of: dome'),
+        ('rules = "golf"', 'rules is "golf", and should be one of: dome, points, icpc'),
         ("[shedule]", "shedule is not a setting. Did you mean schedule?"),
         ("rounds = 3", "rounds is not a setting. It belongs under [schedule]."),
         ("[schedule]\nrounds = 0", "schedule.rounds should be greater than or equal to 1"),

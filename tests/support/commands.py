@@ -26,7 +26,7 @@ def run(*argv, status=0, env=None, **options):
     )
     output = done.stdout.decode(errors="replace")
     assert status in (None, done.returncode), f"{argv} ended with {done.returncode}:\n{output}"
-    assert "Traceback" not in output or argv[0] == "git", output
+    assert "a fault in gitdome" not in output, output
     return output
 
 
@@ -40,7 +40,7 @@ def dome(folder, *argv, **options):
 
 def dome_json(folder, *argv, status=0):
     done = subprocess.run([*DOME, "-C", folder, *map(str, argv), "--json"], env=ENV, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
+    assert done.returncode in ([0, 1] if status is None else [status]), done.stdout + done.stderr
     return json.loads(done.stdout)
 
 

@@ -9,19 +9,20 @@ from pipeline.kinds.programs import MissingToolchain
 from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.kinds.task.building import Unbuildable
 from pipeline.kinds.task.judging import limits_for
-from pipeline.kinds.task.model import CODES, Expectation, Solution
+from pipeline.kinds.task.model import CODES, Expectation, Group, Solution
 from pipeline.kinds.task.solutions import matches
 from pipeline.kinds.task.trials import Trial, Trials
 from pipeline.model import wording
 from pipeline.model.errors import JudgeError
 from pipeline.model.outcomes import Verdict
 
+_ONLY_SAMPLES = "It has only samples, which teams get, so `serve` refuses it. Commit tests in data/secret/."
 _OVERALL = {
-    "accepted": {Verdict.ACCEPTED},
-    "partially_accepted": {Verdict.PARTIAL},
-    "wrong_answer": {Verdict.WRONG_ANSWER},
-    "time_limit_exceeded": {Verdict.TIME_LIMIT},
-    "run_time_error": {Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT},
+    "accepted": (Verdict.ACCEPTED,),
+    "partially_accepted": (Verdict.PARTIAL,),
+    "wrong_answer": (Verdict.WRONG_ANSWER,),
+    "time_limit_exceeded": (Verdict.TIME_LIMIT,),
+    "run_time_error": (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT),
 }
 
 
@@ -37,13 +38,15 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
     except JudgeError as error:
         return Findings((), (str(error),))
     brief = limits_for(builder, seconds).brief
+    # Its solutions can still be checked. It often means that git ignores tests that a tool generates.
+    unfit = [_ONLY_SAMPLES] * all(isinstance(item, Group) and item.is_sample for item in task.root.items)
     if not thorough:
-        return Findings((), (), brief)
+        return Findings((), tuple(unfit), brief)
 
     results = await asyncio.gather(*(_try(trials, solution, seconds, run) for solution in task.solutions))
     rows = tuple(row for row, _ in results if row)
     problems = [problem for row, problem in results if row and problem]
-    if not any(row.expected == "accepted" for row in rows):
+    if not any(row.expected.startswith("accepted") for row in rows):
         place = "sol.cpp, or one in another language" if task.dialect == "kjudge" else "one in submissions/accepted/"
         problems.append(f"No accepted solution can be run here, so nothing proves the tests. Add {place}.")
     source = (
@@ -55,7 +58,7 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
             skipped.setdefault(reason, []).append(solution.name)
     notes = [f"Not run, {reason}: {wording.some(names)}." for reason, names in skipped.items()]
     return Findings(
-        (f"{wording.count(len(list(task.root.cases())), 'test')}; {brief}{source}", *notes),
+        (f"{wording.count(len(list(task.root.cases())), 'test')}; {brief}{source}", *notes, *unfit),
         tuple(problems),
         brief,
         rows,
@@ -68,7 +71,7 @@ async def _try(trials: Trials, solution: Solution, seconds: float, run: Runner) 
         program = trials.builder.solution(solution.files, solution.language, solution.main)
         # A rule for some of the tests may be about ones that come after a rejection.
         is_exhaustive = any(rule.scope != "*" or rule.message for rule in solution.expectations)
-        was_calibrated = solution.sets_time_limit and not trials.given_limit and not is_exhaustive
+        was_calibrated = "*" in solution.timed_on and not trials.given_limit and not is_exhaustive
         trial = await trials.calibrate(solution, run) if was_calibrated else None
         trial = trial or await trials.run(program, seconds, run, is_exhaustive=is_exhaustive)
     except MissingToolchain as error:
@@ -80,7 +83,7 @@ async def _try(trials: Trials, solution: Solution, seconds: float, run: Runner) 
     faults = list(_faults(solution, trial))
     score = wording.number(trial.score) if trials.builder.task.is_scored else None
     row = SolutionRow(
-        solution.name, solution.expected, trial.verdict, score, round(trial.slowest, 3), seconds, not faults
+        solution.name, _expected(solution), trial.verdict, score, round(trial.slowest, 3), seconds, not faults
     )
     if not faults:
         return row, ""
@@ -93,10 +96,19 @@ async def _try(trials: Trials, solution: Solution, seconds: float, run: Runner) 
     return row, "\n  ".join([f"{solution.name} {faults[0]}. Fix it or the tests, or move it.", *notes])
 
 
+def _expected(solution: Solution) -> str:
+    verdicts = _OVERALL.get(solution.expected, ())
+    words = verdicts[0].words if verdicts else solution.expected.replace("_", " ")
+    scores = next((rule.score for rule in solution.expectations if rule.score and rule.scope == "*"), None)
+    if scores and solution.expected != "accepted":
+        return f"{words} on some ({' to '.join(dict.fromkeys(str(wording.number(score)) for score in scores))})"
+    return words
+
+
 def _faults(solution: Solution, trial: Trial) -> Iterator[str]:
     if not trial.root or not solution.expectations:
         if trial.verdict not in _OVERALL.get(solution.expected, ()):
-            yield f"should get {solution.expected.replace('_', ' ')}, and gets {trial.verdict.words}"
+            yield f"should get {_expected(solution)}, and gets {trial.verdict.words}"
         return
     for rule in solution.expectations:
         yield from _breaches(rule, trial)

@@ -102,7 +102,7 @@ class Validation:
         files = {**self.validator.files, _FEEDBACK: Content(b""), **self.feedback}
         files |= {_INPUT: Content(given), _ANSWER: Content(self.case.answer.read()), _OUTPUT: Content(output or b"")}
         argv = (*self.validator.argv, _INPUT, _ANSWER, _FEEDBACK, *self.case.flags)
-        return Command(argv, files, _OUTPUT, _REPLY, (_FEEDBACK[:-1],), deep_stack=True)
+        return Command(argv, files, _OUTPUT, _REPLY, (_FEEDBACK[:-1],), deep_stack=True, may_close_early=True)
 
     def read(self, run: Run) -> bytes | Tested:
         """The next pass's input, or the result."""

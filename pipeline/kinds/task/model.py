@@ -85,7 +85,8 @@ class Solution:
     # Its folder's name. Without `expectations`, that is the verdict that it must get.
     expected: str
     expectations: tuple[Expectation, ...] = ()
-    sets_time_limit: bool = False
+    # Globs of the tests on which its time gives the limit, where that is worked out.
+    timed_on: tuple[str, ...] = ()
     language: str | None = None
     main: str | None = None
 

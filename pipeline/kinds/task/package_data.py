@@ -25,8 +25,8 @@ def read_groups(files: Tree, problem: Problem) -> Group:
     data = files.under("data").where(lambda path: path.startswith(("sample/", "secret/")) or path in (_LEGACY, _MODERN))
     reader = _legacy if has_legacy_groups(files, problem) else _modern
     root = reader("", data, {}, problem)
-    if not any(case.name.startswith("secret/") for case in root.cases()):
-        raise BadInput("data/secret/ has no tests. Add pairs of NAME.in and NAME.ans, and do not let git ignore them.")
+    if not root.items:
+        raise BadInput("data/sample/ and data/secret/ have no tests that git keeps. Add pairs of NAME.in and NAME.ans.")
     return root
 
 

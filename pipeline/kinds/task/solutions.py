@@ -49,7 +49,7 @@ def _programs(files: Tree) -> Iterator[tuple[str, str, Tree]]:
 
 def by_folder(files: Tree) -> tuple[Solution, ...]:
     found = (each for each in _programs(files) if each[0] in VERDICT_FOLDERS)
-    return tuple(Solution(name, tree, folder, sets_time_limit=folder == "accepted") for folder, name, tree in found)
+    return tuple(Solution(name, tree, folder, timed_on=("*",) * (folder == "accepted")) for folder, name, tree in found)
 
 
 def by_expectations(files: Tree) -> tuple[Solution, ...]:
@@ -67,12 +67,14 @@ def by_expectations(files: Tree) -> tuple[Solution, ...]:
         ]
         expectations = tuple(_expectation(str(scope), rule) for scope, rule in rules)
         uses = [rule for scope, rule in rules if scope == "*"]
-        # Only accepted solutions set the limit: a wrong one that hangs would hold up every start.
-        sets_limit = folder == "accepted" and all(rule.use_for_time_limit is not False for rule in uses)
+        # Other solutions must ask for it: a wrong one that hangs would hold up every start.
+        timed_on = tuple(str(scope) for scope, rule in rules if rule.use_for_time_limit == "lower")
+        if folder == "accepted" and all(rule.use_for_time_limit is not False for rule in uses):
+            timed_on = ("*",)
         language = next((rule.language for rule in reversed(uses) if rule.language), None)
         main = next((rule.entrypoint for rule in reversed(uses) if rule.entrypoint), None)
         if expectations or folder in VERDICT_FOLDERS:
-            found.append(Solution(name, tree, folder, expectations, sets_limit, language, main))
+            found.append(Solution(name, tree, folder, expectations, timed_on, language, main))
     return tuple(found)
 
 

@@ -10,13 +10,14 @@ from pipeline.kinds.programs import MissingToolchain, Program
 from pipeline.kinds.task import scoring
 from pipeline.kinds.task.building import Builder, Unbuildable
 from pipeline.kinds.task.judging import Judging
-from pipeline.kinds.task.model import Group, Solution, Tested
+from pipeline.kinds.task.model import CODES, Group, Solution, Tested
 from pipeline.kinds.task.scoring import Scored
+from pipeline.kinds.task.solutions import matches
 from pipeline.model.errors import JudgeError
 from pipeline.model.outcomes import Verdict
 
 # What a solution may take on one test while the limit is being worked out from it.
-CALIBRATION_SECONDS = 60.0
+CALIBRATION_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,9 @@ class Trials:
         if seconds := self.given_limit or self._derived:
             return seconds
         task = self.builder.task
-        trials = await asyncio.gather(*(self.calibrate(each, run) for each in task.solutions if each.sets_time_limit))
-        if not (
-            times := [
-                trial.slowest for trial in trials if trial and trial.verdict in (Verdict.ACCEPTED, Verdict.PARTIAL)
-            ]
-        ):
+        solutions = [solution for solution in task.solutions if solution.timed_on]
+        trials = zip(solutions, await asyncio.gather(*(self.calibrate(each, run) for each in solutions)), strict=True)
+        if not (times := [trial.slowest for solution, trial in trials if trial and _is_sound(solution, trial)]):
             raise JudgeError("No time limit is set, and no accepted solution passes here to give one. Set limits.time.")
         self._derived = max(math.ceil(max(times) * task.time_multiplier / task.time_step), 1) * task.time_step
         return self._derived
@@ -82,4 +80,16 @@ class Trials:
             program = self.builder.solution(solution.files, solution.language, solution.main)
         except (Unbuildable, MissingToolchain):
             return None
-        return await self.run(program, CALIBRATION_SECONDS, run)
+        cases = (
+            c for c in self.builder.task.root.cases() if any(matches(scope, c.name) for scope in solution.timed_on)
+        )
+        only = None if "*" in solution.timed_on else Group("", tuple(cases))
+        return await self.run(program, CALIBRATION_SECONDS, run, only)
+
+
+def _is_sound(solution: Solution, trial: Trial) -> bool:
+    """A solution that failed early says nothing of how long the task takes, unless it was meant to fail."""
+    is_meant = solution.expectations and all(
+        CODES.get(trial.verdict) in rule.permitted for rule in solution.expectations
+    )
+    return bool(is_meant) or trial.verdict in (Verdict.ACCEPTED, Verdict.PARTIAL)
