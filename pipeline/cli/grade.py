@@ -41,7 +41,7 @@ def run(folder: Path, name: str, source: Path, jobs: int | None, use_cache: bool
 
 def _read_source(source: Path, challenge: Path) -> Tree:
     if source.is_file():
-        return Tree({source.name: read_file(source)})
+        return Tree({source.name: read_file(str(source))})
     if not source.is_dir():
         raise BadInput(f"{source} does not exist. Give a folder, or one source file.")
     # A team's clone has a folder for each challenge.

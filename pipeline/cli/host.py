@@ -14,12 +14,10 @@ from pipeline.grading.cache import BuildCache
 from pipeline.grading.local import LocalExecutor
 from pipeline.kinds.series import cores
 from pipeline.model.errors import BadInput, JudgeError
-from pipeline.model.limits import LimitSettings
 from pipeline.repos.git import git
 from pipeline.sandbox import bubblewrap
 from pipeline.sandbox.cgroups import find_cgroup
-from pipeline.sandbox.pool import Pool, Sandboxes
-from pipeline.sandbox.runs import Command
+from pipeline.sandbox.pool import Pool
 
 # The first with core.fsync, on which a durable push rests.
 _OLDEST_GIT = (2, 36)
@@ -66,8 +64,7 @@ def sandboxes(secrets: Iterable[Path]) -> Iterator[Pool]:
     fetch(bubblewrap.PACKAGES)
     with closing(Pool(find_cgroup(), secrets)) as pool:
         try:
-            with Sandboxes(pool).open(LimitSettings().for_tests()) as sandbox:
-                sandbox.run(Command(("true",), {}))
+            pool.prove()
         except JudgeError as error:
             is_blocked = any(word in str(error) for word in ("namespace", "not permitted", "Permission denied"))
             if is_blocked:

@@ -1,5 +1,7 @@
 """The entry point, and the one error boundary."""
 
+import atexit
+import gc
 import io
 import sys
 import traceback
@@ -10,6 +12,9 @@ from pipeline.model.errors import BadInput, JudgeError
 
 
 def main() -> None:
+    # Start-up and exit make little garbage, and looking for it would cost a short command a tenth of its time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

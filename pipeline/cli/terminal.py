@@ -35,15 +35,13 @@ def say_json(value: object) -> None:
 def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        say(
-            " " * indent
-            + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        )
+    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells)
+    if cells:
+        _write("\n".join(" " * indent + "  ".join(row).rstrip() for row in padded), sys.stdout)
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def show_log() -> None:

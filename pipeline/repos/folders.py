@@ -1,17 +1,21 @@
 """Reads a folder on disk as git would commit it."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-
-import pygit2
+from typing import TYPE_CHECKING
 
 from pipeline.model import wording
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree, blob_id
 from pipeline.repos.git import UPDATE_SUBMODULES
+
+if TYPE_CHECKING:
+    import pygit2
 
 MAX_FILES = 200_000
 
@@ -27,25 +31,29 @@ def read_folder(folder: Path) -> Tree:
         if entry.is_symlink():
             files[path] = replace(File.of(os.fsencode(os.readlink(entry))), link=True)
         elif entry.is_file():
-            files[path] = read_file(Path(entry))
+            files[path] = read_file(entry.path)
     return Tree(files)
 
 
-def read_file(path: Path) -> File:
+def read_file(path: str) -> File:
     try:
-        with path.open("rb") as file:
+        with open(path, "rb", buffering=0) as file:
             info = os.fstat(file.fileno())
-            name = hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % info.st_size)).hexdigest()
+            digest = hashlib.sha1(b"blob %d\0" % info.st_size)
+            while piece := file.read(1 << 16):
+                digest.update(piece)
     except OSError as error:
-        raise BadInput(f"{wording.printable(str(path))} cannot be read: {error.strerror}.") from None
+        raise BadInput(f"{wording.printable(path)} cannot be read: {error.strerror}.") from None
 
     def read() -> bytes:
+        with open(path, "rb", buffering=0) as file:
+            content = file.readall()
         # A result is stored under the hash, so it must never come from other content.
-        if blob_id(content := path.read_bytes()) != name:
+        if blob_id(content) != digest.hexdigest():
             raise OSError(f"{path} changed while it was in use. Try again.")
         return content
 
-    return File(name, info.st_size, read, bool(info.st_mode & 0o100))
+    return File(digest.hexdigest(), info.st_size, read, bool(info.st_mode & 0o100))
 
 
 def _walk(folder: Path, prefix: str, repo: pygit2.Repository | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -53,10 +61,9 @@ def _walk(folder: Path, prefix: str, repo: pygit2.Repository | None) -> Iterator
         is_folder = entry.is_dir(follow_symlinks=False)
         if entry.name in (".git", ".dome") or (repo and _ignored(repo, entry.path, is_folder)):
             continue
-        path = Path(entry)
         if not is_folder:
             yield prefix + entry.name, entry
-        elif (path / ".git").exists():
+        elif ((path := Path(entry)) / ".git").exists():
             yield from _walk(path, f"{prefix}{entry.name}/", _work_tree(path))
         elif repo and entry.path.isprintable() and str(path.relative_to(repo.workdir)) in repo.index:
             raise BadInput(f"{prefix}{entry.name} is a submodule that is not checked out. Run: {UPDATE_SUBMODULES}")
@@ -65,6 +72,10 @@ def _walk(folder: Path, prefix: str, repo: pygit2.Repository | None) -> Iterator
 
 
 def _work_tree(folder: Path) -> pygit2.Repository | None:
+    if not any((path / ".git").exists() for path in (folder, *folder.parents)):
+        return None
+    import pygit2
+
     try:
         repo = pygit2.Repository(folder)
     except pygit2.GitError:

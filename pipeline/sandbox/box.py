@@ -16,7 +16,7 @@ from pipeline import conda
 from pipeline.model.errors import JudgeError
 from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
-from pipeline.sandbox import bubblewrap, seccomp
+from pipeline.sandbox import bubblewrap, cgroups, seccomp
 from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.runs import Breach, Command, Content, Run
 
@@ -42,6 +42,7 @@ class Box:
 
     def __init__(self, pinned: conda.Packages, secrets: Iterable[Path], parent: Cgroup | None) -> None:
         self._cgroup = parent.child() if parent else None
+        self._alarms = [os.open(path, os.O_RDONLY) for path in self._cgroup.alarms()] if self._cgroup else []
         self._memory = 0
         self._socket, theirs = socket.socketpair()
         with theirs, ExitStack() as stack:
@@ -68,6 +69,14 @@ class Box:
             )
         self._orders = self._socket.makefile("wb", 1 << 16)
         self._replies = self._socket.makefile("rb")
+
+    def prove(self) -> None:
+        """Waits until it has started, and leaves it unused."""
+        try:
+            self._socket.sendall(bytes(3) + b"\1")
+            self._read(1)
+        except (OSError, EOFError) as error:
+            raise JudgeError(f"The sandbox does not start: {self.close() or error}") from error
 
     def fileno(self) -> int:
         return self._socket.fileno()
@@ -99,12 +108,15 @@ class Box:
             run = self._report()
         except (OSError, EOFError) as error:
             # The kernel may pick the runner itself to free memory.
-            if not (self._cgroup and self._cgroup.breach()):
+            if not self._breach():
                 raise JudgeError(f"The sandbox stopped: {self.close() or error}") from error
             run = Run(None, -9, 0.0, 0.0, b"", {})
-        if self._cgroup and (breach := self._cgroup.breach()):
+        if breach := self._breach():
             return replace(run, breach=breach, files={})
         return run
+
+    def _breach(self) -> Breach | None:
+        return cgroups.breach(*(os.pread(alarm, 512, 0) for alarm in self._alarms)) if self._alarms else None
 
     def _report(self) -> Run:
         report = marshal.loads(self._read(int.from_bytes(self._read(4))))
@@ -134,6 +146,8 @@ class Box:
         self._replies.close()
         self._socket.close()
         complaint = self._process.communicate()[1]
+        while self._alarms:
+            os.close(self._alarms.pop())
         if self._cgroup:
             self._cgroup.remove()
         return complaint.decode(errors="replace").strip()

@@ -46,18 +46,23 @@ class Cgroup:
         if no_swap.exists():
             no_swap.write_text("0")
 
-    def breach(self) -> Breach | None:
-        """The limit that the kernel has had to enforce, if any."""
-        if (self.folders["pids"] / "pids.events").read_bytes().split()[1] != b"0":
-            return Breach.PROCESSES
-        events = self.folders["memory"] / ("memory.oom_control" if self.version == 1 else "memory.events")
-        return None if b"oom_kill 0\n" in events.read_bytes() else Breach.MEMORY
+    def alarms(self) -> tuple[Path, Path]:
+        """For `breach`."""
+        memory = self.folders["memory"] / ("memory.oom_control" if self.version == 1 else "memory.events")
+        return self.folders["pids"] / "pids.events", memory
 
     def remove(self) -> None:
         for folder in set(self.folders.values()):
             # What is still busy is swept at the next start.
             with suppress(OSError):
                 folder.rmdir()
+
+
+def breach(processes: bytes, memory: bytes) -> Breach | None:
+    """The limit that the kernel has had to enforce, if any, by what a group's alarms say."""
+    if processes.split()[1] != b"0":
+        return Breach.PROCESSES
+    return None if b"oom_kill 0\n" in memory else Breach.MEMORY
 
 
 def find_cgroup() -> Cgroup | None:

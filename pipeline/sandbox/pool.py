@@ -27,6 +27,12 @@ class Pool:
         # Starting and ending a sandbox takes milliseconds that nobody should wait for.
         self._chores = ThreadPoolExecutor(1, "sandboxes")
 
+    def prove(self) -> None:
+        """Raises JudgeError if no sandbox can start on this host."""
+        box = Box((), self._secrets, self.cgroup)
+        box.prove()
+        self._spares.append(box)
+
     def keep_ready(self, count: int) -> None:
         """Starts spare sandboxes in the background. Call it when the cores are idle."""
 

@@ -6,7 +6,8 @@ so cannot trace, renice or read it.
 
 A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
 the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder. An order may
-come with two pipes, for stdin and stdout. A length of 0 stops the run that is under way.
+come with two pipes, for stdin and stdout. A length of 0 stops the run that is under way, and a
+length of 1 asks for a sign of life.
 """
 
 from __future__ import annotations
@@ -289,6 +290,9 @@ def main(cpu_fd: int) -> None:
         length, attached, _, _ = host.recvmsg(4, _socket.CMSG_SPACE(8), _socket.MSG_CMSG_CLOEXEC)
         if length == bytes(4):
             continue  # A stop for a run that had ended by itself.
+        if int.from_bytes(length) == 1:
+            host.sendall(b"!")
+            continue
         pipes = [fd for *_, fds in attached for fd in memoryview(fds).cast("i")]
         order = marshal.loads(receive(int.from_bytes(length) or sys.exit()))
         # The margin lets the meter see that the limit was passed.

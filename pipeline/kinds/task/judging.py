@@ -19,9 +19,13 @@ from pipeline.model.outcomes import Verdict
 _BY_CODE = {"AC": Verdict.ACCEPTED, "WA": Verdict.WRONG_ANSWER, "TLE": Verdict.TIME_LIMIT, "RTE": Verdict.RUNTIME_ERROR}
 
 
+def _own_limits(group: Group) -> dict[str, float]:
+    return {name: value for name, value in group.limits or () if value is not None}
+
+
 def limits_for(builder: Builder, seconds: float, group: Group | None = None) -> Limits:
     given = builder.settings.limits
-    own = {name: value for name, value in (group and group.limits) or () if value is not None}
+    own = _own_limits(group) if group else {}
     # Unless it is set, the output limit leaves room for the largest answer.
     output = given.output if "output" in given.model_fields_set else max(given.output, 2 * builder.largest_answer)
     return given.model_copy(
@@ -40,12 +44,21 @@ class Judging:
     is_exhaustive: bool = False
     # Whether to use several cores, at the risk of running tests that turn out not to matter.
     is_hurried: bool = False
-    _seen: dict[tuple[str, Limits], Tested] = field(default_factory=dict)
+    _seen: dict[Limits, dict[str, Tested]] = field(default_factory=dict)
     _passed: set[str] = field(default_factory=set)
     # Every test that was run, by name.
     tests: dict[str, Tested] = field(default_factory=dict)
 
-    async def judge(self, group: Group) -> Scored:
+    async def judge(self, root: Group) -> Scored:
+        if self.is_exhaustive:
+            # In one series, since each series costs a sandbox.
+            usual = (item for group in root.walk() if not _own_limits(group) for item in group.items)
+            await self._run(
+                [item for item in usual if isinstance(item, Case)], limits_for(self.builder, self.seconds), False
+            )
+        return await self._group(root)
+
+    async def _group(self, group: Group) -> Scored:
         is_open = self._passed.issuperset(group.requires)
         parts: list[Scored] = []
         for is_case, items in groupby(
@@ -56,7 +69,7 @@ class Judging:
                 if self._has_broken(group, parts) and not self.is_exhaustive:
                     break
                 cases = [item for item in step if isinstance(item, Case)]
-                parts += await self._tests(group, cases) + [await self.judge(g) for g in step if isinstance(g, Group)]
+                parts += await self._tests(group, cases) + [await self._group(g) for g in step if isinstance(g, Group)]
         if not is_open:
             return Scored(group, Verdict.WRONG_ANSWER, Fraction(0))
         end = next((n for n, part in enumerate(parts, 1) if self._has_broken(group, [part])), None)
@@ -76,12 +89,23 @@ class Judging:
     async def _tests(self, group: Group, cases: list[Case]) -> list[Scored]:
         limits = limits_for(self.builder, self.seconds, group)
         breaks = group.breaks and not self.is_exhaustive
-        # Tests that an earlier group has run need no second run, and one that failed there ends this group too.
+        seen = await self._run(cases, limits, breaks)
+        scored = []
+        for case in cases:
+            self.tests[case.name] = test = seen[case.key]
+            scored.append(scoring.score_test(group, case, test))
+            if breaks and test.is_rejected:
+                break
+        return scored
+
+    async def _run(self, cases: list[Case], limits: Limits, breaks: bool) -> dict[str, Tested]:
+        """Tests that an earlier group has run need no second run, and one that failed there breaks this one too."""
+        seen = self._seen.setdefault(limits, {})
         new: dict[str, Case] = {}
         for case in cases:
-            if (known := self._seen.get((case.key, limits))) is None:
+            if case.key not in seen:
                 new.setdefault(case.key, case)
-            elif breaks and known.is_rejected:
+            elif breaks and seen[case.key].is_rejected:
                 break
 
         async def batch(part: tuple[Case, ...]) -> Sequence[Tested]:
@@ -89,14 +113,8 @@ class Judging:
 
         width = lanes(len(new)) if self.is_hurried else 1
         results = await run_series(list(new.values()), batch, lambda test: breaks and test.is_rejected, width)
-        self._seen.update(((key, limits), test) for key, test in zip(new, results, strict=False))
-        scored = []
-        for case in cases:
-            self.tests[case.name] = test = self._seen[case.key, limits]
-            scored.append(scoring.score_test(group, case, test))
-            if breaks and test.is_rejected:
-                break
-        return scored
+        seen.update(zip(new, results, strict=False))
+        return seen
 
     async def _grade(self, group: Group, parts: Sequence[Scored]) -> Scored:
         assert self.builder.task.grader

@@ -84,7 +84,8 @@ def conclude(task: Task, root: Scored) -> tuple[Verdict, Fraction, Fraction]:
     if fraction > 1 - Fraction(1, 10**7):
         return Verdict.ACCEPTED, root.score, Fraction(1)
     failure = next((part.verdict for part in root.walk(counted_only=True) if part.is_rejected), Verdict.PARTIAL)
-    return Verdict.PARTIAL if fraction else failure, root.score, fraction
+    # A legacy package can accept an entry and give it nothing, by a group that is worth nothing.
+    return Verdict.PARTIAL if fraction or not task.scores_when_rejected else failure, root.score, fraction
 
 
 def subtasks(task: Task, root: Scored) -> Sequence[Scored]:
