@@ -68,7 +68,7 @@ def _print(grade: Grade) -> None:
     failed = [test for test in grade.tests if test.verdict is not Verdict.ACCEPTED]
     if grade.verdict is not Verdict.BUILD_ERROR:
         terminal.say_table((test.name, test.verdict.words, f"{test.seconds:.2f} s") for test in grade.tests)
-        for test in failed[:_EXPLAINED]:
+        for test in [test for test in failed if test.notes][:_EXPLAINED]:
             terminal.say("", f"{test.name}:", *(f"  {note}" for note in test.notes))
     terminal.say(
         *grade.notes,

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pipeline.cli import host, terminal
 from pipeline.contest.challenges import examine
@@ -41,7 +43,7 @@ class Opening:
                 "To use your changes, commit them and run `dome serve` again before the start."
             )
         versions.keep_version(self.state.contest, self.folder, version)
-        return version, self._read(version)
+        return version, self._read(version, {})
 
     async def open(self, db: Database, grader: Grader) -> tuple[Contest, Setup]:
         """HEAD until the contest starts, and from then on the version that it started with."""
@@ -53,7 +55,10 @@ class Opening:
         if not setup and self.state.ledger.exists():
             raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
         has_started = setup and (await Contests(db).clock()).round
-        version, contest = (setup.version, self._read(setup.version)) if setup and has_started else self.head
+        if setup and (has_started or setup.version == self.head[0]):
+            version, contest = setup.version, self._read(setup.version, setup.settled)
+        else:
+            version, contest = self.head
         if has_started and (self.folder / ".git").exists() and versions.head(self.folder) != version:
             terminal.complain(
                 f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use. "
@@ -73,13 +78,12 @@ class Opening:
                 )
             problems.raise_any()
         if not setup or setup.version != version:
-            briefs = {name: each.brief for name, each in found.items()}
-            setup = await adopt(contest, briefs, version, self.contest_id, setup, db, TeamRepos(self.state))
+            setup = await adopt(contest, found, version, self.contest_id, setup, db, TeamRepos(self.state))
         return contest, setup
 
-    def _read(self, version: str) -> Contest:
+    def _read(self, version: str, settled: Mapping[str, Mapping[str, Any]]) -> Contest:
         problems = Problems()
-        contest = gather_contest(versions.read_version(self.state.contest, version), problems)
+        contest = gather_contest(versions.read_version(self.state.contest, version), problems, settled)
         problems.raise_any()
         return contest
 

@@ -1,7 +1,7 @@
 """Opens a challenge's folder, whatever its kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -35,7 +35,7 @@ def check_name(name: str) -> None:
         )
 
 
-def open_challenge(folder: Tree, name: str, config: Config) -> Opened:
+def open_challenge(folder: Tree, name: str, config: Config, settled: Mapping[str, Any] | None = None) -> Opened:
     """Problems name paths within the folder."""
     if not folder:
         raise BadInput("The folder is empty, or holds nothing that is committed.")
@@ -48,7 +48,8 @@ def open_challenge(folder: Tree, name: str, config: Config) -> Opened:
     files = without_links(folder, partial(form.reads, folder))
     values: dict[str, Any] = {}
     places = {}
-    for place, layer in {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides}.items():
+    layers = {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides, "the state": settled or {}}
+    for place, layer in layers.items():
         for key, value in layer.items():
             both = key == "limits" and isinstance(value, dict) and isinstance(values.get(key), dict)
             values[key], places[key] = values[key] | value if both else value, place

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from pipeline.contest.challenges import Opened, check_name, open_challenge
 from pipeline.contest.config import CONFIG, Config, read_config, resources
@@ -50,7 +51,7 @@ def teams_of(files: Tree, config: Config) -> tuple[Team, ...]:
     return read_teams(file.read(), path, resources(config))
 
 
-def gather_contest(files: Tree, problems: Problems) -> Contest:
+def gather_contest(files: Tree, problems: Problems, settled: Mapping[str, Mapping[str, Any]] | None = None) -> Contest:
     """As much of the contest as is sound. What is not goes into `problems`."""
     config = Config(title="untitled")
     teams: tuple[Team, ...] = ()
@@ -81,7 +82,7 @@ def gather_contest(files: Tree, problems: Problems) -> Contest:
             check_name(name)
             if next(other for other in names if other.lower() == name.lower()) != name:
                 raise BadInput("Another challenge has this name in a different case. Rename one.")
-            opened[name] = open_challenge(folders[name], name, config)
+            opened[name] = open_challenge(folders[name], name, config, (settled or {}).get(name))
             if configured and (unknown := sorted(set(opened[name].settings.produces or ()) - set(stock))):
                 raise BadInput(
                     f"It produces {unknown[0]}, which is no resource. Add [resources.{unknown[0]}] to {CONFIG}."

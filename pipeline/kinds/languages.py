@@ -39,7 +39,7 @@ def _row(extensions: str, needs: str, package: str, build: str, run: str, proof:
     return Language.model_construct(**values | more)
 
 
-# `programs` precompiles <bits/stdc++.h> with this same command.
+# Headers are precompiled with this same command.
 CXX = "g++ -O2 -std=gnu++2b -pipe -pthread -DONLINE_JUDGE"
 JVM = "java -Dfile.encoding=UTF-8 -XX:+UseSerialGC -XX:-UsePerfData -Xss256m -Xmx{memory}m"
 _NODE = "node --stack-size=65500 --max-old-space-size={memory}"
@@ -51,7 +51,7 @@ _RUNTIME = 128 * MIB
 LANGUAGES: Mapping[str, Language] = {
     "c": _row(".c", "gcc", "gcc", "gcc -O2 -std=gnu17 -pipe -pthread -DONLINE_JUDGE -o program {sources} -lm",
               "./program", '#include <stdio.h>\nint main() { puts("42"); }'),
-    "cpp": _row(".cpp .cc .cxx .c++ .C", "g++", "gxx", CXX + " -I{precompiled} -o program {sources}",
+    "cpp": _row(".cpp .cc .cxx .c++ .C", "g++", "gxx", CXX + " {precompiled} -o program {sources}",
                 "./program", "#include <iostream>\nint main() { std::cout << 42; }"),
     "python": _row(".py .py3", "python3", "python", "python3 -m py_compile {sources}",
                    "python3 {main}", "print(42)", code="python3"),

@@ -8,14 +8,18 @@ from dataclasses import dataclass, replace
 
 from pipeline.kinds.builds import Build
 from pipeline.kinds.languages import CXX, Language
-from pipeline.kinds.precompiled import Precompiled
+from pipeline.kinds.precompiled import precompiled
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
 from pipeline.sandbox.toolchains import Toolchain, toolchain
 
-_SLOW_HEADER = "bits/stdc++.h"
+# Comments and literals are matched only to be passed over.
+_JAVA = re.compile(
+    r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[{}]|\bpackage\s+(?P<package>[\w.]{1,200})"""
+    r"|\b(?P<public>public\s+)?(?:final\s+)?class\s+(?P<name>\w{1,60})\b|(?P<main>\bvoid\s+main\b)"
+)
 
 
 class MissingToolchain(JudgeError):
@@ -82,16 +86,16 @@ class Compiler:
         if main.endswith(".java"):
             files, main, stem = _java_entry(files, main, sources)
             sources = self.sources(files, name)
-        header = Precompiled(CXX, _SLOW_HEADER, self.toolchain)
+        is_cxx = "{precompiled}" in language.build
+        header = precompiled(CXX, [file.text() for file in files.values()], self.toolchain) if is_cxx else None
         names = {"sources": [f"./{path}" for path in sources], "main": [f"./{main}"], "stem": [stem]}
-        names["precompiled"] = [str(header.folder)]
+        names["precompiled"] = header.flags if header else []
 
         def fill(template: str) -> str:
             return re.sub(r"\{(sources|main|stem|precompiled)\}", lambda found: shlex.join(names[found[1]]), template)
 
-        is_slow = "{precompiled}" in language.build and any(_SLOW_HEADER in file.text() for file in files.values())
         argv = ("sh", "-c", fill(language.build)) if language.build else ()
-        build = Build(files, argv, self.limits, self.toolchain, header=header if is_slow else None)
+        build = Build(files, argv, self.limits, self.toolchain, header=header)
         return Program(build, tuple(shlex.split(fill(language.run))), language.overhead)
 
     def require(self, name: str) -> None:
@@ -101,17 +105,21 @@ class Compiler:
 
 def _java_entry(files: Tree, main: str, sources: list[str]) -> tuple[Tree, str, str]:
     """Java names a file after its public class, and starts a class. Returns the files, that file and that class."""
-    starts = {path: re.search(r"\bvoid\s+main\s*\(", files[path].text()) for path in (main, *sources)}
-    main = next((path for path, found in starts.items() if found), main)
-    text, start = files[main].text(), starts[main]
-    classes = re.findall(r"^(?:public +|final +)*class +(\w+)", text[: start.start() if start else 0], re.MULTILINE)
-    if public := re.search(r"^(?:final +)?public +(?:final +)?class +(\w{1,100})\b", text, re.MULTILINE):
-        file, files = files[main], files.where(main.__ne__)
-        main = posixpath.join(posixpath.dirname(main), f"{public[1]}.java")
-        files |= {main: file}
-    package = re.search(r"^package +([\w.]+);", text, re.MULTILINE)
-    name = classes[-1] if classes else posixpath.basename(main).removesuffix(".java")
-    return files, main, f"{package[1]}.{name}" if package else name
+    main = next((path for path in (main, *sources) if re.search(r"\bvoid\s+main\b", files[path].text())), main)
+    depth, package, current = 0, "", ""
+    started = posixpath.basename(main).removesuffix(".java")
+    for found in _JAVA.finditer(files[main].text()):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        package = f"{found['package']}." if found["package"] else package
+        if found["name"] and not depth:
+            current = found["name"]
+            if found["public"]:
+                file, files = files[main], files.where(main.__ne__)
+                main = posixpath.join(posixpath.dirname(main), f"{current}.java")
+                files |= {main: file}
+        elif found["main"] and depth == 1:
+            started = current
+    return files, main, package + started
 
 
 def script(file: File) -> File:

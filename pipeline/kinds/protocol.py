@@ -1,7 +1,7 @@
 """What a kind of challenge provides. The engine knows nothing else about it."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Protocol
@@ -76,6 +76,8 @@ class Findings:
     # What teams must know that only checking can tell, such as a time limit that is worked out.
     brief: str = ""
     solutions: tuple[SolutionRow, ...] = ()
+    # Settings that it worked out by measuring. The server keeps them for as long as it runs that version.
+    settled: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Kind(Protocol):

@@ -18,6 +18,10 @@ class Verdict(StrEnum):
     JUDGE_ERROR = "judge_error"
 
     @property
+    def is_rejection(self) -> bool:
+        return self not in (Verdict.ACCEPTED, Verdict.PARTIAL)
+
+    @property
     def words(self) -> str:
         return self.value.replace("_", " ")
 

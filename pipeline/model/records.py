@@ -42,6 +42,8 @@ class Reply:
 
     outcome: Outcome | None
     note: str = ""
+    # For an attempt: what tells its source from another, whatever the file is called.
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Attempt:
     verdict: Verdict
     fraction: Fraction
     groups: Mapping[str, Fraction]
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -165,6 +168,8 @@ class Setup:
     # The commits that each team's `main` has before the start, and at it.
     welcome: str
     starter: str
+    # By challenge: the settings that were worked out for this version.
+    settled: Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -39,14 +39,14 @@ class Feedback:
     # Where a team can read a receipt later.
     address: Callable[[Receipt], str]
     _waiting: int = 0
-    # By team: a receipt for each attempt that is being judged.
-    _unjudged: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # By team: how many attempts at each challenge are being judged.
+    _unjudged: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     # By team, ref and challenge: what ends the public tests that are under way.
     _replace: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
 
     def is_swamped_by(self, team: str) -> bool:
         """Every attempt must be judged before its round can settle, so one team's must not pile up."""
-        return len(set(self._unjudged[team])) >= MOST_UNJUDGED
+        return max(self._unjudged[team].values(), default=0) >= MOST_UNJUDGED
 
     async def stream(self, receipts: Sequence[Receipt]) -> AsyncIterator[str]:
         self._waiting += 1
@@ -120,11 +120,11 @@ class Feedback:
             return await persist("grade a push", partial(grade, Urgency.ROUND if is_attempt else Urgency.LATER))
 
         if is_attempt:
-            self._unjudged[receipt.team].append(receipt.number)
+            self._unjudged[receipt.team][name] += 1
             try:
                 return await in_its_turn()
             finally:
-                self._unjudged[receipt.team].remove(receipt.number)
+                self._unjudged[receipt.team][name] -= 1
 
         # A team's newest push must not queue behind its older ones, which could pile up without end.
         key = receipt.team, receipt.ref, name

@@ -44,7 +44,9 @@ class Intake:
             raise BadInput("This team is not in the contest. Ask the organisers.")
         self._count(team)
         if self.feedback.is_swamped_by(team) and any(update.ref == MAIN for update in updates):
-            raise BadInput(f"{MOST_UNJUDGED} of your pushes are still being judged. Push again after a verdict.")
+            raise BadInput(
+                f"{MOST_UNJUDGED} of your attempts at one task are still being judged. Push again after a verdict."
+            )
         stamps = await self.registry.stamp(team, (update for update in updates if update.ref in (MAIN, TRY)))
         try:
             if not stamps and any(update.ref == MAIN and update.new for update in updates):

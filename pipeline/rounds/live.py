@@ -88,8 +88,8 @@ async def go_live(
     statuses = {key: history[-1] for key, history in (await rounds.history(settled.number)).items()}
     heats = Heats(contest.kinds, grader, setup.seed)
     policies = {challenge.name: challenge.policy for challenge in terms.challenges if challenge.policy}
-    attempts = Attempts(policies, contest.kinds, registry, entries, grader, tasks)
-    attempts.recall(await receipts.replies() if policies else {})
+    attempts = Attempts(policies, contest.kinds, registry, entries, grader, tasks, receipts)
+    await attempts.recall()
     scheduler = Scheduler(terms, rounds, timekeeper, registry, entries, heats, attempts, changed, settled, statuses)
     publisher = Publisher(scheduler, receipts, Ledger(state.ledger), setup.seed, write_site, changed)
     feedback = Feedback(contest, receipts, entries, grader, scheduler, tasks, address)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pipeline.model.records import MAIN, Receipt, Update
+from pipeline.model.records import MAIN, TRY, Receipt, Update
 from pipeline.repos.teams import TeamRepos
 from pipeline.rounds.loops import Signal, persist
 from pipeline.rounds.timekeeper import Timekeeper
@@ -51,7 +51,7 @@ class Registry:
                         team,
                         update.ref,
                         update.new,
-                        self.tip(team),
+                        self._base(team, update),
                         now,
                         clock.round if counts else None,
                         round(now - clock.origin, 3),
@@ -86,6 +86,11 @@ class Registry:
     def tip(self, team: str) -> str:
         """Where the team's `main` is, as far as receipts tell."""
         return self._mains[team][-1].commit if team in self._mains else self.starter
+
+    def _base(self, team: str, update: Update) -> str:
+        """A try of the very commit that is on `main` is about what that push changed."""
+        is_again = update.ref == TRY and update.new == self.tip(team) and self.pushes(team)
+        return self.pushes(team)[-1].base if is_again else self.tip(team)
 
     def counted(self, team: str, number: int) -> str:
         """The commit of the last push received before that round's deadline."""

@@ -59,6 +59,9 @@ class Scheduler:
                 log.error("Round %d: grading %s failed, so some results are provisional. %s", done.number, name, reason)
 
     async def _attempts(self, number: int) -> dict[str, dict[str, list[Attempt]]]:
+        if number == self.terms.schedule.rounds:
+            # No later round could publish what a retry finds.
+            await asyncio.gather(*(self.attempts.retry(*pending, SEALED) for pending in list(self.attempts.failures)))
         teams = [team.id for team in self.terms.teams if self.attempts.policies]
         histories = (self.attempts.history(team, lambda push: (push.round or 0) <= number, SEALED) for team in teams)
         return dict(zip(teams, await asyncio.gather(*histories), strict=True))

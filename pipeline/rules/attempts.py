@@ -17,13 +17,20 @@ def made(pushes: Sequence[Attempt]) -> list[Attempt]:
     return [push for push in pushes if push.verdict is not Verdict.BUILD_ERROR]
 
 
+def judged(pushes: Sequence[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in made(pushes) if attempt.verdict is not Verdict.JUDGE_ERROR]
+
+
 def cap(policy: Policy) -> int | None:
     return 1 if policy.count == "once" else policy.max_attempts
 
 
-def barred(policy: Policy, earlier: Sequence[Attempt], elapsed: float) -> str | None:
+def barred(policy: Policy, earlier: Sequence[Attempt], elapsed: float, source: str) -> str | None:
     """Why a push at that time of the contest is not judged, if it is not."""
-    attempts = made(earlier)
+    if [attempt.source for attempt in made(earlier)[-1:]] == [source]:
+        return "no attempt: the source is the same as in your last one"
+    # One that is pending must cost nothing, so it takes up no attempt and starts no cooldown.
+    attempts = judged(earlier)
     if (most := cap(policy)) and len(attempts) >= most:
         return f"not judged: you have used your {wording.count(most, 'attempt')}"
     if attempts and (wait := attempts[-1].elapsed + policy.cooldown - elapsed) > 0 and policy.cooldown:
@@ -32,43 +39,42 @@ def barred(policy: Policy, earlier: Sequence[Attempt], elapsed: float) -> str | 
 
 
 def tally(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Tally:
-    attempts = made(pushes)
-    judged = [attempt for attempt in attempts if attempt.verdict is not Verdict.JUDGE_ERROR]
-    pending = len(attempts) - len(judged)
-    if not judged:
+    attempts = judged(pushes)
+    pending = len(made(pushes)) - len(attempts)
+    if not attempts:
         return Tally(Verdict.JUDGE_ERROR if pending else Verdict.BUILD_ERROR, Fraction(0), pending=pending)
-    worths = _worths(policy, judged, schedule)
+    worths = _worths(policy, attempts, schedule)
     if policy.count in ("once", "last"):
-        index = 0 if policy.count == "once" else len(judged) - 1
+        index = 0 if policy.count == "once" else len(attempts) - 1
     else:
         index = worths.index(min(worths) if policy.count == "min" else max(worths))
-    counted, fraction = judged[index], worths[index]
+    counted, fraction = attempts[index], worths[index]
     minute = math.ceil(counted.elapsed / 60)
-    rejected = sum(attempt.verdict is not Verdict.ACCEPTED for attempt in judged[:index])
+    rejected = sum(attempt.verdict is not Verdict.ACCEPTED for attempt in attempts[:index])
     penalty = {"none": 0, "submit_time": minute, "icpc": minute + WRONG_MINUTES * rejected}[policy.penalty]
     # With nothing earned, the latest verdict says the most.
-    verdict = Verdict.ACCEPTED if fraction == 1 else counted.verdict if fraction else judged[-1].verdict
+    verdict = Verdict.ACCEPTED if fraction == 1 else counted.verdict if fraction else attempts[-1].verdict
     if not fraction and policy.count in ("once", "min"):
         verdict = counted.verdict
-    solved = next((attempt.receipt for attempt in judged if attempt.verdict is Verdict.ACCEPTED), None)
-    tries = index + 1 if fraction == 1 and policy.count != "min" else len(judged)
+    solved = next((attempt.receipt for attempt in attempts if attempt.verdict is Verdict.ACCEPTED), None)
+    tries = index + 1 if fraction == 1 and policy.count != "min" else len(attempts)
     return Tally(verdict, fraction, tries, pending, penalty * bool(fraction), minute * bool(fraction), solved)
 
 
-def _worths(policy: Policy, judged: Sequence[Attempt], schedule: Schedule) -> list[Fraction]:
+def _worths(policy: Policy, attempts: Sequence[Attempt], schedule: Schedule) -> list[Fraction]:
     if policy.count == "accepted":
-        return [Fraction(attempt.verdict is Verdict.ACCEPTED) for attempt in judged]
+        return [Fraction(attempt.verdict is Verdict.ACCEPTED) for attempt in attempts]
     if policy.count == "decay":
         length = Fraction(schedule.rounds * schedule.round_length)
-        shares = (min(math.floor(attempt.elapsed) / length, Fraction(1)) for attempt in judged)
+        shares = (min(math.floor(attempt.elapsed) / length, Fraction(1)) for attempt in attempts)
         factors = (max(Fraction(3, 10), (1 - share * 7 / 10) * (1 - Fraction(n, 10))) for n, share in enumerate(shares))
-        return [attempt.fraction * factor for attempt, factor in zip(judged, factors, strict=True)]
+        return [attempt.fraction * factor for attempt, factor in zip(attempts, factors, strict=True)]
     if policy.count == "groups":
         # What the best of each group adds up to, as of each attempt.
         best: dict[str, Fraction] = {}
         worths = []
-        for attempt in judged:
+        for attempt in attempts:
             best |= {name: max(share, best.get(name, share)) for name, share in attempt.groups.items()}
             worths.append(min(max(sum(best.values(), Fraction(0)), attempt.fraction), Fraction(1)))
         return worths
-    return [attempt.fraction for attempt in judged]
+    return [attempt.fraction for attempt in attempts]

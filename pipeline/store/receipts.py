@@ -32,6 +32,9 @@ class Receipts:
         plain = {name: encode(reply) for name, reply in replies.items()}
         await self._hasty.update_one({"_id": receipt.number}, {"$set": {"replies": plain, "graded": graded}})
 
+    async def amend(self, receipt: Receipt, challenge: str, reply: Reply) -> None:
+        await self._hasty.update_one({"_id": receipt.number}, {"$set": {f"replies.{challenge}": encode(reply)}})
+
     async def confirmed(self) -> list[Receipt]:
         return await self._find({"confirmed": True})
 

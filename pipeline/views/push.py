@@ -51,7 +51,7 @@ def attempt(outcome: Outcome, number: int, cap: int | None) -> str:
         return "A build error is no attempt."
     name = f"Attempt {number}{f' of {cap}' * bool(cap)}"
     if outcome.verdict is Verdict.JUDGE_ERROR:
-        return f"{name} is pending, and keeps its time."
+        return "It is pending, keeps its time, and uses up no attempt meanwhile."
     return f"{name}." if outcome.verdict is Verdict.ACCEPTED else f"{name}. {_TRY}"
 
 

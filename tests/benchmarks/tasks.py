@@ -69,7 +69,7 @@ def _archive(scratch, packages):
             if solution.suffix not in CPP:
                 shutil.move(solution, scratch / f"other-{random.random()}")
         ours += timed(_on_one_core, [*DOME, "check", folder], "Expected")
-        theirs += timed(_on_one_core, [*VERIFY, folder, "--parts", "submissions"], "AC submission")
+        theirs += timed(_on_one_core, [*VERIFY, folder, "--parts", "submissions"], "Submission results")
     yield _report(f"{count} C++ solutions in {len(packages)} packages", ours, theirs, 2)
 
 

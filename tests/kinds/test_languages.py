@@ -18,7 +18,8 @@ APPEND = {
     "python": PYTHON,
     "pypy": f"#!/usr/bin/env pypy3\nimport __pypy__\n{PYTHON}",
     "python2": "import sys\nprint raw_input() + sys.argv[1]",
-    "java": "public class NotTheFile {\n public static void main(String[] a) {\n"
+    "java": "/* public class No { */ import java.util.*; class A { char c = '}'; } public class NotTheFile {"
+    "class Inner {} public static void main(String[] a) {\n"
     "System.out.println(new java.util.Scanner(System.in).next() + a[0]); } }",
     "kotlin": "fun main(args: Array<String>) = println(readLine() + args[0])",
     "javascript": 'console.log(require("fs").readFileSync(0, "utf8").trim() + process.argv[2])',

@@ -32,13 +32,16 @@ def test_an_icpc_contest(tmp_path):
         public = ["README.md", "attachments/tool.py", "samples/1.ans", "samples/1.in", "statement/plot.png"]
         assert git(otters.folder / "a", "ls-files").split() == [*public, "statement/problem.en.tex"]
         assert git(otters.folder / "b", "ls-files").split() == ["README.md", *public[2:4], "statements.md"]
-        assert "`a/`: Sum. 1 s and 2 GiB for each test." in (otters.folder / "README.md").read_text()
+        assert "`a/`: Sum. 1 s and 2 GiB for each test. Sources: ." in (otters.folder / "README.md").read_text()
 
         output = otters.push({"a/samples/1.ans": "9", "a/attachments/tool.py": RIGHT, "a/README.md": ""})
         assert "this is no attempt" in output
         assert "git push origin HEAD:try" in output
         assert 'Token 1: expected "3", got "-1".' in otters.push({"a/sum.py": WRONG}, "HEAD:try")
-        assert "Attempt 1. To run the samples at no cost: git push origin HEAD:try" in otters.push()
+        assert "Attempt 1. To run the samples at no cost: git push origin HEAD:try" in otters.push({})
+        assert "samples 0/1" in otters.push(ref="HEAD:try")
+        assert "the same as in your last one" in otters.push({"a/sum.py": None, "a/renamed.py": WRONG})
+        otters.commit({"a/renamed.py": None})
         assert "A build error is no attempt." in otters.push({"a/sum.py": "def ("})
         assert "several sources: other.c, sum.py" in otters.push({"a/sum.py": RIGHT, "a/other.c": ""})
         assert re.search(r"ok    a +accepted .*\n +Attempt 1\.", herons.push({"a/sum.py": RIGHT}))
@@ -129,7 +132,7 @@ def test_a_missing_toolchain_or_a_broken_checker_leaves_the_attempt_pending_and_
         otters, herons = server.clone("otters"), server.clone("herons")
         output = otters.push({"sum/a.zig": ""})
         assert "the server lacks zig" in output
-        assert "Attempt 1 is pending, and keeps its time." in output
+        assert "It is pending, keeps its time" in output
         assert "zig needs `no-such-zig`" in server.ask("round")["judge_errors"]["sum"]
         assert "at no cost to you" in herons.push({"sum/a.py": "print('loop')"})
         assert "  ok  " in herons.push({"sum/a.py": RIGHT})
@@ -149,9 +152,23 @@ def test_one_teams_attempts_cannot_pile_up(tmp_path):
         for number in range(5):
             pushes.append(clone.start_push({"sum/a.sh": f"sleep 999 # {number}"}))
             assert "Received" in pushes[-1].stderr.readline()
-        assert "5 of your pushes are still being judged" in clone.push({}, status=1)
+        assert "5 of your attempts at one task are still being judged" in clone.push({}, status=1)
     for push in pushes:
         push.communicate()
+
+
+def test_a_time_limit_that_was_worked_out_stays_when_the_toolchain_changes(tmp_path):
+    slow = "import time\nwhile time.process_time() < 0.25: pass\n" + RIGHT
+    challenges = {"sum": package({"submissions/accepted/sum.py": slow})}
+    with Server(make_contest(tmp_path / "contest", challenges=challenges)) as server:
+        server.ask("start")
+        with server.database() as db:
+            db.results.delete_many({})
+            db.contest.update_one(
+                {"setup.settled.sum.limits.time": "2.0s"}, {"$set": {"setup.settled.sum.limits.time": "0.1s"}}
+            )
+        server.stop()
+        assert "time limit" in server.launch().clone("otters").push({"sum/a.py": slow})
 
 
 def test_icpc_takes_tasks_only_and_serve_wants_secret_tests(tmp_path):

@@ -62,9 +62,11 @@ def test_a_judge_error_is_pending_and_costs_nothing():
 
 def test_caps_and_cooldowns_pass_over_build_errors():
     made = pushes((1, 0), (2, Verdict.BUILD_ERROR))
-    assert attempts.barred(policy(cap=2, cooldown=90), made, 150) is None
-    assert "Push a change in" in attempts.barred(policy(cooldown=90), made, 149)
-    assert "used your 1 attempt" in attempts.barred(policy("once"), made, 999)
+    assert attempts.barred(policy(cap=2, cooldown=90), made, 150, "new") is None
+    assert "Push a change in" in attempts.barred(policy(cooldown=90), made, 149, "new")
+    assert "used your 1 attempt" in attempts.barred(policy("once"), made, 999, "new")
+    assert "the same as in your last" in attempts.barred(policy(), made, 999, "")
+    assert attempts.barred(policy("once", cooldown=90), pushes((1, Verdict.JUDGE_ERROR)), 61, "new") is None
 
 
 def standings(rules, earned):

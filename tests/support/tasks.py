@@ -23,7 +23,7 @@ def kjudge(changes=None):
 
 
 def package(changes=None):
-    files = {"problem.yaml": "name: Sum\n", "submissions/accepted/sum.py": RIGHT}
+    files = {"problem.yaml": "name: Sum\nlimits:\n  memory:\n", "submissions/accepted/sum.py": RIGHT}
     for name, (a, b) in PAIRS.items():
         path = f"data/{name}" if name.startswith("sample") else f"data/secret/{name}"
         files |= {f"{path}.in": f"{a} {b}\n", f"{path}.ans": f"{a + b}\n"}

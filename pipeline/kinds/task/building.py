@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,8 +58,8 @@ class Builder:
     def _code(self, name: str) -> str:
         return self.compiler.languages[name].code or name
 
-    def extensions(self) -> list[str]:
-        return list(dict.fromkeys(self.compiler.languages[name].extensions[0] for name in self.allowed))
+    def extensions(self, names: Sequence[str] = ()) -> list[str]:
+        return list(dict.fromkeys(self.compiler.languages[name].extensions[0] for name in names or self.allowed))
 
     def is_source(self, path: str) -> bool:
         end = posixpath.splitext(path)[1]

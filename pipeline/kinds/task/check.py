@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from pipeline.kinds.jobs import Runner
@@ -10,20 +11,13 @@ from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.kinds.task.building import Unbuildable
 from pipeline.kinds.task.judging import limits_for
 from pipeline.kinds.task.model import CODES, Expectation, Group, Solution
-from pipeline.kinds.task.solutions import matches
+from pipeline.kinds.task.solutions import VERDICT_FOLDERS, matches
 from pipeline.kinds.task.trials import Trial, Trials
 from pipeline.model import wording
 from pipeline.model.errors import JudgeError
 from pipeline.model.outcomes import Verdict
 
 _ONLY_SAMPLES = "It has only samples, which teams get, so `serve` refuses it. Commit tests in data/secret/."
-_OVERALL = {
-    "accepted": (Verdict.ACCEPTED,),
-    "partially_accepted": (Verdict.PARTIAL,),
-    "wrong_answer": (Verdict.WRONG_ANSWER,),
-    "time_limit_exceeded": (Verdict.TIME_LIMIT,),
-    "run_time_error": (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT),
-}
 
 
 async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
@@ -37,11 +31,14 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
         seconds = await trials.time_limit(run)
     except JudgeError as error:
         return Findings((), (str(error),))
-    brief = limits_for(builder, seconds).brief
+    installed = [name for name in builder.allowed if not builder.compiler.lacks(name)]
+    limits = limits_for(builder, seconds).brief
+    brief = f"{limits} Sources: {' '.join(builder.extensions(installed))}"
     # Its solutions can still be checked. It often means that git ignores tests that a tool generates.
     unfit = [_ONLY_SAMPLES] * all(isinstance(item, Group) and item.is_sample for item in task.root.items)
     if not thorough:
-        return Findings((), tuple(unfit), brief)
+        settled = {} if trials.given_limit else {"limits": {"time": f"{seconds}s"}}
+        return Findings((), (*unfit, *await _unbuildable(trials, run)), brief, settled=settled)
 
     results = await asyncio.gather(*(_try(trials, solution, seconds, run) for solution in task.solutions))
     rows = tuple(row for row, _ in results if row)
@@ -58,11 +55,22 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
             skipped.setdefault(reason, []).append(solution.name)
     notes = [f"Not run, {reason}: {wording.some(names)}." for reason, names in skipped.items()]
     return Findings(
-        (f"{wording.count(len(list(task.root.cases())), 'test')}; {brief}{source}", *notes, *unfit),
+        (f"{wording.count(len(list(task.root.cases())), 'test')}; {limits}{source}", *notes, *unfit),
         tuple(problems),
         brief,
         rows,
     )
+
+
+async def _unbuildable(trials: Trials, run: Runner) -> list[str]:
+    """A compile script that fails for the jury, as for want of a program, would be every team's build error."""
+    problems = []
+    for solution in trials.builder.task.solutions:
+        with suppress(Unbuildable, MissingToolchain):
+            if trials.builder.task.scripts and solution.expected == "accepted":
+                built = await run(trials.builder.solution(solution.files).build)
+                problems += ["\n  ".join([f"{solution.name} does not build.", *built.notes])] * (not built.ok)
+    return problems
 
 
 async def _try(trials: Trials, solution: Solution, seconds: float, run: Runner) -> tuple[SolutionRow | None, str]:
@@ -97,7 +105,7 @@ async def _try(trials: Trials, solution: Solution, seconds: float, run: Runner) 
 
 
 def _expected(solution: Solution) -> str:
-    verdicts = _OVERALL.get(solution.expected, ())
+    verdicts = VERDICT_FOLDERS.get(solution.expected, ())
     words = verdicts[0].words if verdicts else solution.expected.replace("_", " ")
     scores = next((rule.score for rule in solution.expectations if rule.score and rule.scope == "*"), None)
     if scores and solution.expected != "accepted":
@@ -107,7 +115,7 @@ def _expected(solution: Solution) -> str:
 
 def _faults(solution: Solution, trial: Trial) -> Iterator[str]:
     if not trial.root or not solution.expectations:
-        if trial.verdict not in _OVERALL.get(solution.expected, ()):
+        if trial.verdict not in VERDICT_FOLDERS.get(solution.expected, ()):
             yield f"should get {_expected(solution)}, and gets {trial.verdict.words}"
         return
     for rule in solution.expectations:

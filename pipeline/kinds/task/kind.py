@@ -37,7 +37,8 @@ class JudgedTask:
     def entry(self, folder: Tree) -> Tree:
         """The sources at the top. With none, a file that may have been meant as one, so as to say what is wrong."""
         own = folder.where(lambda path: "/" not in path and not path.startswith(".") and path not in self._starter)
-        return own.where(self._builder.is_source) or own.where(lambda path: not path.endswith(_BYSTANDERS))
+        found = own.where(self._builder.is_source) or own.where(lambda path: not path.endswith(_BYSTANDERS))
+        return Tree({path: replace(file, executable=False) for path, file in found.items()})
 
     async def check(self, run: Runner, thorough: bool) -> Findings:
         return await check(self._trials, run, thorough)
@@ -62,7 +63,7 @@ class JudgedTask:
                 name, test.verdict, test.seconds, (*stage, *test.notes, *wording.excerpt(test.message.encode(), 3))
             )
             for name, test in trial.tests.items()
-            for stage in [[f"In stage {test.stage}."] * bool(test.stage)]
+            for stage in [[f"It failed{test.where(self._task)}."] * bool(test.stage)]
         ]
         tests = tests or [CaseResult(case.name, trial.verdict) for case in self._task.root.cases()]
         return Grade(trial.verdict, trial.score, self._task.best, tuple(tests), trial.notes)
@@ -78,7 +79,7 @@ class JudgedTask:
         trial = await self._trials.run(program, await self._trials.time_limit(run), run, samples, is_hurried=True)
         if not trial.root:
             return report.build_error(trial.notes)
-        return report.of_attempt(self._task, trial) if counts else report.of_samples(trial)
+        return report.of_attempt(self._task, trial) if counts else report.of_samples(self._task, trial)
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
         """A round adds nothing to what the attempts have earned."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from fractions import Fraction
 from functools import cache
@@ -29,6 +29,8 @@ SCRIPTS = {
 }
 MAX_STAGES = 16
 _HEADERS = (".h", ".hh", ".hpp", ".inc")
+_IMPORT = re.compile(r'^\s*(?:#\s*include\s*["<]([^">]+)|(?:import|from|(?:pub +)?mod|uses) +(\w+))', re.MULTILINE)
+_MODULES = (".py", ".rs", ".pas")
 _ANSWERS = (".out", ".ans", ".res")
 _SOLUTION = re.compile(r"sol(ution)?([-_\d][^/]*)?\.\w+|solutions/.*", re.IGNORECASE)
 _STATEMENT = re.compile(r"statements?([._-][\w-]+)?\.(md|pdf|html|txt)", re.IGNORECASE)
@@ -46,7 +48,11 @@ def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
 
 def read(files: Tree, settings: TaskSettings) -> Task:
     top = files.where(lambda path: "/" not in path)
-    headers = top.where(lambda path: path.endswith(_HEADERS) and not _SOLUTION.fullmatch(path))
+    own = [Solution(p, Tree({posixpath.basename(p): f}), "accepted") for p, f in files.items() if _is_solution(p)]
+    # Entries get the headers that are public, or that the jury's own entries include.
+    headers = top.where(lambda path: path.endswith(_HEADERS))
+    readers = (file for solution in own for file in solution.files.values())
+    for_entries = _with_imports(headers.where(settings.public.__contains__), headers, readers)
     problems = Problems()
     groups: list[Group] = []
     with problems.gather():
@@ -63,14 +69,16 @@ def read(files: Tree, settings: TaskSettings) -> Task:
             problems.append(f"There is both {' and '.join(found)}. Keep one.")
         if found:
             programs[name] = (
-                Tree({"run": script(top[name])}) if found == [name] else headers | {found[0]: top[found[0]]}
+                Tree({"run": script(top[name])})
+                if found == [name]
+                else _with_imports(Tree({found[0]: top[found[0]]}), top)
             )
     if "between" in programs and len(stages) < 2:
         problems.append("`between` runs between stages, but .stages lists no two. Add them, or remove it.")
     scripts = {}
     for path in (path for path in top if fnmatchcase(path, "compile_*.sh")):
         if (name := path.removeprefix("compile_").removesuffix(".sh")) in SCRIPTS:
-            scripts[SCRIPTS[name][0]] = _build_folder(top, headers, script(top[path]))
+            scripts[SCRIPTS[name][0]] = _build_folder(top, for_entries, script(top[path]))
         else:
             problems.append(f"{path} names no language of kjudge's. Use one of: {', '.join(SCRIPTS)}.")
     if absent := [path for path in settings.public if path not in files]:
@@ -84,9 +92,6 @@ def read(files: Tree, settings: TaskSettings) -> Task:
             case.name.replace("/", "-") if sum(group.is_sample for group in groups) > 1 else case.name.split("/", 1)[-1]
         )
         public |= {f"samples/{name}.in": case.input, f"samples/{name}.ans": case.answer}
-    own = [
-        Solution(p, Tree({posixpath.basename(p): f}), "accepted") for p, f in files.items() if _SOLUTION.fullmatch(p)
-    ]
     return Task(
         root=Group("", tuple(groups)),
         worst=Fraction(0),
@@ -99,7 +104,7 @@ def read(files: Tree, settings: TaskSettings) -> Task:
         checkers=(programs["compare"],) if "compare" in programs else (),
         between=programs.get("between"),
         stages=stages,
-        included={"default": headers},
+        included={"default": for_entries},
         scripts=scripts,
     )
 
@@ -111,16 +116,29 @@ def _stages(file: File) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(line.split()) for line in lines)
 
 
-def _build_folder(top: Tree, headers: Tree, build: File) -> Tree:
-    """The headers and what the script names. A team's source can read all of it, so nothing else goes in."""
-    words = set(re.findall(r"[\w.*+-]*\w[\w.*+-]*", build.text()))
-    named = top.where(lambda path: any(fnmatchcase(path, word) for word in words))
-    # A grader may bring in another file, as `import helper` does.
-    stems = {word for file in named.values() for word in re.findall(r"\w+", file.text())}
-    kinds = {posixpath.splitext(path)[1] for path in named}
-    named |= top.where(lambda path: (parts := posixpath.splitext(path))[0] in stems and parts[1] in kinds)
-    safe = named.where(lambda path: not _SECRET.fullmatch(path) and not _SOLUTION.fullmatch(path))
-    return headers | safe | {"compile.sh": build}
+def _with_imports(files: Tree, top: Tree, readers: Iterable[File] = ()) -> Tree:
+    """`files`, and what they or the `readers` bring in from the top of the problem, at any remove."""
+    found = dict(files)
+    unread = [*files.values(), *readers]
+    while unread:
+        for quoted, module in _IMPORT.findall(unread.pop().text()):
+            for path in (quoted, *(f"{module}{end}" for end in _MODULES)):
+                if path in top and path not in found:
+                    found[path] = top[path]
+                    unread.append(top[path])
+    return Tree(found)
+
+
+def _build_folder(top: Tree, for_entries: Tree, build: File) -> Tree:
+    """What the script names, and what that brings in. A team's source can read all of it, so nothing else goes in."""
+    words = set(re.findall(r"[\w.*+-]*\w[\w.*+-]*", re.sub(r"(?m)(^|\s)#.*", "", build.text())))
+    allowed = top.where(lambda path: not _SECRET.fullmatch(path) and not _is_solution(path))
+    named = allowed.where(lambda path: any(fnmatchcase(path, word) for word in words))
+    return for_entries | _with_imports(named, allowed) | {"compile.sh": build}
+
+
+def _is_solution(path: str) -> bool:
+    return bool(_SOLUTION.fullmatch(path)) and not path.endswith(_HEADERS)
 
 
 def _groups(files: Tree, settings: TaskSettings) -> list[Group]:
@@ -144,6 +162,10 @@ def _groups(files: Tree, settings: TaskSettings) -> list[Group]:
             raise BadInput(
                 f"challenge.toml: [groups.{name}] has no tests. The groups are {wording.some(list(found), 20)}."
             )
+
+    used = {case.input.id for cases in found.values() for case in cases}
+    if left := [p for p, file in files.under("tests").items() if p.endswith(".in") and file.id not in used]:
+        raise BadInput(f"No group has {wording.some(left)} of tests/. List its folder under [groups], or remove it.")
 
     weights = {name: settings.groups.get(name, GroupSettings.model_construct()).weight for name in found}
     weights |= {n: Fraction(0) for n, w in weights.items() if w is None and re.fullmatch(r"(?i)(samp|examp)les?", n)}

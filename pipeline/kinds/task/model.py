@@ -53,6 +53,8 @@ class Group:
     is_counted: bool = True
     # The most that it can score, where its format says so.
     best: Fraction | None = None
+    # What a checker's own score for a test may be: anything, at most the test's worth, a must, or not given.
+    scores: Literal["free", "capped", "required", "none"] = "free"
 
     def walk(self) -> Iterator["Group"]:
         yield self
@@ -140,7 +142,10 @@ class Tested:
 
     @property
     def is_rejected(self) -> bool:
-        return self.verdict not in (Verdict.ACCEPTED, Verdict.PARTIAL)
+        return self.verdict.is_rejection
+
+    def where(self, task: Task) -> str:
+        return f" in {'pass' if task.passes > 1 else 'stage'} {self.stage}" if self.stage else ""
 
 
 CODES = {

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from pipeline.kinds.languages import LANGUAGES
 from pipeline.kinds.task import package_data, scoring, solutions
 from pipeline.kinds.task.model import Group, Solution, Task
 from pipeline.kinds.task.package_yaml import PROBLEM, Problem, read_problem
@@ -19,6 +20,7 @@ _READ = re.compile(
     r"(problem\.yaml|challenge\.toml|\.timelimit|data|data/(sample|secret|[^/]*\.yaml)|output_validators?|graders"
     r"|include|submissions|(problem_)?statement|attachments)(/.*)?"
 )
+_SOURCES = tuple(extension for language in LANGUAGES.values() for extension in language.extensions)
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".pdf", ".eps")
 
 
@@ -28,9 +30,7 @@ def recognises(files: Tree) -> bool:
 
 def reads(path: str) -> bool:
     """Generators and input validators often link to tools outside the package, and we have no use for them."""
-    return bool(_READ.fullmatch(path)) and (
-        not path.startswith("data/") or not re.match(r"data/(?!sample|secret).*/", path)
-    )
+    return bool(_READ.fullmatch(path))
 
 
 def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
@@ -130,8 +130,8 @@ def _mind_prolog(solution: Solution) -> Solution:
 
 
 def _programs(folder: Tree) -> tuple[Tree, ...]:
-    """Each is one file, or a folder."""
-    single = [Tree({path: file}) for path, file in folder.items() if "/" not in path and not path.startswith(".")]
+    """Each is one source file, or a folder."""
+    single = [Tree({path: file}) for path, file in folder.items() if "/" not in path and path.endswith(_SOURCES)]
     return (*single, *folder.by_folder().values())
 
 

@@ -123,6 +123,7 @@ def _modern(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Prob
     given = Fraction(100) if settings.max_score is None and name == "secret" else settings.max_score
     most = given if isinstance(given, Fraction) else None
     aggregation = settings.score_aggregation or ("sum" if name == "secret" else "pass-fail")
+    group = replace(group, scores="none" if aggregation == "pass-fail" else "required" if most is None else "capped")
     if aggregation == "sum":
         return replace(group, accept_score=(most or Fraction(0)) / max(len(items), 1), best=most)
     if aggregation == "pass-fail":

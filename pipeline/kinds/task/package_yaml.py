@@ -95,11 +95,16 @@ def read_yaml(files: Tree, path: str) -> dict[str, Any]:
 
     try:
         found = yaml.safe_load(text) or {}
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{path}: {' '.join(str(error).split())}. Fix the YAML there.") from None
     if not isinstance(found, dict):
         raise BadInput(f"{path} should hold lines such as `key: value`.")
-    return {str(key): value for key, value in found.items() if value is not None}
+    return _without_blanks(found)
+
+
+def _without_blanks(table: dict[Any, Any]) -> dict[str, Any]:
+    given = ((str(key), value) for key, value in table.items() if value is not None)
+    return {key: _without_blanks(value) if isinstance(value, dict) else value for key, value in given}
 
 
 def checked(model: type[S], values: Mapping[str, Any], path: str) -> S:

@@ -20,8 +20,7 @@ Put your solution in this folder, as one file: `solution{extension}`, for exampl
 - `git push origin HEAD:try` runs it on the samples, at no cost.
 - `git push origin HEAD:main` is an attempt, if the source has changed. A build error is none.
 
-The extension picks the language: {extensions}
-The limits are in the README one folder up.
+The extension picks the language. The README one folder up lists those, and the limits.
 """
 
 
@@ -31,7 +30,6 @@ def readme(builder: Builder) -> File:
     text = _README.format(
         title=builder.settings.title or "The task",
         extension=extensions[min(1, len(extensions) - 1)],
-        extensions=" ".join(f"`{extension}`" for extension in extensions),
         streams=streams
         or ("The statement says how it is called." if task.scripts else "It reads stdin and writes stdout."),
     )
@@ -42,10 +40,10 @@ def build_error(notes: tuple[str, ...]) -> Outcome:
     return Outcome(Verdict.BUILD_ERROR, details=(Detail(Audience.TEAM, notes),))
 
 
-def of_samples(trial: Trial) -> Outcome:
-    passed = sum(not test.is_rejected for test in trial.tests.values())
+def of_samples(task: Task, trial: Trial) -> Outcome:
+    passed = sum(test.verdict is Verdict.ACCEPTED for test in trial.tests.values())
     summary = f"samples {passed}/{len(trial.tests)}" if trial.tests else "it builds; there are no samples"
-    lines = tuple(_first_failed_sample(trial.root)) if trial.root else ()
+    lines = tuple(_first_failed_sample(task, trial.root)) if trial.root else ()
     return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, lines),))
 
 
@@ -67,29 +65,25 @@ def of_attempt(task: Task, trial: Trial) -> Outcome:
     }
     # The best of each group can be taken only where the score is their sum.
     groups = shares if task.is_scored and sum(shares.values(), Fraction(0)) == trial.fraction else {}
-    details = Detail(Audience.TEAM, (*rows, *_first_failed_sample(trial.root)))
+    details = Detail(Audience.TEAM, (*rows, *_first_failed_sample(task, trial.root)))
     return Outcome(trial.verdict, trial.fraction, summary, groups, (details,))
 
 
 def _standing(task: Task, part: Scored) -> str:
     assert isinstance(part.item, Group)
     failed = next((each.test for each in part.walk() if each.test and each.is_rejected), None)
-    words = part.verdict.words + _stage(task, failed.stage if failed else 0) if part.parts else "not run"
+    words = part.verdict.words + (failed.where(task) if failed else "") if part.parts else "not run"
     best = scoring.best_of(part.item)
     is_worth = task.is_scored and part.is_counted and best
     return f"{words:<14} {wording.number(part.score)}/{wording.number(best)}" if is_worth else words
 
 
-def _stage(task: Task, stage: int) -> str:
-    return f" in {'pass' if task.passes > 1 else 'stage'} {stage}" if stage else ""
-
-
-def _first_failed_sample(root: Scored) -> Iterator[str]:
+def _first_failed_sample(task: Task, root: Scored) -> Iterator[str]:
     samples = (
         part for group in root.walk() if isinstance(group.item, Group) and group.item.is_sample for part in group.parts
     )
     for part in samples:
         if part.test and part.verdict is not Verdict.ACCEPTED:
-            yield f"{part.item.name}: {part.verdict.words}{f', run {part.test.stage}' * bool(part.test.stage)}"
+            yield f"{part.item.name}: {part.verdict.words}{part.test.where(task)}"
             yield from (f"  {note}" for note in part.test.notes)
             return

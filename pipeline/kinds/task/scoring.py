@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pipeline.kinds.task.model import Case, Group, Task, Tested
+from pipeline.model.errors import JudgeError
 from pipeline.model.outcomes import Verdict, first_failure
 
+# Scores from a checker are decimals, so a third and two thirds may miss the whole by a hair.
+_SLACK = Fraction(1, 10**7)
 _WORST_FIRST = (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.TIME_LIMIT, Verdict.OUTPUT_LIMIT)
 _MODES: Mapping[str, Callable[[Sequence[Fraction]], Fraction]] = {
     "sum": lambda scores: sum(scores, Fraction(0)),
@@ -33,7 +36,7 @@ class Scored:
 
     @property
     def is_rejected(self) -> bool:
-        return self.verdict not in (Verdict.ACCEPTED, Verdict.PARTIAL)
+        return self.verdict.is_rejection
 
     def walk(self, counted_only: bool = False) -> Iterator["Scored"]:
         if self.is_counted or not counted_only:
@@ -43,6 +46,15 @@ class Scored:
 
 
 def score_test(group: Group, case: Case, test: Tested) -> Scored:
+    gave = [value for value in (test.score, test.share) if value is not None]
+    is_wrong = {
+        "free": False,
+        "capped": len(gave) > 1 or not 0 <= (test.score or 0) <= group.accept_score * (1 + _SLACK),
+        "required": test.score is None or test.score < 0 or test.share is not None,
+        "none": bool(gave),
+    }[group.scores]
+    if is_wrong and not test.is_rejected:
+        raise JudgeError(f"The output validator's score for {case.name} does not fit the max_score of its group.")
     worth = group.reject_score if test.is_rejected else group.accept_score * (1 if test.share is None else test.share)
     return Scored(case, test.verdict, worth if test.score is None else test.score, test=test)
 
@@ -80,8 +92,7 @@ def conclude(task: Task, root: Scored) -> tuple[Verdict, Fraction, Fraction]:
     if root.is_rejected and not task.scores_when_rejected:
         return root.verdict, task.worst, Fraction(0)
     fraction = min(max((root.score - task.worst) / (task.best - task.worst), Fraction(0)), Fraction(1))
-    # Scores from a checker are decimals, so a third and two thirds may fall a hair short.
-    if fraction > 1 - Fraction(1, 10**7):
+    if fraction > 1 - _SLACK:
         return Verdict.ACCEPTED, root.score, Fraction(1)
     failure = next((part.verdict for part in root.walk(counted_only=True) if part.is_rejected), Verdict.PARTIAL)
     # A legacy package can accept an entry and give it nothing, by a group that is worth nothing.

@@ -10,11 +10,19 @@ from pydantic import BeforeValidator
 from pipeline.kinds.task.model import Expectation, Solution
 from pipeline.kinds.task.package_yaml import Lenient, checked, read_yaml
 from pipeline.model.files import Tree
+from pipeline.model.outcomes import Verdict
 from pipeline.model.settings import Number
 
 _PATH = "submissions/submissions.yaml"
 # The folders whose name is an overall verdict.
-VERDICT_FOLDERS = ("accepted", "partially_accepted", "wrong_answer", "time_limit_exceeded", "run_time_error")
+VERDICT_FOLDERS = {
+    "accepted": (Verdict.ACCEPTED,),
+    "partially_accepted": (Verdict.PARTIAL,),
+    "wrong_answer": (Verdict.WRONG_ANSWER,),
+    "time_limit_exceeded": (Verdict.TIME_LIMIT,),
+    "run_time_error": (Verdict.RUNTIME_ERROR, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT),
+}
+# 2025-09 speaks of each test instead.
 _DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "accepted": {"permitted": ["AC"]},
     "rejected": {"required": ["RTE", "TLE", "WA"]},

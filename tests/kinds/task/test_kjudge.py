@@ -83,7 +83,7 @@ else:
     assert grade(tmp_path, files, CHAIN)["verdict"] == "accepted"
     assert grade(tmp_path, files, smuggler)["tests"]["sample/1"] == "accepted"
     write(tmp_path, {"entry.py": "import sys\nassert len(sys.argv) == 2\nprint(1)"})
-    assert "In stage 2." in dome(tmp_path, "grade", "task", tmp_path / "entry.py", status=1)
+    assert "It failed in stage 2." in dome(tmp_path, "grade", "task", tmp_path / "entry.py", status=1)
 
 
 def test_the_trusted_step_changes_or_rejects_what_passes_between_stages(tmp_path):
@@ -95,12 +95,13 @@ def test_the_trusted_step_changes_or_rejects_what_passes_between_stages(tmp_path
 
 def test_a_compile_script_gets_its_grader_and_no_secret(tmp_path):
     script = """\
-ls | grep -e ^comp.re -e ^s.l -e ^br.te -e ^t.sts -e ^n.tes && exit 1
+ls | grep -e ^comp.re -e ^s.l -e ^br.te -e ^t.sts -e ^n.tes -e ^add.cpp -e ^m.in -e ^r.f && exit 1
 g++ -o code grader.cpp code.cc  # and not compare.cpp or sol.cpp
 """
     grader = """\
 #include <cstdio>
 #include "add.h"
+#include "solution.h"
 int main() { int a, b; scanf("%d%d", &a, &b); printf("%d", add(a, b)); }
 """
     compare = """\
@@ -110,10 +111,16 @@ int main(int, char **v) { puts(number(v[2]) == number(v[3]) ? "1" : "0"); }
 """
     files = {"compile_cc.sh": script.replace("\n", "\r\n"), "grader.cpp": grader, "compare.cpp": compare}
     files |= {"challenge.toml": pins("cpp"), "add.h": "int add(int, int);", "brute.cpp": "", "notes.md": ""}
+    files |= {"add.cpp": "", "main.cpp": "", "ref.h": "", "solution.h": ""}
     files["sol.cpp"] = "int add(int a, int b) { return a + b; }"
     assert grade(tmp_path, kjudge(files), files["sol.cpp"], "mine.cpp")["verdict"] == "accepted"
     refusal = dome(tmp_path, "grade", "task", tmp_path / "task/sol.py", status=2)
     assert "not in a language of this task. Use a name that ends in .cpp" in refusal
+
+
+def test_a_checkers_header_is_not_in_an_entrys_folder(tmp_path):
+    entry = f"import os\nassert not os.path.exists('ref.h')\n{RIGHT}"
+    assert grade(tmp_path, kjudge({"ref.h": "the reference"}), entry)["verdict"] == "accepted"
 
 
 def test_a_python_script_chains_too(tmp_path):
@@ -173,6 +180,7 @@ def test_tests_in_zips(tmp_path, changes):
         (NO_TESTS | {"t.zip": zipped({"../1.in": "", "../1.out": ""})}, 2, "../1.in, which is not a path inside it"),
         (NO_TESTS | {"t.zip": b"PK"}, 2, "t.zip cannot be read as a zip"),
         (NO_TESTS | {"t.zip": zipped({"1.txt": ""})}, 2, "t.zip has no test that matches ?.in"),
+        ({"x.zip": zipped({"1.in": "", "1.out": ""}), "challenge.toml": 'groups.x.zip = "x.zip"'}, 2, "No group has"),
         ({"tests/small/1.out": None}, 2, "tests/ has no answer for small/1.in"),
         ({"challenge.toml": "groups.smal.weight = 1"}, 2, "[groups.smal] has no tests. The groups are"),
         ({"challenge.toml": "groups.small.weight = 1"}, 2, "the group large has no weight"),

@@ -69,6 +69,7 @@ def test_a_custom_grader_and_a_validators_scores(tmp_path):
     changes = {
         "problem.yaml": "type: scoring\nvalidation: custom score\n",
         "output_validators/v/check.py": VALIDATOR + "write('score.txt', b / 2)\nsys.exit(42)\n",
+        "output_validators/README.md": "",
         "graders/grader.py": grader,
         "data/testdata.yaml": "range: 0 200\n",
         "data/secret/small/testdata.yaml": "grading: custom\ngrader_flags: 10\n",
@@ -96,6 +97,9 @@ def test_modern_scoring_with_dependencies_and_multipliers(tmp_path):
     assert result(grade(tmp_path, package(changes), RIGHT + "assert a != 5")) == ("partial", 70, 100)
     changes["output_validator/v.py"] = VALIDATOR + "if a == 5: write('score_multiplier.txt', 0.5)\nsys.exit(42)\n"
     assert result(grade(tmp_path, package(changes), RIGHT)) == ("partial", 85, 100)
+    changes["output_validator/v.py"] = VALIDATOR + "if a == 5: write('score.txt', 31)\nsys.exit(42)\n"
+    write(tmp_path / "task", changes)
+    assert "does not fit the max_score" in dome(tmp_path, "grade", "task", tmp_path / "entry.py", status=3)
 
 
 def test_arguments_files_constants_and_included_code(tmp_path):
@@ -225,6 +229,7 @@ mixed/other.py:
     ("changes", "words"),
     [
         ({"problem.yaml": "name: [x"}, "Fix the YAML there"),
+        ({"problem.yaml": "embargo_until: 2025-02-30"}, "Fix the YAML there"),
         ({"problem.yaml": "limits:\n  memory: lots"}, "problem.yaml: limits.memory should be a valid number"),
         ({"problem.yaml": "validation: custom"}, "asks for an output validator, and the package has none"),
         ({"problem.yaml": "validator_flags: float_tolerence 1"}, '"float_tolerence" is not a flag'),
