@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from pipeline.model.errors import BadInput
@@ -59,6 +60,9 @@ async def _install(packages: Packages, target: Path) -> None:
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, target, cache_dir=downloads / "packages", execute_link_scripts=False)
+        # We run no package's scripts. This one leaves to them a step that it cannot work without.
+        if (target / "bin/ghc-pkg").exists():
+            subprocess.run([target / "bin/ghc-pkg", "recache"], check=True)
     except Exception as error:  # rattler's exceptions share no base class
         raise BadInput(
             f"Could not fetch {', '.join(packages)} from conda-forge. Check the name and the network, and try again.",

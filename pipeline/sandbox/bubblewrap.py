@@ -38,6 +38,8 @@ def command_line(
     visible = toolchains.folders(pinned)
     path = ":".join(map(str, toolchains.search_path(pinned)))
     environment = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
+    if pinned:
+        environment["CONDA_PREFIX"] = str(conda.prefix(pinned))
     hidden = {secret.resolve() for secret in secrets if any(map(secret.resolve().is_relative_to, visible))}
     line = [str(program()), "--unshare-all", "--unshare-user", "--as-pid-1", "--new-session"]
     line += ["--uid", "1000", "--gid", "1000", "--hostname", "dome", "--seccomp", str(seccomp_fd)]
