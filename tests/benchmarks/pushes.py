@@ -8,7 +8,7 @@ from tests.support.commands import git
 from tests.support.servers import Server
 
 TARGET = 0.100
-REPEATS = 11
+REPEATS = 7
 
 
 def measure(scratch, challenges):

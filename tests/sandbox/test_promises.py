@@ -66,7 +66,7 @@ def test_a_missing_program_is_named(pool):
 
 def test_it_sees_no_host_file_or_variable(pool, tmp_path, monkeypatch):
     monkeypatch.setenv("DOME_SECRET", "hunter2")
-    places = [tmp_path, __file__, "/etc/shadow", "/etc/ssh", "/run", "/sys", "/var/lib", "/dev/tty"]
+    places = [tmp_path, __file__, "/etc/shadow", "/etc/ssh", "/run", "/sys", "/var/log", "/dev/tty"]
     script = f"env; for p in {' '.join(map(str, places))}; do test -e $p && echo SEEN $p; done; echo done"
     log = once(pool, shell(script)).log
     assert log.endswith(b"done\n")
