@@ -95,7 +95,7 @@ def test_the_trusted_step_changes_or_rejects_what_passes_between_stages(tmp_path
 
 def test_a_compile_script_gets_its_grader_and_no_secret(tmp_path):
     script = """\
-ls | grep -e ^comp.re -e ^s.l.cpp -e ^br.te -e ^t.sts -e ^n.tes -e ^add.cpp -e ^m.in -e ^r.f && exit 1
+ls | grep -e ^comp.re -e ^s.l.cpp -e ^br.te -e ^t.sts -e ^n.tes -e ^a.d.cpp -e ^m.in -e ^r.f && exit 1
 g++ -o code grader.cpp code.cc  # and not compare.cpp or sol.cpp
 """
     grader = """\
