@@ -8,7 +8,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pipeline.model.matches import unpack
 from pipeline.views.public import PublicView
+from site_generator.charts import chart
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
@@ -47,5 +49,15 @@ def pages(view: PublicView) -> Iterator[tuple[str, Page | bytes]]:
             )
         values = {"root": "../../", "title": view.title, "rules": view.rules}
         yield f"{folder}/index.html", Page("team.html", values | {"team": team, "teams": len(view.teams)})
+    for show in view.showcases:
+        folder, values = f"challenge/{show.name}", {"root": "../../", "title": view.title}
+        for key, replay in show.replays:
+            about = {"players": replay.players, "ranks": replay.ranks, "seed": replay.seed}
+            yield f"{folder}/replays/{key}.json", json.dumps(about | unpack(replay.transcript)).encode()
+        yield f"{folder}/replay.html", Page("replay.html", values | {"challenge": show.title})
+        yield (
+            f"{folder}/index.html",
+            Page("showcase.html", values | {"show": show, "chart": show.lines and chart(show.lines)}),
+        )
     yield "index.html", Page("ranking.html", {"root": "", "title": view.title, "rules": view.rules, "view": view})
     yield "standings.json", json.dumps(view.standings_json(), ensure_ascii=False).encode()

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,15 +32,14 @@ class Site:
                     file.write(page if isinstance(page, bytes) else page.render())
                 os.utime(draft, (self._time, self._time))
                 moves.append((draft, f"{self._folder}/{path}"))
-        is_first, self._written = not self._written, {}
+        before, self._written = self._written, {}
         for draft, target in moves:
             try:
                 os.replace(draft, target)
             except FileNotFoundError:
                 self._make_folder(Path(target).parent)
                 os.replace(draft, target)
-        if is_first:
-            self._remove_stale(wanted)
+        self._remove_stale(before.keys() or self._found(), wanted)
         self._written = wanted
 
     def _make_folder(self, folder: Path) -> None:
@@ -48,10 +48,13 @@ class Site:
             folder.mkdir()
             folder.chmod(0o755)
 
-    def _remove_stale(self, wanted: dict[str, Page | bytes]) -> None:
-        """The pages of teams that were taken out before the start."""
-        for page in sorted(self._folder.glob("team/**/index.html"), key=lambda page: -len(page.parts)):
-            if str(page.relative_to(self._folder)) not in wanted:
-                page.unlink()
-                with suppress(OSError):
-                    page.parent.rmdir()
+    def _found(self) -> list[str]:
+        ours = (*self._folder.glob("team/**/index.html"), *self._folder.glob("challenge/*/replays/*.json"))
+        return [str(path.relative_to(self._folder)) for path in ours]
+
+    def _remove_stale(self, paths: Iterable[str], wanted: Container[str]) -> None:
+        """Old replays, and the pages of teams that were taken out before the start."""
+        for path in sorted((path for path in paths if path not in wanted), key=lambda path: -path.count("/")):
+            (self._folder / path).unlink(missing_ok=True)
+            with suppress(OSError):
+                (self._folder / path).parent.rmdir()

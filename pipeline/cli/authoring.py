@@ -46,7 +46,7 @@ def init(folder: Path) -> None:
     terminal.say(
         f"Started a contest in {folder}. Next, in that folder:",
         "  put your teams in teams.csv, and commit",
-        "  dome add URL, dome new debug NAME, or dome new task NAME",
+        "  dome add URL, or dome new KIND NAME (KIND: debug, task or arena)",
         "  dome check",
         "  dome serve",
     )
@@ -62,7 +62,7 @@ def new(folder: Path, kind: str, name: str) -> None:
     shutil.copytree(KINDS[kind].scaffold, folder / path, ignore=shutil.ignore_patterns("__pycache__"))
     if in_contest and (folder / ".git").exists():
         workspace.commit(folder, f"Add {path}", path)
-    terminal.say(f"Made {folder / path}. Put your own program and tests in it, then run: dome check {name}")
+    terminal.say(f"Made {folder / path}. Make it your own, then run: dome check {name}")
 
 
 def add(folder: Path, url: str, name: str | None) -> None:

@@ -110,6 +110,25 @@ def grade(
 
 
 @app.command()
+def match(
+    context: Context,
+    challenge: Annotated[str, Argument(help="A name or a folder.")],
+    bots: Annotated[list[Path], Argument(metavar="BOT BOT...", help="Entry files, or folders with a bot in them.")],
+    seed: Annotated[int | None, Option(min=0, metavar="N", help="[default: a new one]")] = None,
+    sets: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="One of the design's configs, or limits.NAME.")
+    ] = None,
+    games: Annotated[int, Option(min=1, max=100_000, metavar="N", help="Play N, and print a table of wins.")] = 1,
+    no_timeout: Annotated[bool, Option("--no-timeout", help="Stop the clocks, as for a debugger.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Play a match between bots."""
+    from pipeline.cli import match
+
+    raise typer.Exit(match.run(context.obj, challenge, bots, seed, sets or [], games, not no_timeout, as_json))
+
+
+@app.command()
 def serve(
     context: Context,
     host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",

@@ -67,8 +67,5 @@ def describe_clock(report: dict[str, Any]) -> str:
         if report["due"]:
             left = wording.duration(report["due_in"])
             lines.append(f"Round {report['open_round']} closes at {report['due']}, in {left}.")
-    errors = [
-        f"\nGrading {name} failed, so its outcomes are provisional: {why}"
-        for name, why in report["judge_errors"].items()
-    ]
+    errors = [f"\nGrading {name} failed in part: {why}" for name, why in report["judge_errors"].items()]
     return (" ".join(lines) or "The last round is being graded.") + "".join(errors)

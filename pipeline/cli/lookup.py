@@ -1,6 +1,8 @@
 """Finds what the organiser names on the command line."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pipeline.contest.challenges import Opened, open_challenge
 from pipeline.contest.config import CONFIG, Config, read_config
@@ -44,12 +46,12 @@ def challenge_folder(folder: Path, name: str) -> Path:
     raise BadInput(f"{name} is not a challenge or a folder. {advice}")
 
 
-def challenge(path: Path) -> Opened:
+def challenge(path: Path, overrides: Mapping[str, Any] | None = None) -> Opened:
     """With the settings of the contest that it lies in, if any."""
     real = path.resolve()
     around = config(real.parents[1]) if real.parent.name == "challenges" else _DEFAULTS
     problems = Problems()
     with problems.gather(f"{path}: "):
-        opened = open_challenge(read_folder(path), real.name, around)
+        opened = open_challenge(read_folder(path), real.name, around, overrides)
     problems.raise_any()
     return opened

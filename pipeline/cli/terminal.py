@@ -28,8 +28,8 @@ def complain(*texts: str) -> None:
     say(*texts, stream=sys.stderr)
 
 
-def say_json(value: object) -> None:
-    _write(json.dumps(value, indent=2), sys.stdout)
+def say_json(value: object, compact: bool = False) -> None:
+    _write(json.dumps(value, indent=None if compact else 2), sys.stdout)
 
 
 def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:

@@ -48,10 +48,10 @@ def open_challenge(folder: Tree, name: str, config: Config, settled: Mapping[str
     files = without_links(folder, partial(form.reads, folder))
     values: dict[str, Any] = {}
     places = {}
-    layers = {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides, "the state": settled or {}}
+    layers = {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides, "the command": settled or {}}
     for place, layer in layers.items():
         for key, value in layer.items():
-            both = key == "limits" and isinstance(value, dict) and isinstance(values.get(key), dict)
+            both = key in ("limits", "configs") and isinstance(value, dict) and isinstance(values.get(key), dict)
             values[key], places[key] = values[key] | value if both else value, place
     problems = Problems()
     settings = form.settings.model_construct()

@@ -16,7 +16,8 @@ R = TypeVar("R")
 TRIES = 3
 # How long a push waits before a job gives way to it, and how long a job that nobody wants runs on.
 GRACE_SECONDS = 0.15
-_REMEMBERED = 50_000
+# Results kept in memory, by the length of their repr.
+_REMEMBERED = 20_000_000
 log = logging.getLogger(__name__)
 
 
@@ -50,7 +51,8 @@ class Grader:
         """With no `results`, nothing is read from earlier runs or kept for later ones."""
         self._executor = executor
         self._results = results
-        self._recent: dict[str, Any] = {}
+        self._recent: dict[str, tuple[Any, int]] = {}
+        self._remembered = 0
         self._tickets: dict[str, _Ticket] = {}
         self._line: Line[_Ticket] = Line()
         # In the order in which they started, each with the owner whose turn it took.
@@ -75,7 +77,8 @@ class Grader:
         if unknown and self._results and (stored := await self._results.get(key)) is not None:
             self._remember(key, decode(job.result, stored))
         if key in self._recent:
-            return self._remember(key, self._recent.pop(key))
+            self._recent[key] = self._recent.pop(key)
+            return self._recent[key][0]
 
         ticket = self._tickets.setdefault(key, _Ticket(job))
         waiter = asyncio.get_running_loop().create_future()
@@ -90,9 +93,11 @@ class Grader:
             self._forget_if_unwanted(ticket)
 
     def _remember(self, key: str, result: Any) -> Any:
-        self._recent[key] = result
-        if len(self._recent) > _REMEMBERED:
-            del self._recent[next(iter(self._recent))]
+        if key not in self._recent:
+            self._recent[key] = result, len(repr(result)) + len(key)
+            self._remembered += self._recent[key][1]
+        while self._remembered > _REMEMBERED and len(self._recent) > 1:
+            self._remembered -= self._recent.pop(next(iter(self._recent)))[1]
         return result
 
     def _forget_if_unwanted(self, ticket: _Ticket) -> None:

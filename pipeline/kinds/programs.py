@@ -22,11 +22,16 @@ _JAVA = re.compile(
 )
 
 
+class Unbuildable(Exception):
+    """The source cannot be built. Each argument is a line that tells its author why."""
+
+
 class MissingToolchain(JudgeError):
     def __init__(self, name: str, language: Language, program: str) -> None:
         pin = f', or pin toolchain = ["{language.package}"]' * bool(language.package)
         super().__init__(f"The language {name} needs `{program}`, which is missing. Install it under /usr{pin}.")
         self.language = name
+        self.for_the_team = f"the server lacks {name}; the organisers are told"
 
 
 @dataclass(frozen=True)
@@ -75,19 +80,24 @@ class Compiler:
         extensions = self.languages[name].extensions
         return [path for path in files if path.endswith(extensions) or path.lower().endswith(extensions)]
 
-    def program(self, files: Tree, name: str, main: str | None = None) -> Program:
+    def program(self, files: Tree, name: str, main: str | None = None, alone: bool = False) -> Program:
+        """With `alone`, `main` is the only source that is built, and brings in what it needs itself."""
         language = self.languages[name]
         self.require(name)
-        sources = self.sources(files, name)
+        sources = [main] if main and alone else self.sources(files, name)
         main = main or next((p for p in sources if re.match(r"(__)?main(__)?\.", p, re.IGNORECASE)), sources[0])
         if main.endswith((".sh", ".bash")):
             files |= {path: script(files[path]) for path in sources}
         stem = posixpath.splitext(main)[0]
         if main.endswith(".java"):
             files, main, stem = _java_entry(files, main, sources)
-            sources = self.sources(files, name)
+            sources = [main] if alone else self.sources(files, name)
         is_cxx = "{precompiled}" in language.build
-        header = precompiled(CXX, [file.text() for file in files.values()], self.toolchain) if is_cxx else None
+        header = (
+            precompiled(CXX, [files[path].text() for path in (sources if alone else files)], self.toolchain)
+            if is_cxx
+            else None
+        )
         names = {"sources": [f"./{path}" for path in sources], "main": [f"./{main}"], "stem": [stem]}
         names["precompiled"] = header.flags if header else []
 

@@ -1,18 +1,20 @@
 """What a kind of challenge provides. The engine knows nothing else about it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Protocol, runtime_checkable
 
 from pydantic import Field
 
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.model.errors import JudgeError
+from pipeline.model.exhibits import Matrix, Ratings, Replay
 from pipeline.model.files import Tree
 from pipeline.model.limits import LimitSettings
+from pipeline.model.matches import Played
 from pipeline.model.outcomes import Audience, Detail, Grade, Outcome, Verdict
 from pipeline.model.settings import Number, Settings
 from pipeline.model.terms import Policy
@@ -52,6 +54,9 @@ class HeatResult:
     outcomes: Mapping[str, Outcome]
     # JSON. It goes into the ledger, and to the next round.
     state: Any = None
+    exhibits: tuple[Ratings | Matrix | Replay, ...] = ()
+    # For the jury: what went wrong without deciding any team's outcome.
+    failure: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,24 @@ class Kind(Protocol):
 
 
 @dataclass(frozen=True)
+class Contender:
+    name: str
+    files: Tree
+    # Its entry file, unless that is to be found by its name.
+    main: str | None
+
+
+@runtime_checkable
+class Playable(Protocol):
+    """A kind that `dome match` can play."""
+
+    async def play(
+        self, contenders: Sequence[Contender], seed: int, run: Runner, is_timed: bool
+    ) -> tuple[Played, dict[str, Sequence[str]]]:
+        """The match, and by name why each contender that does not build does not."""
+
+
+@dataclass(frozen=True)
 class Format:
     """A row in the table of kinds."""
 
@@ -121,8 +144,12 @@ class Format:
     reads: Callable[[Tree, str], bool] = lambda files, path: True
 
 
+def build_error(notes: tuple[str, ...]) -> Outcome:
+    return Outcome(Verdict.BUILD_ERROR, details=(Detail(Audience.TEAM, notes),))
+
+
 def judge_error(error: JudgeError) -> Outcome:
-    return Outcome(Verdict.JUDGE_ERROR, details=(Detail(Audience.JURY, (str(error),)),))
+    return Outcome(Verdict.JUDGE_ERROR, summary=error.for_the_team, details=(Detail(Audience.JURY, (str(error),)),))
 
 
 async def or_judge_error(grade: Callable[[], Awaitable[Outcome]]) -> Outcome:

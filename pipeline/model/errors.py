@@ -15,6 +15,9 @@ class BadInput(Exception):
 class JudgeError(Exception):
     """A failure of ours, of the host or of the organiser's code. It never costs a team."""
 
+    # The message itself is for the jury.
+    for_the_team = "grading failed on our side, at no cost to you"
+
 
 class Problems(list[str]):
     """Gathers problems, so that the user gets them all at once."""

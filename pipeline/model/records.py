@@ -1,10 +1,11 @@
 """What happened in a contest. Times are seconds since the epoch, by the server's clock."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from pipeline.model.exhibits import Exhibit
 from pipeline.model.outcomes import Outcome, Verdict
 from pipeline.model.terms import Terms
 
@@ -181,3 +182,4 @@ class Board:
     round: Round
     # By team and challenge, oldest first.
     history: Mapping[tuple[str, str], list[Status]]
+    exhibits: Sequence[Exhibit]

@@ -24,6 +24,12 @@ def excerpt(log: bytes, lines: int = 12) -> tuple[str, ...]:
     return tuple(clip(line) for line in found[:lines]) + ("...",) * (len(found) > lines)
 
 
+def ends(log: str, lines: int = 6) -> list[str]:
+    """The start and the end of a log: the end is where a crash gives its reason."""
+    found = [clip(line) for line in log.strip().split("\n") if line]
+    return found if len(found) <= 2 * lines else [*found[:lines], "...", *found[-lines:]]
+
+
 def number(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else round(float(value), 2)
 

@@ -48,7 +48,7 @@ class Heats:
             played, task = self._rehearsals.pop(name, (None, None))
             if task and not task.cancel() and not task.exception() and played == _signature(heat):
                 outcomes = task.result().outcomes.values()
-                if all(outcome.verdict is not Verdict.JUDGE_ERROR for outcome in outcomes):
+                if not task.result().failure and all(each.verdict is not Verdict.JUDGE_ERROR for each in outcomes):
                     return task.result()
             return await self._play(name, heat, SEALED)
 

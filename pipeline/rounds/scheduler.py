@@ -5,6 +5,7 @@ import logging
 from dataclasses import dataclass, field
 from functools import partial
 
+from pipeline.model.exhibits import Exhibit
 from pipeline.model.records import Attempt, Round, Seal, Status
 from pipeline.model.terms import Terms
 from pipeline.rounds import clock as clocks
@@ -50,13 +51,14 @@ class Scheduler:
             failures = {name: reason for (_, name), reason in self.attempts.failures.items()}
             played = settlement.Played(seal, commits, lineup, attempts, results, failures)
             done, changed = settlement.settle(self.terms, self.settled, self.statuses, played)
-            await self.store.settle(done, list(changed.values()))
+            exhibits = [Exhibit(name, done.number, block) for name, each in results.items() for block in each.exhibits]
+            await self.store.settle(done, list(changed.values()), exhibits)
             self.settled = done
             self.statuses |= changed
             self.changed.send()
             await self.timekeeper.change(lambda clock, *_: clocks.forget(clock, done.number))
             for name, reason in done.failures.items():
-                log.error("Round %d: grading %s failed, so some results are provisional. %s", done.number, name, reason)
+                log.error("Round %d: grading %s failed in part. %s", done.number, name, reason)
 
     async def _attempts(self, number: int) -> dict[str, dict[str, list[Attempt]]]:
         if number == self.terms.schedule.rounds:

@@ -50,6 +50,7 @@ def settle(
         for outcome in result.outcomes.values()
         if outcome.verdict is Verdict.JUDGE_ERROR
     }
+    failures |= {name: result.failure for name, result in played.results.items() if result.failure}
     return Round(played.seal, last.version, standings, states, {**failures, **played.failures}), changed
 
 

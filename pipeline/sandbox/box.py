@@ -4,7 +4,7 @@ import marshal
 import os
 import socket
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
@@ -18,7 +18,7 @@ from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
 from pipeline.sandbox import bubblewrap, cgroups, seccomp
 from pipeline.sandbox.cgroups import Cgroup
-from pipeline.sandbox.runs import Breach, Command, Content, Run
+from pipeline.sandbox.runs import Breach, Command, Content, Pipes, Run
 
 # What the runner and bubblewrap take of the cgroup's limits.
 _OWN_MEMORY = 5 * MIB
@@ -81,19 +81,19 @@ class Box:
     def fileno(self) -> int:
         return self._socket.fileno()
 
-    def start(self, command: Command, limits: Limits, pipes: Sequence[int]) -> None:
+    def start(self, command: Command, limits: Limits, pipes: Pipes) -> None:
         listing = [(path, len(file.data), file.executable) for path, file in command.files.items()]
         # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
         memory = limits.memory + _OWN_MEMORY + command.answer_size + sum(size + 5000 for _, size, _ in listing)
         if self._cgroup and memory > self._memory:
             self._memory = memory + MIB // 4
             self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
-        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing})
+        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing, "pipes": list(pipes)})
         self._socket.settimeout(12 * limits.wall + 30)
         # If the sandbox has stopped, `finish` says why.
         with suppress(OSError):
             if pipes:
-                socket.send_fds(self._socket, [len(header).to_bytes(4)], pipes)
+                socket.send_fds(self._socket, [len(header).to_bytes(4)], list(pipes.values()))
             self._orders.write(header if pipes else len(header).to_bytes(4) + header)
             self._orders.writelines(file.data for file in command.files.values())
             self._orders.flush()

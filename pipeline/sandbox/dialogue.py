@@ -25,7 +25,9 @@ def converse(
                 fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
         sides = host, guest
         try:
-            boxes = [sandbox.start(command, (reads[n], writes[1 - n])) for n, (sandbox, command) in enumerate(sides)]
+            boxes = [
+                sandbox.start(command, {0: reads[n], 1: writes[1 - n]}) for n, (sandbox, command) in enumerate(sides)
+            ]
         finally:
             for fd in writes:
                 os.close(fd)

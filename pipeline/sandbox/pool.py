@@ -1,7 +1,7 @@
 """Hands out sandboxes, each to one entry only, and keeps new ones ready."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +12,7 @@ from pipeline.model.errors import JudgeError
 from pipeline.model.limits import Limits
 from pipeline.sandbox.box import Box
 from pipeline.sandbox.cgroups import Cgroup
-from pipeline.sandbox.runs import Breach, Command, Run
+from pipeline.sandbox.runs import Breach, Command, Pipes, Run
 
 
 class Pool:
@@ -113,10 +113,10 @@ class Sandbox:
             run = self.finish()
         return run
 
-    def start(self, command: Command, pipes: Sequence[int] = ()) -> Box:
-        """`pipes` are descriptors for its stdin and stdout. The box is readable once the run has ended."""
+    def start(self, command: Command, pipes: Pipes | None = None) -> Box:
+        """The box is readable once the run has ended."""
         self._box = self._box or self._source.take(self._pinned)
-        self._box.start(command, self.limits, pipes)
+        self._box.start(command, self.limits, pipes or {})
         return self._box
 
     def finish(self) -> Run:

@@ -6,7 +6,7 @@ so cannot trace, renice or read it.
 
 A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
 the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder. An order may
-come with two pipes, for stdin and stdout. A length of 0 stops the run that is under way, and a
+come with descriptors, for the numbers that it lists under "pipes". A length of 0 stops the run that is under way, and a
 length of 1 asks for a sign of life.
 """
 
@@ -34,7 +34,6 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 TICK = os.sysconf("SC_CLK_TCK")
 SAMPLE_MS = 10
 MAX_FILES = 20_000
-LOG_BYTES = 16_384
 # A run may go this far past its CPU limit, to tell a near miss from an endless loop.
 OVERTIME = 1.2
 # Time spent waiting for a core is not counted, up to this many times the wall limit.
@@ -66,7 +65,7 @@ class Meter:
 
     def __init__(self, cpu_fd: int) -> None:
         self.cpu_fd = cpu_fd
-        self.cpu = self.runnable = self.wall = 0.0
+        self.cpu = self.starved = self.wall = 0.0
         self.memory = self.threads = 0
         self.pids: list[str] = []
         self.ticks: dict[str, int] = {}
@@ -104,10 +103,16 @@ class Meter:
             except (OSError, IndexError):
                 continue  # It ended while we looked.
         # The children of a program that ignores SIGCHLD are in nobody's total, only in what we saw.
-        self.cpu = max(self.total_cpu(live_ticks) - self.base, sum(self.ticks.values()) / TICK)
+        cpu = max(self.total_cpu(live_ticks) - self.base, sum(self.ticks.values()) / TICK)
         wall = time.monotonic() - self.began
-        self.runnable += (wall - self.wall) * runnable
-        self.wall = wall
+        if runnable:
+            self.starved += max(wall - self.wall - (cpu - self.cpu), 0)
+        self.cpu, self.wall = cpu, wall
+
+    def share(self, page: int) -> bool:
+        """Tells a referee the CPU time used and the time spent starved. Returns whether it asks us to stop."""
+        os.pwrite(page, bytes((ctypes.c_double * 2)(self.cpu, self.starved)), 0)
+        return any(os.pread(page, 8, 16))
 
     def breach(self, order: dict[str, Any]) -> str:
         disk = os.statvfs(SCRATCH)
@@ -121,7 +126,7 @@ class Meter:
             return "disk"
         if self.cpu > order["time"] * OVERTIME:
             return "time"
-        if self.wall - max(self.runnable - self.cpu, 0) > order["wall"]:
+        if self.wall - self.starved > order["wall"]:
             return "wall"
         return "starved" if self.wall > order["wall"] * PATIENCE else ""
 
@@ -164,7 +169,7 @@ def is_open(pipe: int, pids: list[str]) -> bool:
         return True
 
 
-def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: list[int]) -> tuple[int, str]:
+def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, int]) -> tuple[int, str]:
     """Waits for the command to end, to breach a limit, or to be stopped by the host."""
     pidfd = os.pidfd_open(pid)
     poll = select.poll()
@@ -178,11 +183,13 @@ def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: list[int]) -> tu
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
         breach = meter.breach(order)
+        if "meter" in pipes and meter.share(pipes["meter"]):
+            break
         # One that is merely ending, and has not closed its stdout to go on, has ended by the next sample.
-        if order["may_close_early"] and len(pipes) == 2 and status is None:
+        if order["may_close_early"] and 1 in pipes and status is None:
             closed = 0 if is_open(pipes[1], meter.pids) else closed + 1
             if closed == 2:
-                os.close(pipes.pop())
+                os.close(pipes.pop(1))
     os.close(pidfd)
     return -9 if status is None else status, breach
 
@@ -197,7 +204,7 @@ def reap(options: int) -> dict[int, int]:
     return ended
 
 
-def execute(order: dict[str, Any], pipes: list[int], cpu_fd: int) -> dict[str, Any]:
+def execute(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> dict[str, Any]:
     log = os.open(SCRATCH, os.O_TMPFILE | os.O_RDWR | os.O_APPEND, 0o600)
     write = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     streams: list[tuple[Any, ...]] = [
@@ -205,7 +212,7 @@ def execute(order: dict[str, Any], pipes: list[int], cpu_fd: int) -> dict[str, A
         (os.POSIX_SPAWN_OPEN, 1, order["stdout"], write, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
         (os.POSIX_SPAWN_DUP2, log, 2),
     ]
-    streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in enumerate(pipes)]
+    streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in pipes.items() if fd != "meter"]
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (hard if order["deep_stack"] else 8 << 20, hard))
     sigpipe_sigxfsz = (13, 25)  # Python ignores these two, and a child would inherit that.
@@ -220,14 +227,14 @@ def execute(order: dict[str, Any], pipes: list[int], cpu_fd: int) -> dict[str, A
         status, breach = watch(pid, meter, order, pipes)
     # The pipes are closed only now, so that whatever the other end does about it comes later.
     ended = time.monotonic()
-    for pipe in pipes:
+    for pipe in pipes.values():
         os.close(pipe)
     try:  # noqa: SIM105 (contextlib is slow to import)
         os.kill(-1, 9)
     except ProcessLookupError:
         pass
     reap(0)
-    text = os.pread(log, LOG_BYTES, 0)
+    text = os.pread(log, order["log_size"], 0)
     os.close(log)
     return {"status": status, "breach": breach, "cpu": meter.cpu, "wall": meter.wall, "ended": ended, "log": text}
 
@@ -266,6 +273,14 @@ def reply(report: dict[str, Any]) -> None:
             os.close(fd)
 
 
+def out_of_the_way(fd: int) -> int:
+    """Above every number that a run's descriptors get, so that placing one never closes another."""
+    duplicate_cloexec = 1030
+    moved: int = libc.fcntl(fd, duplicate_cloexec, 100)
+    os.close(fd)
+    return moved
+
+
 def lock_down(cpu_fd: int) -> None:
     set_dumpable, cap_ambient, clear_all, sigint = 4, 47, 4, 2
     call(libc.prctl(set_dumpable, 0, 0, 0, 0))
@@ -287,14 +302,15 @@ def main(cpu_fd: int) -> None:
     lock_down(cpu_fd)
     detach = 2
     while True:
-        length, attached, _, _ = host.recvmsg(4, _socket.CMSG_SPACE(8), _socket.MSG_CMSG_CLOEXEC)
+        length, attached, _, _ = host.recvmsg(4, _socket.CMSG_SPACE(256), _socket.MSG_CMSG_CLOEXEC)
         if length == bytes(4):
             continue  # A stop for a run that had ended by itself.
         if int.from_bytes(length) == 1:
             host.sendall(b"!")
             continue
-        pipes = [fd for *_, fds in attached for fd in memoryview(fds).cast("i")]
         order = marshal.loads(receive(int.from_bytes(length) or sys.exit()))
+        received = (fd for *_, fds in attached for fd in memoryview(fds).cast("i"))
+        pipes = {name: out_of_the_way(fd) for name, fd in zip(order["pipes"], received, strict=True)}
         # The margin lets the meter see that the limit was passed.
         resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
         lay_out(order["files"], order["disk"])

@@ -39,6 +39,12 @@ class Command:
     answer_size: int = 0
     # With pipes: whether the other end sees EOF when this one closes its stdout, or only once it has ended.
     may_close_early: bool = False
+    log_size: int = 16_384
+
+
+# Our descriptors, by the number that each gets in the run. The run never gets "meter", a file that its
+# sandbox writes its CPU time and its starved time to, as doubles. Anything in the 8 bytes after them stops it.
+Pipes = Mapping[int | str, int]
 
 
 class Breach(StrEnum):

@@ -1,10 +1,11 @@
-"""The collections `rounds` and `status`. A round has settled once its document in `rounds` exists."""
+"""The collections `rounds`, `status` and `exhibits`. A round has settled once its document in `rounds` exists."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.model.documents import decode, encode
+from pipeline.model.exhibits import Exhibit
 from pipeline.model.records import Board, Round, Status
 from pipeline.store.contests import Contests
 from pipeline.store.database import HASTY, Database
@@ -16,17 +17,22 @@ class Rounds:
 
     async def index(self) -> None:
         await self.db.status.create_index("round")
+        await self.db.exhibits.create_index("round")
 
     async def last(self) -> Round:
         return decode(Round, await self.db.rounds.find_one(sort=[("_id", -1)]))
 
-    async def settle(self, done: Round, changed: Sequence[Status]) -> None:
+    async def settle(self, done: Round, changed: Sequence[Status], exhibits: Sequence[Exhibit] = ()) -> None:
         """Can be repeated after a failure at any point."""
         # The journal is in order, so the last write also makes these safe.
-        status = self.db.status.with_options(write_concern=HASTY)
-        await status.delete_many({"round": done.number})
-        if changed:
-            await status.insert_many(map(encode, changed))
+        for name, rows in (("status", changed), ("exhibits", exhibits)):
+            collection = self.db[name].with_options(write_concern=HASTY)
+            await collection.delete_many({"round": done.number})
+            if rows:
+                await collection.insert_many(map(encode, rows))
+        if exhibits:
+            # Only ratings are shown over time. Every transcript is still among the results.
+            await collection.delete_many({"round": {"$lt": done.number - 1}, "block.form": {"$ne": "ratings"}})
         await self.db.rounds.replace_one({"_id": done.number}, encode(done), upsert=True)
 
     async def history(self, number: int) -> dict[tuple[str, str], list[Status]]:
@@ -36,9 +42,17 @@ class Rounds:
             history.setdefault((status.team, status.challenge), []).append(status)
         return history
 
+    async def _exhibits(self, number: int) -> list[Exhibit]:
+        query = {"$or": [{"round": number}, {"round": {"$lt": number}, "block.form": "ratings"}]}
+        return decode(list[Exhibit], await self.db.exhibits.find(query).sort("_id").to_list())
+
     async def board(self, number: int) -> Board:
         contest = Contests(self.db)
-        terms, clock, done, history = await asyncio.gather(
-            contest.terms(), contest.clock(), self.db.rounds.find_one({"_id": number}), self.history(number)
+        terms, clock, done, history, shown = await asyncio.gather(
+            contest.terms(),
+            contest.clock(),
+            self.db.rounds.find_one({"_id": number}),
+            self.history(number),
+            self._exhibits(number),
         )
-        return Board(terms, clock, decode(Round, done), history)
+        return Board(terms, clock, decode(Round, done), history, shown)

@@ -6,9 +6,11 @@ from itertools import groupby
 from typing import Any, Literal
 
 from pipeline.model import wording
+from pipeline.model.exhibits import Exhibit
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Board, Clock, Standing, Status, Tally
 from pipeline.model.terms import Challenge, Team, Terms
+from pipeline.views.exhibits import Showcase, showcase
 
 Number = int | float
 Phase = Literal["waiting", "running", "over"]
@@ -106,6 +108,7 @@ class PublicView:
     due: str | None
     resources: tuple[str, ...]
     teams: tuple[TeamView, ...]
+    showcases: tuple[Showcase, ...]
 
     def standings_json(self) -> dict[str, Any]:
         return {"round": self.round, "frozen": False, "teams": [team.place.as_json() for team in self.teams]}
@@ -143,7 +146,12 @@ def public_view(board: Board) -> PublicView:
         wording.moment(time) if (time := due(terms, clock)) else None,
         tuple(terms.resources),
         teams,
+        tuple(showcase(terms, c, own) for c in terms.challenges if (own := _exhibits_of(board, c))),
     )
+
+
+def _exhibits_of(board: Board, challenge: Challenge) -> list[Exhibit]:
+    return [exhibit for exhibit in board.exhibits if exhibit.challenge == challenge.name]
 
 
 def has_penalties(terms: Terms) -> bool:

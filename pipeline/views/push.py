@@ -38,8 +38,6 @@ def verdict(challenge: str, width: int, reply: Reply, seconds: float | None = No
         yield f"  --    {name}   {reply.note}"
         return
     summary = outcome.summary or outcome.verdict.words
-    if outcome.verdict is Verdict.JUDGE_ERROR:
-        summary = outcome.summary or "grading failed on our side, at no cost to you"
     line = f"  {_MARKS.get(outcome.verdict, 'FAIL'):<5} {name}   {summary}"
     yield line if seconds is None else f"{line:<{len(name) + 47}}  {seconds:.1f} s"
     details = [text for detail in outcome.details if detail.audience is not Audience.JURY for text in detail.lines]

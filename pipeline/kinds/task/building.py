@@ -9,7 +9,7 @@ from functools import cached_property
 from pipeline.kinds.builds import Build
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import JVM
-from pipeline.kinds.programs import Compiler, Program, script
+from pipeline.kinds.programs import Compiler, Program, Unbuildable, script
 from pipeline.kinds.task.batch import Rig
 from pipeline.kinds.task.kjudge import SCRIPTS
 from pipeline.kinds.task.model import Task
@@ -25,10 +25,6 @@ _LEAVE_CODE = (
     '[ $status -ne 0 ] || [ -f code ] || { echo "The build left no file named code."; status=1; }; '
     "chmod +x code 2>/dev/null; find . -mindepth 1 -maxdepth 1 ! -name code -exec rm -rf {} +; exit $status"
 )
-
-
-class Unbuildable(Exception):
-    """The source cannot even be tried. The message tells its author what to do."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from contextlib import suppress
 from fractions import Fraction
 
 from pipeline.kinds.jobs import Runner
-from pipeline.kinds.programs import MissingToolchain
+from pipeline.kinds.programs import MissingToolchain, Unbuildable
 from pipeline.kinds.protocol import Findings, SolutionRow
-from pipeline.kinds.task.building import Unbuildable
 from pipeline.kinds.task.judging import limits_for
 from pipeline.kinds.task.model import CODES, Expectation, Group, Solution
 from pipeline.kinds.task.solutions import VERDICT_FOLDERS, matches

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
-from pipeline.kinds.programs import Compiler, MissingToolchain
-from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, judge_error
+from pipeline.kinds.programs import Compiler, MissingToolchain, Unbuildable
+from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, build_error
 from pipeline.kinds.task import kjudge, package, report
-from pipeline.kinds.task.building import Builder, Unbuildable
+from pipeline.kinds.task.building import Builder
 from pipeline.kinds.task.check import check
 from pipeline.kinds.task.model import Group
 from pipeline.kinds.task.settings import TaskSettings
@@ -72,13 +72,11 @@ class JudgedTask:
         try:
             program = self._builder.entry(entry)
         except Unbuildable as error:
-            return report.build_error((str(error),))
-        except MissingToolchain as error:
-            return replace(judge_error(error), summary=f"the server lacks {error.language}; the organisers are told")
+            return build_error((str(error),))
         samples = None if counts else Group("", tuple(self._samples()))
         trial = await self._trials.run(program, await self._trials.time_limit(run), run, samples, is_hurried=True)
         if not trial.root:
-            return report.build_error(trial.notes)
+            return build_error(trial.notes)
         return report.of_attempt(self._task, trial) if counts else report.of_samples(self._task, trial)
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:

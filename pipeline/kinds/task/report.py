@@ -36,10 +36,6 @@ def readme(builder: Builder) -> File:
     return File.of(text.encode())
 
 
-def build_error(notes: tuple[str, ...]) -> Outcome:
-    return Outcome(Verdict.BUILD_ERROR, details=(Detail(Audience.TEAM, notes),))
-
-
 def of_samples(task: Task, trial: Trial) -> Outcome:
     passed = sum(test.verdict is Verdict.ACCEPTED for test in trial.tests.values())
     summary = f"samples {passed}/{len(trial.tests)}" if trial.tests else "it builds; there are no samples"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from pipeline.kinds.jobs import Runner
-from pipeline.kinds.programs import MissingToolchain, Program
+from pipeline.kinds.programs import MissingToolchain, Program, Unbuildable
 from pipeline.kinds.task import scoring
-from pipeline.kinds.task.building import Builder, Unbuildable
+from pipeline.kinds.task.building import Builder
 from pipeline.kinds.task.judging import Judging
 from pipeline.kinds.task.model import CODES, Group, Solution, Tested
 from pipeline.kinds.task.scoring import Scored

@@ -220,7 +220,8 @@ def test_the_bundled_tasks_and_the_scaffold_are_sound(tmp_path):
     dome(tmp_path, "init", tmp_path)
     dome(tmp_path, "new", "task", "sums")
     write(tmp_path, {"contest.toml": f'title = "T"\nrules = "points"\n{pins("cpp")}'})
-    for task in set(bundled.CHALLENGES.iterdir()) - set(bundled.systems()):
-        shutil.copytree(task, tmp_path / "challenges" / task.name)
+    tasks = {"broken-bit", "broken-bit-trusted", "leak-hunt", "rations"}
+    for task in tasks:
+        shutil.copytree(bundled.CHALLENGES / task, tmp_path / "challenges" / task)
     names = {row["name"] for row in dome_json(tmp_path, "check")["challenges"] if len(row["solutions"]) > 1}
-    assert names == {"sums", "broken-bit", "broken-bit-trusted", "leak-hunt", "rations"}
+    assert names == {"sums", *tasks}

@@ -1,0 +1,142 @@
+"""`dome match`: the server's own engine, at home."""
+
+import asyncio
+import json
+import re
+import secrets
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pipeline import conda
+from pipeline.cli import host, lookup, terminal
+from pipeline.grading.cache import ResultCache
+from pipeline.grading.grader import Grader
+from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.protocol import Contender, Playable
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, JudgeError, Problems
+from pipeline.model.files import Tree
+from pipeline.model.limits import MAX_BUILT
+from pipeline.model.links import without_links
+from pipeline.model.matches import Played, unpack
+from pipeline.model.outcomes import Verdict
+from pipeline.repos.folders import read_file, read_folder
+
+
+class _KeptBuilds(ResultCache):
+    """A bot is built once for each source, but a match is always played anew."""
+
+    async def put(self, key: str, result: Any) -> None:
+        if "transcript" not in result:
+            await super().put(key, result)
+
+
+def run(
+    folder: Path, name: str, bots: list[Path], seed: int | None, sets: list[str], games: int, timed: bool, as_json: bool
+) -> int:
+    path = lookup.challenge_folder(folder, name)
+    challenge = lookup.challenge(path, _overrides(sets))
+    if not isinstance(kind := challenge.kind, Playable):
+        raise BadInput(f"{name} has no matches. Use `dome grade`.")
+    contenders = [_contender(bot) for bot in bots]
+    first = secrets.randbelow(10**6) if seed is None else seed
+    cache = conda.cache_folder()
+    host.fetch_toolchains([challenge])
+
+    async def play(run: Runner) -> list[tuple[Played, dict[str, Sequence[str]]]]:
+        # Each seed is played from each seat.
+        size = len(contenders)
+        lineups = (
+            (contenders[game % size :] + contenders[: game % size], first + game // size) for game in range(games)
+        )
+        return await asyncio.gather(*(kind.play(lineup, each, run, timed) for lineup, each in lineups))
+
+    with host.sandboxes([folder, path]) as pool, host.executor(pool, None, cache / "builds") as executor:
+        try:
+            results = asyncio.run(
+                play(Grader(executor, _KeptBuilds(cache / "results")).runner(Want(Urgency.PUSH, name)))
+            )
+        except JudgeError as error:
+            if as_json:
+                terminal.say_json({"verdict": Verdict.JUDGE_ERROR, "notes": [str(error)]})
+            raise
+    for bot, notes in results[0][1].items():
+        terminal.complain(f"{bot} does not build:", *(f"  {note}" for note in notes))
+    names = [contender.name for contender in contenders]
+    if games > 1:
+        _show_table(names, [played for played, _ in results], first, as_json)
+    else:
+        _show_match(names, results[0][0], first, as_json)
+    return 1 if results[0][1] else 0
+
+
+def _overrides(sets: list[str]) -> dict[str, Any]:
+    """KEY=VALUE goes into the design's configs, unless the key is one of the engine's."""
+    found: dict[str, Any] = {}
+    for text in sets:
+        if not (parts := re.fullmatch(r"(limits\.)?([^=]+)=(.*)", text, re.DOTALL)):
+            raise BadInput(f"--set {text} should be KEY=VALUE, such as --set bestOf=9 or --set limits.time=2s")
+        try:
+            value = tomllib.loads(f"value = {parts[3]}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = parts[3]
+        table = found if parts[2] == "line_count" else found.setdefault("limits" if parts[1] else "configs", {})
+        table[parts[2]] = value
+    return found
+
+
+def _contender(path: Path) -> Contender:
+    """An entry file comes with the folder that it lies in."""
+    if not path.exists():
+        raise BadInput(f"{path} does not exist. Give a bot's entry file, or its folder.")
+    home, main = (path, None) if path.is_dir() else (path.parent, path.name)
+    problems = Problems()
+    with problems.gather(f"{home}/"):
+        files = without_links(read_folder(home), lambda link: not link.startswith(".") and "/." not in link)
+    problems.raise_any()
+    if sum(file.size for file in files.values()) > MAX_BUILT // 2:
+        raise BadInput(f"{home}/ holds over {wording.size(MAX_BUILT // 2)}. Put the bot in a folder of its own.")
+    return Contender(str(path), files | Tree({main: read_file(str(path))} if main else {}), main)
+
+
+def _show_match(names: list[str], played: Played, seed: int, as_json: bool) -> None:
+    agents = [
+        {"id": seat, "name": name, "status": p.verdict, "reason": p.reason, "seconds": p.seconds, "stderr": p.log}
+        for seat, (name, p) in enumerate(zip(names, played.players, strict=True))
+    ]
+    if as_json:
+        report = {"results": json.loads(played.results), "turns": played.turns, "agents": agents, "seed": seed}
+        terminal.say_json(report | {"transcript": unpack(played.transcript)}, compact=True)
+        return
+    for name, player in zip(names, played.players, strict=True):
+        if player.log.strip():
+            terminal.complain(f"The log of {name}:", *(f"  {line}" for line in player.log.strip().split("\n")))
+    rows = [(n, names[n], played.result_of(n), f"{p.seconds:.2f} s", p.reason) for n, p in enumerate(played.players)]
+    terminal.say_table([("Seat", "Bot", "Result", "Time", ""), *rows])
+    terminal.say(f"{wording.count(played.turns, 'turn')}, with --seed {seed}. Results: {played.results}")
+
+
+def _show_table(names: list[str], matches: list[Played], seed: int, as_json: bool) -> None:
+    rows = []
+    for bot, name in enumerate(names):
+        seats = [((bot - game) % len(names), played) for game, played in enumerate(matches)]
+        tally = Counter(played.result_of(seat) for seat, played in seats)
+        terminated = sum(bool(played.players[seat].reason) for seat, played in seats)
+        rows.append(
+            {
+                "name": name,
+                "wins": tally["win"],
+                "ties": tally["tie"],
+                "losses": tally["loss"],
+                "terminated": terminated,
+            }
+        )
+    if as_json:
+        terminal.say_json({"games": len(matches), "seed": seed, "bots": rows})
+    else:
+        terminal.say_table([("Bot", "Wins", "Ties", "Losses", "Terminated"), *(list(row.values()) for row in rows)])
+        terminal.say(f"{len(matches)} games, with --seed {seed}.")

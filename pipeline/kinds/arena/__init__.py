@@ -1,0 +1,1 @@
+"""Bots play matches, by the wire protocol of Dimensions, and each round is a tournament."""

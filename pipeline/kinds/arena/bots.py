@@ -1,0 +1,45 @@
+"""Makes a program of a bot: an entry file, with the folder that it lies in."""
+
+import re
+from dataclasses import replace
+
+from pipeline.kinds.builds import Build
+from pipeline.kinds.programs import Compiler, Program, Unbuildable, script
+from pipeline.model import wording
+from pipeline.model.files import Tree
+
+_INSTALL = "install.sh"
+# There is no network, so a package manager should give up at once. The build that follows has the last word.
+_INSTALLING = f"npm_config_offline=true PIP_NO_INDEX=1 bash {_INSTALL}"
+
+
+def entry_file(compiler: Compiler, files: Tree) -> str:
+    named = [path for path in files if re.fullmatch(r"bot(\.\w+)?", path, re.IGNORECASE)]
+    sources = [path for path in named if compiler.language_of(path, files[path])]
+    # Beside its source, one without an extension is what a local build left.
+    found = sources or [path for path in named if _is_executable(files, path)]
+    if not found:
+        raise Unbuildable("There is no bot.py, bot.js, bot.cpp or the like at the top. Copy a kit's files there.")
+    if len(found) > 1:
+        raise Unbuildable(f"There are several bots: {wording.some(found)}. Keep one, and `git rm` the rest.")
+    return found[0]
+
+
+def _is_executable(files: Tree, path: str) -> bool:
+    return files[path].read().startswith((b"\x7fELF", b"#!"))
+
+
+def bot(compiler: Compiler, files: Tree, main: str) -> Program:
+    if name := compiler.language_of(main, files[main]):
+        program = compiler.program(files, name, main, alone=True)
+    elif _is_executable(files, main):
+        program = Program(
+            Build(files | {main: script(files[main])}, (), compiler.limits, compiler.toolchain), (f"./{main}",)
+        )
+    else:
+        raise Unbuildable(f"{wording.clip(main)} is in no language that we know, and is not an executable.")
+    if _INSTALL not in files or main == _INSTALL:
+        return program
+    build = program.build
+    argv = ("sh", "-c", f"{_INSTALLING}; {build.argv[-1] if build.argv else 'true'}")
+    return replace(program, build=replace(build, files=build.files | {_INSTALL: script(files[_INSTALL])}, argv=argv))

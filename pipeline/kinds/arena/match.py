@@ -1,0 +1,139 @@
+"""The job that plays one match: the design and each bot in a sandbox of its own, joined by pipes."""
+
+import base64
+import json
+import marshal
+import os
+import zlib
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.util import MAGIC_NUMBER, find_spec
+from typing import Any
+
+from pipeline.kinds.arena.settings import ArenaLimits
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.programs import Program
+from pipeline.model import wording
+from pipeline.model.errors import JudgeError
+from pipeline.model.files import Tree
+from pipeline.model.limits import Limits
+from pipeline.model.matches import Played, Player
+from pipeline.model.outcomes import Verdict
+from pipeline.model.settings import MIB
+from pipeline.sandbox import toolchains
+from pipeline.sandbox.box import Box
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, Content, Run, contents
+
+_REPORT = ".report.json"
+_START = "from pipeline.kinds.arena.referee import main; main()"
+_FOREVER = 7 * 86400.0
+_LARGEST_RESULTS = 100_000
+
+
+@cache
+def _referee() -> dict[str, Content]:
+    """Compiled, which saves each match a few milliseconds."""
+    files = {}
+    for module in ("pipeline.sdk", "pipeline.kinds.arena.wire", "pipeline.kinds.arena.referee"):
+        spec: Any = find_spec(module)
+        code = marshal.dumps(spec.loader.get_code(module))
+        files[f"{module.replace('.', '/')}.pyc"] = Content(MAGIC_NUMBER + bytes(12) + code)
+    return files
+
+
+@dataclass(frozen=True)
+class Game:
+    """All of a match but its players and its seed."""
+
+    design: Tree
+    # As JSON.
+    configs: str
+    limits: ArenaLimits
+    line_count: int | None
+    is_timed: bool = True
+
+    def rules(self) -> dict[str, Any]:
+        limits = self.limits
+        clocks = {"turn": limits.time, "startup": limits.startup, "bank": limits.bank, "match": limits.match}
+        clocks = clocks if self.is_timed else dict.fromkeys(clocks, _FOREVER)
+        return clocks | {"steps": limits.steps, "output": limits.output, "lines": self.line_count}
+
+    def sandbox_limits(self, players: int) -> tuple[Limits, Limits]:
+        """For the design, and for each bot. The referee keeps the bots' clocks, so their time here is a backstop."""
+        limits = self.limits
+        design = limits.design_time if self.is_timed else _FOREVER
+        wall = design + players * (limits.match + limits.startup)
+        ours = Limits(design, wall, 2048 * MIB, 32 * MIB, 128 * MIB, 64)
+        return ours, replace(limits.for_tests(), time=wall, wall=wall + 10)
+
+
+@dataclass(frozen=True)
+class Match(Job[Played]):
+    result = Played
+    semantics = 1
+
+    game: Game
+    # In seat order. None for one that does not build.
+    bots: tuple[Program | None, ...]
+    names: tuple[str, ...]
+    seed: int
+
+    def execute(self, workshop: Workshop) -> Played:
+        ours, theirs = self.game.sandbox_limits(len(self.bots))
+        order = {"rules": self.game.rules(), "names": self.names, "seed": self.seed}
+        order["configs"] = json.loads(self.game.configs)
+        files = {**contents(self.game.design), **_referee(), ".order.json": Content(json.dumps(order).encode())}
+        with ExitStack() as stack:
+            referee = stack.enter_context(workshop.sandboxes.open(ours))
+            seats: list[tuple[Sandbox, Box] | None] = []
+            ends = []
+            with ExitStack() as descriptors:
+                for bot in self.bots:
+                    (from_bot, stdout), (stdin, to_bot), page = os.pipe(), os.pipe(), os.memfd_create("meter")
+                    for fd in (from_bot, stdout, stdin, to_bot, page):
+                        descriptors.callback(os.close, fd)
+                    os.ftruncate(page, 24)
+                    ends += [from_bot, to_bot, page]
+                    # We keep these open, so that no bot dies of the referee's end before we stop it.
+                    for fd in (from_bot, to_bot):
+                        stack.callback(os.close, os.dup(fd))
+                    if not bot or (built := bot.build.products(workshop)) is None:
+                        seats.append(None)
+                        continue
+                    sandbox = stack.enter_context(
+                        workshop.sandboxes.open(bot.within(theirs), bot.build.toolchain.pinned)
+                    )
+                    command = Command(bot.command(theirs), built, deep_stack=True, log_size=self.game.limits.stderr)
+                    seats.append((sandbox, sandbox.start(command, {0: stdin, 1: stdout, "meter": page})))
+                argv = (str(toolchains.PYTHON), "-SB", "-c", _START)
+                referee.start(Command(argv, files, collect=(_REPORT,)), dict(enumerate(ends, 3)))
+            run = referee.finish()
+            for _, box in filter(None, seats):
+                box.stop()
+            runs = [seat[0].finish() if seat else None for seat in seats]
+        return self._read(run, runs, ours, theirs)
+
+    def _read(self, run: Run, bots: list[Run | None], ours: Limits, theirs: Limits) -> Played:
+        if run.breach:
+            raise JudgeError(f"The design failed. {run.breach.explain(ours)}")
+        if run.status or _REPORT not in run.files:
+            last = run.log.decode(errors="replace").strip().splitlines()[-4:]
+            raise JudgeError("\n  ".join(["The design failed.", *map(wording.clip, last)]))
+        report = json.loads(run.files[_REPORT].data)
+        if len(results := json.dumps(report["results"])) > _LARGEST_RESULTS:
+            raise JudgeError(f"The design's results are over {wording.size(_LARGEST_RESULTS)}.")
+        players = []
+        for (said, reason, seconds, warnings), own in zip(report["agents"], bots, strict=True):
+            verdict = Verdict(said)
+            if not own:
+                verdict, reason = Verdict.BUILD_ERROR, "It does not build."
+            elif reason and own.breach:
+                verdict, reason = own.breach.verdict, f"{reason} {own.breach.explain(theirs)}"
+            elif verdict is Verdict.RUNTIME_ERROR and own.status != -9:
+                reason += f" Its exit status was {own.status}."
+            log = "\n".join([*warnings, own.log.decode(errors="replace") if own else ""]).encode(errors="replace")
+            players.append(Player(verdict, wording.clip(reason or "", 400), round(seconds, 3), log.decode()))
+        packed = zlib.compress(json.dumps(report["transcript"], separators=(",", ":")).encode(), 1)
+        return Played(results, report["turns"], tuple(players), base64.b64encode(packed).decode())

@@ -1,0 +1,78 @@
+"""Plays one match: the program that runs in the design's sandbox.
+
+It reads its order from .order.json, and writes .report.json. Each bot has three descriptors, from 3 on.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from importlib import import_module
+
+from pipeline.kinds.arena.wire import Seat, Table
+from pipeline.sdk import Design, Match, Status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The transcript stops here, in characters. The match goes on.
+TRANSCRIPT_LIMIT = 2_000_000
+MOST_WARNINGS = 100
+
+
+def load() -> Design:
+    found = vars(import_module("design")).values()
+    designs = {each for each in found if isinstance(each, type) and issubclass(each, Design)} - {Design}
+    leaves = [each for each in designs if not any(other is not each and issubclass(other, each) for other in designs)]
+    if len(leaves) != 1:
+        sys.exit(f"design.py must define one subclass of pipeline.sdk.Design, and has {len(leaves)}.")
+    return leaves[0]()
+
+
+def play(order: dict[str, Any]) -> dict[str, Any]:
+    rules, design = order["rules"], load()
+    match = Match(order["names"], order["configs"], order["seed"])
+    table = Table([Seat(agent, [3 * agent.id + n for n in (3, 4, 5)], rules) for agent in match.agents], rules)
+    warnings: list[list[str]] = [[] for _ in match.agents]
+    steps: list[Any] = []
+    room = TRANSCRIPT_LIMIT
+    commands: list[tuple[str, int]] = []
+    status = None
+    design.initialize(match)
+    while True:
+        if room > 0:
+            steps.append((commands, match.messages, match.frame))
+            room -= len(repr(steps[-1]))
+        for agent, text in match.warnings:
+            if len(warnings[agent]) < MOST_WARNINGS:
+                warnings[agent].append(f"Turn {match.time_step}: {text[:300]}")
+        if status is Status.FINISHED or (match.time_step >= rules["steps"] and design.can_stop_early):
+            break
+        if match.time_step >= rules["steps"]:
+            sys.exit(f"The design has not ended the match after {match.time_step} steps. See limits.steps.")
+        commands = table.turn(match.time_step + 1, match.messages)
+        status = match.step(design, commands)
+
+    results = design.get_results(match)
+    ranks = results.get("ranks") if isinstance(results, dict) else None
+    if not isinstance(ranks, list) or len(ranks) != len(match.agents) or not {*map(type, ranks)} <= {int, float}:
+        sys.exit('get_results must return an object whose "ranks" is a list with a number for each agent.')
+    agents = [
+        (
+            seat.verdict or ("wrong_answer" if seat.agent.terminated else "accepted"),
+            seat.agent.terminated,
+            seat.total,
+            said,
+        )
+        for seat, said in zip(table.seats, warnings, strict=True)
+    ]
+    transcript = {"steps": steps[: len(steps) - (room < 0)], "is_whole": room > 0}
+    return {"results": results, "turns": match.time_step, "agents": agents, "transcript": transcript}
+
+
+def main() -> None:
+    with open(".order.json") as order:
+        report = json.dumps(play(json.load(order)), separators=(",", ":"), allow_nan=False)
+    with open(".report.json", "w") as file:
+        file.write(report)

@@ -1,0 +1,48 @@
+"""An arena's challenge.toml."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.model.limits import LimitSettings
+from pipeline.model.settings import MIB, Bytes, Count, Seconds
+
+MOST_PLAYERS = 10
+
+
+def _bounds(pair: tuple[int, int]) -> tuple[int, int]:
+    if not 2 <= pair[0] <= pair[1] <= MOST_PLAYERS:
+        raise ValueError(f"should be a number from 2 to {MOST_PLAYERS}, or the fewest and the most, such as [2, 4]")
+    return pair
+
+
+Players = Annotated[
+    tuple[int, int], BeforeValidator(lambda v: v if isinstance(v, list) else [v, v]), AfterValidator(_bounds)
+]
+
+
+class ArenaLimits(LimitSettings):
+    """For each bot, where `time` is a turn's and `output` a match's."""
+
+    time: Seconds = 1.0
+    memory: Bytes = 1024 * MIB
+    output: Bytes = 8 * MIB
+    startup: Seconds = 10.0
+    bank: Seconds = 1.0
+    match: Seconds = 60.0
+    stderr: Annotated[Bytes, Field(le=MIB)] = 100_000
+    # For the design.
+    steps: Count = 20_000
+    design_time: Seconds = 30.0
+
+
+class ArenaSettings(ChallengeSettings):
+    limits: ArenaLimits = Field(default_factory=ArenaLimits)
+    configs: dict[str, Any] = Field(default_factory=dict)
+    players: Players = (2, 2)
+    # The `line_count` policy: a turn also ends with this many lines.
+    line_count: Count | None = None
+    tournament: Literal["ladder", "round_robin", "elimination"] = "ladder"
+    rating: Literal["openskill", "elo", "wins"] = "openskill"
+    matches: Annotated[Count, Field(ge=MOST_PLAYERS)] = 100

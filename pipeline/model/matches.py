@@ -1,0 +1,41 @@
+"""A match between bots, once it is played."""
+
+import base64
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.model.outcomes import Verdict
+
+
+@dataclass(frozen=True)
+class Player:
+    # `accepted` for one that played to the end, and `wrong_answer` for one that the design terminated.
+    verdict: Verdict
+    reason: str
+    seconds: float
+    # The design's warnings and the bot's stderr. For its own team only.
+    log: str
+
+
+@dataclass(frozen=True)
+class Played:
+    # The design's, as JSON.
+    results: str
+    turns: int
+    players: tuple[Player, ...]
+    # JSON, compressed.
+    transcript: str
+
+    @property
+    def ranks(self) -> list[float]:
+        return list(json.loads(self.results)["ranks"])
+
+    def result_of(self, seat: int) -> str:
+        ranks = self.ranks
+        return "loss" if ranks[seat] > min(ranks) else "tie" if ranks.count(ranks[seat]) > 1 else "win"
+
+
+def unpack(transcript: str) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(transcript)))

@@ -1,0 +1,81 @@
+// Plays the transcript that the address names. Whatever a bot or a design wrote goes in as text.
+const $ = (id) => document.getElementById(id);
+let match;
+let timer;
+
+function draw(rows) {
+  const board = $("board");
+  const grid = rows.map((row) => [...row]);
+  const width = Math.max(1, ...grid.map((row) => row.length));
+  const size = Math.max(2, Math.floor(1100 / Math.max(width, grid.length)));
+  [board.width, board.height] = [width * size, grid.length * size];
+  const pen = board.getContext("2d");
+  const ink = getComputedStyle(board).color;
+  const colours = [...$("talk").querySelectorAll("th")].map((cell) => getComputedStyle(cell).color);
+  Object.assign(pen, { font: `bold ${size * 0.7}px sans-serif`, textAlign: "center", textBaseline: "middle" });
+  grid.forEach((row, y) => row.forEach((cell, x) => {
+    const [head, trail] = ["0123456789".indexOf(cell), "abcdefghij".indexOf(cell)];
+    const isBlock = head >= 0 || trail >= 0 || "#. ".includes(cell);
+    pen.fillStyle = colours[Math.max(head, trail)] ?? ink;
+    pen.globalAlpha = head >= 0 ? 1 : trail >= 0 ? 0.45 : cell === "#" ? 0.6 : 0.06;
+    pen.fillRect(x * size, y * size, size - (size > 6), size - (size > 6));
+    pen.globalAlpha = 1;
+    pen.fillStyle = head >= 0 ? getComputedStyle(document.body).backgroundColor : ink;
+    if (head >= 0 || !isBlock) pen.fillText(cell, (x + 0.5) * size, (y + 0.55) * size);
+  }));
+}
+
+function show(step) {
+  const last = match.steps.length - 1;
+  step = Math.max(0, Math.min(step, last));
+  const [commands, messages] = match.steps[step] ?? [[], []];
+  $("scrub").value = step;
+  $("step").textContent = `${step} / ${last}`;
+  [...$("talk").rows].forEach((row, seat) => {
+    row.cells[2].textContent = commands.filter(([, id]) => id === seat).map(([text]) => text).join(", ");
+    row.cells[3].textContent = messages.filter(([id]) => id === seat).map(([, text]) => text).join("\n");
+  });
+  const frame = match.steps.findLast((each, index) => index <= step && each[2])?.[2];
+  $("board").hidden = !frame?.[0].length;
+  $("caption").textContent = frame?.[1] ?? "";
+  if (frame) draw(frame[0]);
+  if (step === last) pause();
+}
+
+function pause() {
+  timer = clearInterval(timer);
+  $("play").textContent = "Play";
+}
+
+function play() {
+  if (+$("scrub").value === match.steps.length - 1) show(0);
+  $("play").textContent = "Pause";
+  timer = setInterval(() => show(+$("scrub").value + 1), 120);
+}
+
+async function load() {
+  pause();
+  const key = location.hash.slice(1);
+  const response = /^\w+$/.test(key) && (await fetch(`replays/${key}.json`).catch(() => null));
+  $("viewer").hidden = !response?.ok;
+  $("about").textContent = "This replay is gone: only the latest round's are kept here.";
+  if (!response?.ok) return;
+  match = await response.json();
+  $("about").textContent = `Seed ${match.seed}.${match.is_whole ? "" : " The transcript was cut short."}`;
+  $("talk").replaceChildren(...match.players.map((name, seat) => {
+    const row = document.createElement("tr");
+    row.append(Object.assign(document.createElement("th"), { textContent: `${seat}: ${name}`, className: `seat${seat}` }));
+    Object.assign(row.insertCell(), { className: "n" }).textContent = 1 + match.ranks.filter((rank) => rank < match.ranks[seat]).length;
+    for (let cell = 0; cell < 2; cell++) row.insertCell().className = "said";
+    return row;
+  }));
+  $("scrub").max = Math.max(0, match.steps.length - 1);
+  show(0);
+}
+
+$("play").onclick = () => (timer ? pause() : play());
+$("back").onclick = () => (pause(), show(+$("scrub").value - 1));
+$("forth").onclick = () => (pause(), show(+$("scrub").value + 1));
+$("scrub").oninput = () => (pause(), show(+$("scrub").value));
+addEventListener("hashchange", load);
+load();
