@@ -109,8 +109,8 @@ class Match:
     def record(self, rows: Iterable[str], caption: str = "") -> None:
         """What the replay viewer draws for this step: a grid, with a character for each cell.
 
-        `.` is empty, `#` a wall, `0` to `9` that agent, and `a` to `j` a cell in the colour of agent 0 to 9.
-        Any other character is drawn as itself.
+        `.` is empty, `#` a wall, `0` to `9` that agent, and `a` to `j` a cell in the colour of agent 0 to 9,
+        and `A` to `J` a dot in it. Any other character is drawn as itself.
         """
         self.frame = list(map(str, rows)), str(caption)
 

@@ -49,7 +49,11 @@ def exact(value: object) -> Fraction:
 
 
 _bytes = _quantity(_BYTES, '"256 MB"')
-Seconds = Annotated[float, BeforeValidator(_quantity(_SECONDS, '"90s", "5m" or "1h30m"')), Field(le=10**8)]
+_seconds = _quantity(_SECONDS, '"90s", "5m" or "1h30m"')
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(le=10**8)]
+SecondsOrZero = Annotated[
+    float, BeforeValidator(lambda v: 0 if str(v) in ("0", "0s") else _seconds(v)), Field(le=10**8)
+]
 Bytes = Annotated[int, BeforeValidator(lambda value: int(_bytes(value))), Field(le=1 << 40)]
 Number = Annotated[Fraction, BeforeValidator(exact)]
 Count = Annotated[int, Field(strict=True, ge=1, le=10**6)]

@@ -14,14 +14,14 @@ function draw(rows) {
   const colours = [...$("talk").querySelectorAll("th")].map((cell) => getComputedStyle(cell).color);
   Object.assign(pen, { font: `bold ${size * 0.7}px sans-serif`, textAlign: "center", textBaseline: "middle" });
   grid.forEach((row, y) => row.forEach((cell, x) => {
-    const [head, trail] = ["0123456789".indexOf(cell), "abcdefghij".indexOf(cell)];
-    const isBlock = head >= 0 || trail >= 0 || "#. ".includes(cell);
-    pen.fillStyle = colours[Math.max(head, trail)] ?? ink;
-    pen.globalAlpha = head >= 0 ? 1 : trail >= 0 ? 0.45 : cell === "#" ? 0.6 : 0.06;
+    const [head, ground, dot] = ["0123456789", "abcdefghij", "ABCDEFGHIJ"].map((marks) => marks.indexOf(cell));
+    const isBlock = head >= 0 || ground >= 0 || "#. ".includes(cell);
+    pen.fillStyle = colours[Math.max(head, ground)] ?? ink;
+    pen.globalAlpha = head >= 0 ? 1 : ground >= 0 ? 0.45 : cell === "#" ? 0.6 : 0.06;
     pen.fillRect(x * size, y * size, size - (size > 6), size - (size > 6));
     pen.globalAlpha = 1;
-    pen.fillStyle = head >= 0 ? getComputedStyle(document.body).backgroundColor : ink;
-    if (head >= 0 || !isBlock) pen.fillText(cell, (x + 0.5) * size, (y + 0.55) * size);
+    pen.fillStyle = head >= 0 ? getComputedStyle(document.body).backgroundColor : colours[dot] ?? ink;
+    if (head >= 0 || !isBlock) pen.fillText(colours[dot] ? "●" : cell, (x + 0.5) * size, (y + 0.55) * size);
   }));
 }
 

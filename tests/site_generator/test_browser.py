@@ -7,8 +7,10 @@ import threading
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 from pipeline import conda
+from tests.support.arenas import highest, names
 from tests.support.commands import until
 from tests.support.contests import FIXED, adder, make_contest
 from tests.support.servers import Server
@@ -71,3 +73,35 @@ def test_ranking_team_and_system(tmp_path, browser, plain_web_server):
         assert rows(browser) == ["3 onward up accepted", "1 to 2 down wrong answer"]
         browser.find_element(By.LINK_TEXT, "Test Dome").click()
         assert browser.current_url == f"{base}index.html"
+
+
+def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser, plain_web_server):
+    game = highest('tournament = "round_robin"')
+    with Server(make_contest(tmp_path / "contest", "", ["Otters", NAME], {"game": game})) as server:
+        server.ask("start")
+        for row, number in zip(server.ask("credentials"), (3, 1), strict=True):
+            server.clone(row["team"]).push({"game/bot.sh": names(number)})
+        for _ in range(3):
+            server.ask("round")
+    assert len(list(server.state.glob("site/challenge/game/replays/*"))) == 1
+    browser.get(f"{plain_web_server}/contest/.dome/site/")
+    browser.find_element(By.LINK_TEXT, "game").click()
+    assert rows(browser) == ["Otters 100.0", f"{NAME} 0.0", "Otters 2\u20130\u20130", f"{NAME} 0\u20130\u20132"]
+    lines = browser.find_elements(By.TAG_NAME, "polyline")
+    assert [len(line.get_dom_attribute("points").split()) for line in lines] == [3, 3]
+
+    browser.find_element(By.CSS_SELECTOR, "#replays a").click()
+    step, board = browser.find_element(By.ID, "step"), browser.find_element(By.ID, "board")
+    until(lambda: step.text == "0 / 3")
+    assert not board.is_displayed()
+    browser.find_element(By.ID, "forth").click()
+    assert sorted(row[3:] for row in rows(browser)) == [f"{NAME} 2 1 <i>again</i>", "Otters 1 3 <i>again</i>"]
+    assert browser.find_element(By.ID, "caption").text == "<b>caption</b>"
+    assert browser.execute_script("return arguments[0].getContext('2d').getImageData(9, 9, 1, 1).data[3]", board) == 255
+    assert not browser.find_elements(By.TAG_NAME, "img")
+    browser.find_element(By.ID, "play").click()
+    until(lambda: step.text == "3 / 3")
+    assert browser.find_element(By.ID, "play").text == "Play"
+    browser.find_element(By.ID, "scrub").send_keys(Keys.LEFT)
+    browser.find_element(By.ID, "back").click()
+    assert step.text == "1 / 3"

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from pipeline.kinds.protocol import ChallengeSettings
 from pipeline.model.limits import LimitSettings
-from pipeline.model.settings import MIB, Bytes, Count, Seconds
+from pipeline.model.settings import MIB, Bytes, Count, Seconds, SecondsOrZero
 
 MOST_PLAYERS = 10
 
@@ -28,8 +28,8 @@ class ArenaLimits(LimitSettings):
     time: Seconds = 1.0
     memory: Bytes = 1024 * MIB
     output: Bytes = 8 * MIB
-    startup: Seconds = 10.0
-    bank: Seconds = 1.0
+    startup: SecondsOrZero = 10.0
+    bank: SecondsOrZero = 1.0
     match: Seconds = 60.0
     stderr: Annotated[Bytes, Field(le=MIB)] = 100_000
     # For the design.

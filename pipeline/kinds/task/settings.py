@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pipeline.kinds.protocol import ChallengeSettings
 from pipeline.model.limits import Limits, LimitSettings
-from pipeline.model.settings import MIB, Bytes, Count, Number, Seconds, Settings
+from pipeline.model.settings import MIB, Bytes, Count, Number, Seconds, SecondsOrZero, Settings
 from pipeline.model.terms import Counting, Penalty, Policy
 
 Pattern = Annotated[str, Field(pattern=r"^[^?]*\?[^?]*$")]
@@ -47,7 +47,7 @@ class TaskSettings(ChallengeSettings, Zipped):
     count: Counting = "best"
     penalty: Penalty = "none"
     max_attempts: Count | None = None
-    cooldown: Seconds = 0.0
+    cooldown: SecondsOrZero = 0.0
     # For ICPC packages whose score has no bound of its own.
     max_score: Annotated[Number, Field(gt=0)] | None = None
     # For kjudge problems: what kjudge keeps in its database.

@@ -1,0 +1,32 @@
+"""Bots and games for arenas."""
+
+from pipeline import bundled
+
+RPS = bundled.CHALLENGES / "rps"
+# Each bot names a number, and the highest wins. It draws the numbers, and 13 breaks it.
+HIGHEST = """\
+from pipeline.sdk import Design, Status
+
+class Highest(Design):
+    def update(self, match, commands):
+        match.state |= {agent: int(command) for command, agent in commands}
+        assert 13 not in match.state.values(), "unlucky"
+        match.record([str(agent) + "ab"[agent] * number for agent, number in match.state.items()], "<b>caption</b>")
+        match.send_all("<i>again</i>")
+        return Status.FINISHED if match.time_step == 2 else None
+
+    def get_results(self, match):
+        return {"ranks": [-match.state.get(agent.id, 0) for agent in match.agents]}
+"""
+
+
+def plays(move):
+    return f"input(), input()\nwhile True:\n    print('{move}\\nD_FINISH', flush=True)\n    input(), input()\n"
+
+
+def names(number):
+    return f"echo 'my secret {number}' >&2\nwhile echo {number}; echo D_FINISH; read line; do :; done\n"
+
+
+def highest(settings=""):
+    return {"design.py": HIGHEST, "house/bot.sh": names(2), "kits/shell/bot.sh": names(1), "challenge.toml": settings}
