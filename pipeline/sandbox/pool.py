@@ -14,6 +14,8 @@ from pipeline.sandbox.box import Box
 from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.runs import Breach, Command, Pipes, Run
 
+_MOST_PARKED = 32
+
 
 class Pool:
     """Without a cgroup, limits are watched: sampled every 10 ms. No sandbox sees the `secrets` folders."""
@@ -23,6 +25,8 @@ class Pool:
         self._secrets = [*secrets, bundled.CHALLENGES, Path("/usr/src")]
         self._lock = threading.Lock()
         self._spares: list[Box] = []
+        # Used ones, oldest first, each with the only owner that may use it again.
+        self._parked: dict[Box, object] = {}
         self._closed = False
         # Starting and ending a sandbox takes milliseconds that nobody should wait for.
         self._chores = ThreadPoolExecutor(1, "sandboxes")
@@ -34,30 +38,44 @@ class Pool:
         self._spares.append(box)
 
     def keep_ready(self, count: int) -> None:
-        """Starts spare sandboxes in the background. Call it when the cores are idle."""
+        """Ends parked sandboxes and starts spare ones, in the background. Call it when the cores are idle."""
 
         def fill() -> None:
+            with self._lock:
+                parked, self._parked = self._parked, {}
+            for box in parked:
+                box.close()
             while len(self._spares) < count and not self._closed:
                 self._spares.append(Box((), self._secrets, self.cgroup))
 
         if not self._closed:
             self._chores.submit(fill)
 
-    def take(self, pinned: conda.Packages) -> Box:
+    def take(self, pinned: conda.Packages, owner: object) -> Box:
         with self._lock:
+            if own := next((box for box, whose in self._parked.items() if whose == owner), None):
+                del self._parked[own]
+                return own
             if self._spares and not pinned:
                 return self._spares.pop(0)
         return Box(pinned, self._secrets, self.cgroup)
 
-    def discard(self, box: Box) -> None:
+    def give_back(self, box: Box, owner: object) -> None:
+        """With no owner, it is ended."""
+        with self._lock:
+            if owner:
+                self._parked[box] = owner
+                if len(self._parked) <= _MOST_PARKED:
+                    return
+                del self._parked[box := next(iter(self._parked))]
         self._chores.submit(box.close)
 
     def close(self) -> None:
         """Call it once every sandbox has come back."""
         self._closed = True
         self._chores.shutdown()
-        while self._spares:
-            self._spares.pop().close()
+        for box in (*self._spares, *self._parked):
+            box.close()
 
 
 class Sandboxes:
@@ -70,10 +88,12 @@ class Sandboxes:
         self._interrupted = False
 
     @contextmanager
-    def open(self, limits: Limits, pinned: conda.Packages = ()) -> Iterator["Sandbox"]:
-        sandbox = Sandbox(self, limits, pinned)
+    def open(self, limits: Limits, pinned: conda.Packages = (), owner: str = "") -> Iterator["Sandbox"]:
+        """`owner` names the one program that will run in it, whose later jobs may then get the same sandbox."""
+        sandbox = Sandbox(self, limits, pinned, (owner, limits, pinned) if owner else None)
         try:
             yield sandbox
+            sandbox.close(is_reusable=True)
         finally:
             sandbox.close()
 
@@ -83,26 +103,27 @@ class Sandboxes:
             for box in self._boxes:
                 box.interrupt()
 
-    def take(self, pinned: conda.Packages) -> Box:
+    def take(self, pinned: conda.Packages, owner: object) -> Box:
         with self._lock:
             if self._interrupted:
                 raise JudgeError("The job was stopped.")
-            self._boxes.add(box := self._pool.take(pinned))
+            self._boxes.add(box := self._pool.take(pinned, owner))
         return box
 
-    def discard(self, box: Box) -> None:
+    def give_back(self, box: Box, owner: object) -> None:
         with self._lock:
             self._boxes.discard(box)
-        self._pool.discard(box)
+            self._pool.give_back(box, None if self._interrupted else owner)
 
 
 class Sandbox:
     """Runs the commands of one entry, one at a time. Each starts clean."""
 
-    def __init__(self, source: Sandboxes, limits: Limits, pinned: conda.Packages) -> None:
+    def __init__(self, source: Sandboxes, limits: Limits, pinned: conda.Packages, owner: object) -> None:
         self.limits = limits
         self._source = source
         self._pinned = pinned
+        self._owner = owner
         self._box: Box | None = None
 
     def run(self, command: Command) -> Run:
@@ -115,7 +136,7 @@ class Sandbox:
 
     def start(self, command: Command, pipes: Pipes | None = None) -> Box:
         """The box is readable once the run has ended."""
-        self._box = self._box or self._source.take(self._pinned)
+        self._box = self._box or self._source.take(self._pinned, self._owner)
         self._box.start(command, self.limits, pipes or {})
         return self._box
 
@@ -128,7 +149,7 @@ class Sandbox:
             return replace(run, breach=Breach.TIME, is_near_miss=True, files={})
         return run
 
-    def close(self) -> None:
+    def close(self, is_reusable: bool = False) -> None:
         if self._box:
-            self._source.discard(self._box)
+            self._source.give_back(self._box, self._owner if is_reusable else None)
             self._box = None

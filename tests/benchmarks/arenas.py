@@ -36,9 +36,13 @@ def measure(scratch, _):
 
     scripts = [kits / "python/bot.py", kits / "javascript/bot.js"]
     sources = [kits / "rock/bot.cpp", kits / "cpp/bot.cpp"]
+    for source in sources:
+        run("g++", "-O2", "-o", source.with_suffix(".out"), source)
+    binaries = [source.with_suffix(".out") for source in sources]
     for label, bots, small, large, count in (
         ("turns, Python against JavaScript", scripts, (1, 1), (TURNS, 1), TURNS - 1),
         ("matches of 9 turns, C++ bots", sources, (9, 2), (9, GAMES), GAMES - 2),
+        ("the same, given as executables", binaries, (9, 2), (9, 5 * GAMES), 5 * GAMES - 2),
     ):
         ours(bots, 1, 1)
         mine, peer = (rate(side, bots, small, large, count) for side in (ours, theirs))

@@ -1,4 +1,6 @@
 // Rock, paper, scissors under dimensions-ai: node peer.js BEST_OF GAMES AT_ONCE BOT BOT. Prints the seconds taken.
+const fs = require("fs");
+const path = require("path");
 const { create, Design, Logger, Match } = require("dimensions-ai");
 const [bestOf, games, atOnce, ...bots] = process.argv.slice(2);
 const BEATS = { R: "S", P: "R", S: "P" };
@@ -28,9 +30,14 @@ const dimension = create(new Game("rps"), { ...quiet, activateStation: false, ob
 const options = { ...quiet, storeErrorLogs: false, agentOptions: { runCommands: { ".py": ["python3"] } } };
 let left = +games;
 
-async function lane() {
+// It builds a bot in place before each match, so each lane needs a copy of its own.
+async function lane(_, number) {
+  const own = bots.map((bot) => {
+    fs.cpSync(path.dirname(bot), `${path.dirname(bot)}-${number}`, { recursive: true });
+    return `${path.dirname(bot)}-${number}/${path.basename(bot)}`;
+  });
   while (left-- > 0) {
-    const results = await dimension.runMatch(bots, options);
+    const results = await dimension.runMatch(own, options);
     if (Math.max(...results.scores) !== +bestOf) throw new Error(JSON.stringify(results));
   }
 }

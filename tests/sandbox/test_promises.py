@@ -246,3 +246,11 @@ def test_waiting_for_a_core_is_not_charged(pool):
         thread.join()
     assert run.breach is None
     assert run.wall > limits.wall
+
+
+def test_a_sandbox_is_used_again_by_its_owner_only(pool):
+    def first_pid(owner):
+        with Sandboxes(pool).open(PATIENT, owner=owner) as sandbox:
+            return int(sandbox.run(shell("echo $$")).log)
+
+    assert [first_pid(owner) for owner in ("a", "a", "b", "", "", "a")] == [2, 3, 2, 2, 2, 4]

@@ -86,7 +86,7 @@ class Match(Job[Played]):
         order["configs"] = json.loads(self.game.configs)
         files = {**contents(self.game.design), **_referee(), ".order.json": Content(json.dumps(order).encode())}
         with ExitStack() as stack:
-            referee = stack.enter_context(workshop.sandboxes.open(ours))
+            referee = stack.enter_context(workshop.sandboxes.open(ours, owner=self.game.design.id))
             seats: list[tuple[Sandbox, Box] | None] = []
             ends = []
             with ExitStack() as descriptors:
@@ -103,7 +103,7 @@ class Match(Job[Played]):
                         seats.append(None)
                         continue
                     sandbox = stack.enter_context(
-                        workshop.sandboxes.open(bot.within(theirs), bot.build.toolchain.pinned)
+                        workshop.sandboxes.open(bot.within(theirs), bot.build.toolchain.pinned, bot.build.key)
                     )
                     command = Command(bot.command(theirs), built, deep_stack=True, log_size=self.game.limits.stderr)
                     seats.append((sandbox, sandbox.start(command, {0: stdin, 1: stdout, "meter": page})))
