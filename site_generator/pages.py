@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pipeline.model.exhibits import Replay
 from pipeline.model.matches import unpack
 from pipeline.views.public import PublicView
 from site_generator.charts import chart
@@ -34,7 +35,19 @@ class Page:
         return _TEMPLATES.get_template(self.template).render(self.values).encode()
 
 
-def pages(view: PublicView) -> Iterator[tuple[str, Page | bytes]]:
+@dataclass(frozen=True)
+class ReplayData:
+    replay: Replay
+
+    def render(self) -> bytes:
+        about = {"players": self.replay.players, "ranks": self.replay.ranks, "seed": self.replay.seed}
+        return json.dumps(about | unpack(self.replay.transcript)).encode()
+
+
+Source = Page | ReplayData | bytes
+
+
+def pages(view: PublicView) -> Iterator[tuple[str, Source]]:
     """By path, each before the pages that link down to it. Links are relative, to work under any prefix."""
     for asset in sorted((_HERE / "assets").iterdir()):
         yield asset.name, asset.read_bytes()
@@ -52,8 +65,7 @@ def pages(view: PublicView) -> Iterator[tuple[str, Page | bytes]]:
     for show in view.showcases:
         folder, values = f"challenge/{show.name}", {"root": "../../", "title": view.title}
         for key, replay in show.replays:
-            about = {"players": replay.players, "ranks": replay.ranks, "seed": replay.seed}
-            yield f"{folder}/replays/{key}.json", json.dumps(about | unpack(replay.transcript)).encode()
+            yield f"{folder}/replays/{key}.json", ReplayData(replay)
         yield f"{folder}/replay.html", Page("replay.html", values | {"challenge": show.title})
         yield (
             f"{folder}/index.html",

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.views.public import PublicView
-from site_generator.pages import Page, pages
+from site_generator.pages import Source, pages
 
 
 class Site:
@@ -16,7 +16,7 @@ class Site:
         self._folder = folder
         self._staging = staging
         self._time = 0
-        self._written: dict[str, Page | bytes] = {}
+        self._written: dict[str, Source] = {}
 
     def write(self, view: PublicView) -> None:
         """Every changed file is finished before the first is moved in, and each move is atomic."""

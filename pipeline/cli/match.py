@@ -125,14 +125,17 @@ def _show_table(names: list[str], matches: list[Played], seed: int, as_json: boo
     for bot, name in enumerate(names):
         seats = [((bot - game) % len(names), played) for game, played in enumerate(matches)]
         tally = Counter(played.result_of(seat) for seat, played in seats)
-        terminated = sum(bool(played.players[seat].reason) for seat, played in seats)
+        reasons = [played.players[seat].reason for seat, played in seats]
+        if (game := next((game for game, reason in enumerate(reasons) if reason), None)) is not None:
+            where = f"in seat {seats[game][0]}, with --seed {seed + game // len(names)}"
+            terminal.complain(f"{name} was first terminated {where}. {reasons[game]}")
         rows.append(
             {
                 "name": name,
                 "wins": tally["win"],
                 "ties": tally["tie"],
                 "losses": tally["loss"],
-                "terminated": terminated,
+                "terminated": sum(map(bool, reasons)),
             }
         )
     if as_json:

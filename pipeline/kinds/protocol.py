@@ -11,7 +11,7 @@ from pydantic import Field
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.model.errors import JudgeError
-from pipeline.model.exhibits import Matrix, Ratings, Replay
+from pipeline.model.exhibits import Block
 from pipeline.model.files import Tree
 from pipeline.model.limits import LimitSettings
 from pipeline.model.matches import Played
@@ -54,7 +54,7 @@ class HeatResult:
     outcomes: Mapping[str, Outcome]
     # JSON. It goes into the ledger, and to the next round.
     state: Any = None
-    exhibits: tuple[Ratings | Matrix | Replay, ...] = ()
+    exhibits: tuple[Block, ...] = ()
     # For the jury: what went wrong without deciding any team's outcome.
     failure: str = ""
 

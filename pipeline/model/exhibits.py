@@ -27,14 +27,25 @@ class Matrix:
 class Replay:
     # In seat order.
     players: tuple[str, ...]
-    ranks: tuple[float, ...]
+    ranks: tuple[int, ...]
     seed: int
     transcript: str
     form: Literal["replay"] = "replay"
 
 
 @dataclass(frozen=True)
+class Fixtures:
+    """Some of a round's matches, for the ledger: the seats, the seed and the ranks of each."""
+
+    rows: tuple[tuple[tuple[str, ...], int, tuple[int, ...]], ...]
+    form: Literal["fixtures"] = "fixtures"
+
+
+Block = Ratings | Matrix | Replay | Fixtures
+
+
+@dataclass(frozen=True)
 class Exhibit:
     challenge: str
     round: int
-    block: Ratings | Matrix | Replay
+    block: Block

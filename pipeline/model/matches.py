@@ -29,8 +29,10 @@ class Played:
     transcript: str
 
     @property
-    def ranks(self) -> list[float]:
-        return list(json.loads(self.results)["ranks"])
+    def ranks(self) -> tuple[int, ...]:
+        """As places, from 1: the design's own numbers may be of any size."""
+        given = json.loads(self.results)["ranks"]
+        return tuple(1 + sum(other < rank for other in given) for rank in given)
 
     def result_of(self, seat: int) -> str:
         ranks = self.ranks

@@ -12,6 +12,7 @@ from dulwich.refs import DiskRefsContainer, Ref
 from dulwich.repo import Repo
 
 from pipeline.model.documents import encode
+from pipeline.model.exhibits import Fixtures
 from pipeline.model.files import File, Tree
 from pipeline.model.records import MAIN, Board, Receipt
 from pipeline.model.state import FORMAT
@@ -78,6 +79,13 @@ def _files(board: Board, receipts: Sequence[Receipt], seed: str) -> Tree:
         "events.json": _rows(map(encode, done.seal.events)),
         "verdicts.json": _rows(verdicts),
     }
+    if matches := [
+        {"challenge": exhibit.challenge, "seats": seats, "seed": match_seed, "ranks": ranks}
+        for exhibit in board.exhibits
+        if isinstance(exhibit.block, Fixtures)
+        for seats, match_seed, ranks in exhibit.block.rows
+    ]:
+        files["matches.json"] = _rows(matches)
     if done.number == board.terms.schedule.rounds:
         files["seed.txt"] = seed
     return Tree({name: File.of(f"{text}\n".encode()) for name, text in files.items()})

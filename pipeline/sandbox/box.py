@@ -90,6 +90,9 @@ class Box:
             self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
         header = marshal.dumps(vars(limits) | vars(command) | {"files": listing, "pipes": list(pipes)})
         self._socket.settimeout(12 * limits.wall + 30)
+        # Under root the run is another user, and must still be able to open /dev/stdin.
+        for fd in pipes.values():
+            os.fchmod(fd, 0o666)
         # If the sandbox has stopped, `finish` says why.
         with suppress(OSError):
             if pipes:

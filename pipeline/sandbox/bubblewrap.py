@@ -38,6 +38,8 @@ def command_line(
     visible = toolchains.folders(pinned)
     path = ":".join(map(str, toolchains.search_path(pinned)))
     environment = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
+    # So that a set of strings has the same order on every run.
+    environment["PYTHONHASHSEED"] = "0"
     if pinned:
         environment["CONDA_PREFIX"] = str(conda.prefix(pinned))
     hidden = {secret.resolve() for secret in secrets if any(map(secret.resolve().is_relative_to, visible))}

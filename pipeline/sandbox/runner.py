@@ -169,7 +169,7 @@ def is_open(pipe: int, pids: list[str]) -> bool:
         return True
 
 
-def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, int]) -> tuple[int, str]:
+def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, int], log: int) -> tuple[int, str]:
     """Waits for the command to end, to breach a limit, or to be stopped by the host."""
     pidfd = os.pidfd_open(pid)
     poll = select.poll()
@@ -183,6 +183,8 @@ def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, 
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
         breach = meter.breach(order)
+        if os.fstat(log).st_size > order["log_size"]:
+            os.ftruncate(log, order["log_size"])
         if "meter" in pipes and meter.share(pipes["meter"]):
             break
         # One that is merely ending, and has not closed its stdout to go on, has ended by the next sample.
@@ -224,7 +226,7 @@ def execute(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> 
         os.write(log, f"{argv[0]}: {error.strerror}\n".encode())
         status, breach = 127, ""
     else:
-        status, breach = watch(pid, meter, order, pipes)
+        status, breach = watch(pid, meter, order, pipes, log)
     # The pipes are closed only now, so that whatever the other end does about it comes later.
     ended = time.monotonic()
     for pipe in pipes.values():

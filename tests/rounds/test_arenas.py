@@ -38,7 +38,7 @@ def test_a_push_spars_and_a_round_is_a_tournament(tmp_path):
         assert fractions(server) == {"a": "1", "b": "3/4", "c": "1/2", "d": "0", "e": "0"}
         assert [team["score"] for team in server.standings().values()] == [80, 60, 40, 0, 0]
         first = server.ledger("round")["states"]["game"]
-        assert len(first["matches"]) == 12
+        assert [match["ranks"] in ([1, 2], [2, 1]) for match in server.ledger("matches")] == [True] * 12
 
         home = clones["b"].folder / "game"
         assert dome_json(home, "match", home, home / "bot.sh", home / "kits/shell")["results"] == {"ranks": [-2, -1]}

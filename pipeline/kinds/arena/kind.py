@@ -19,6 +19,7 @@ from pipeline.kinds.protocol import Contender, Findings, Format, Heat, HeatResul
 from pipeline.model import wording
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.exhibits import Replay
 from pipeline.model.files import Tree
 from pipeline.model.matches import Played
 from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
@@ -45,7 +46,9 @@ class Arena:
         return self._starter
 
     def entry(self, folder: Tree) -> Tree:
-        return folder.where(lambda path: path not in self._starter and not path.startswith(("kits/", ".")))
+        """As at home, a bot may use what we gave it. But that alone is no bot."""
+        files = folder.where(lambda path: not path.startswith("."))
+        return Tree({}) if all(path in self._starter for path in files) else files
 
     async def _build(self, files: Tree, run: Runner, main: str | None = None) -> Program:
         program = bots.bot(self._compiler, files, main or bots.entry_file(self._compiler, files))
@@ -68,9 +71,12 @@ class Arena:
 
     async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:
         try:
-            return report.of_sparring(await self._spar(await self._build(entry, run), run))
+            bot = await self._build(entry, run)
         except Unbuildable as error:
             return build_error(error.args)
+        tables = await asyncio.gather(*(self._spar(bot, run, size) for size in sorted({*self._settings.players})))
+        outcomes = list(map(report.of_sparring, tables))
+        return next((each for each in outcomes if each.verdict is not Verdict.ACCEPTED), outcomes[0])
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
         programs: dict[str, Program] = {}
@@ -88,10 +94,13 @@ class Arena:
         # Its stderr is read by nobody here, and a whole tournament's would fill the database.
         game = replace(self._game, limits=self._game.limits.model_copy(update={"stderr": 0}))
 
-        async def play(seats: tuple[str | None, ...], seed: int) -> Played | None:
+        async def play(seats: tuple[str | None, ...], seed: int) -> Played:
+            playing = tuple([programs[team] if team else await self._house(run) for team in seats])
+            return await run(Match(game, playing, report.names(seats), seed))
+
+        async def rank(seats: tuple[str | None, ...], seed: int) -> tuple[int, ...] | None:
             try:
-                playing = tuple([programs[team] if team else await self._house(run) for team in seats])
-                return await run(Match(game, playing, tuple(team or report.HOUSE for team in seats), seed))
+                return (await play(seats, seed)).ranks
             except JudgeError as error:
                 failures.append(error)
                 return None
@@ -100,8 +109,11 @@ class Arena:
         state = heat.state or {"records": {}, "idle": {}}
         entries = {team: entry.id for team, entry in heat.entries.items() if team in programs}
         records = decode(dict[str, Record], state["records"])
-        tournament = Tournament(self._settings, heat.seed, entries, play, records, state["idle"])
-        ratings = await tournament.hold()
+        tournament = Tournament(self._settings, heat.seed, entries, rank, records, state["idle"])
+        try:
+            ratings = await tournament.hold()
+        except JudgeError as error:
+            raise JudgeError(f"{error} {failures[0]}") from None
         if failures and not tournament.meetings:
             raise failures[0]
         # A team with no bot ranks below all, and earns nothing.
@@ -111,10 +123,14 @@ class Arena:
         state = {
             "records": {team: encode(record) for team, record in tournament.records.items()},
             "idle": {team: state["idle"].get(team, 0) + 1 for team in entries if team not in played},
-            "matches": [[*m.seats, m.seed, m.played.ranks] for m in tournament.meetings],
         }
+        # Looked up again, since all of a tournament's transcripts might not fit in memory.
+        replays = [
+            Replay(report.names(m.seats), m.ranks, m.seed, (await play(m.seats, m.seed)).transcript)
+            for m in report.to_replay(ratings, tournament.meetings)
+        ]
         failure = f"{wording.count(len(failures), 'game')} did not count. {failures[0]}" if failures else ""
-        return HeatResult(outcomes, state, tuple(report.exhibits(ratings, tournament.meetings)), failure)
+        return HeatResult(outcomes, state, (*report.tables(ratings, tournament.meetings), *replays), failure)
 
     async def play(
         self, contenders: Sequence[Contender], seed: int, run: Runner, is_timed: bool

@@ -27,7 +27,8 @@ from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Command, Content, Run, contents
 
 _REPORT = ".report.json"
-_START = "from pipeline.kinds.arena.referee import main; main()"
+# The work folder comes last, so that a team's random.py at home does not replace Python's.
+_START = "import sys; sys.path.append(''); from pipeline.kinds.arena.referee import main; main()"
 _FOREVER = 7 * 86400.0
 _LARGEST_RESULTS = 100_000
 
@@ -57,15 +58,16 @@ class Game:
     def rules(self) -> dict[str, Any]:
         limits = self.limits
         clocks = {"turn": limits.time, "startup": limits.startup, "bank": limits.bank, "match": limits.match}
+        clocks["design"] = limits.design_time
         clocks = clocks if self.is_timed else dict.fromkeys(clocks, _FOREVER)
         return clocks | {"steps": limits.steps, "output": limits.output, "lines": self.line_count}
 
     def sandbox_limits(self, players: int) -> tuple[Limits, Limits]:
-        """For the design, and for each bot. The referee keeps the bots' clocks, so their time here is a backstop."""
+        """For the design, and for each bot. The referee keeps all the clocks, so the times here are a backstop."""
         limits = self.limits
         design = limits.design_time if self.is_timed else _FOREVER
         wall = design + players * (limits.match + limits.startup)
-        ours = Limits(design, wall, 2048 * MIB, 32 * MIB, 128 * MIB, 64)
+        ours = Limits(wall, wall, 2048 * MIB, 32 * MIB, 128 * MIB, 64)
         return ours, replace(limits.for_tests(), time=wall, wall=wall + 10)
 
 
@@ -107,7 +109,7 @@ class Match(Job[Played]):
                     )
                     command = Command(bot.command(theirs), built, deep_stack=True, log_size=self.game.limits.stderr)
                     seats.append((sandbox, sandbox.start(command, {0: stdin, 1: stdout, "meter": page})))
-                argv = (str(toolchains.PYTHON), "-SB", "-c", _START)
+                argv = (str(toolchains.PYTHON), "-SBP", "-c", _START)
                 referee.start(Command(argv, files, collect=(_REPORT,)), dict(enumerate(ends, 3)))
             run = referee.finish()
             for _, box in filter(None, seats):

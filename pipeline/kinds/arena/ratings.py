@@ -7,7 +7,7 @@ from fractions import Fraction
 
 @dataclass(frozen=True)
 class Record:
-    """One entry's, so a new upload starts afresh."""
+    """One entry's."""
 
     entry: str
     rating: float
@@ -25,8 +25,7 @@ def _openskill(records: Sequence[Record], ranks: Sequence[float]) -> list[Record
     from openskill.models import PlackettLuce
 
     model = PlackettLuce()
-    places = [float(sum(other < rank for other in ranks) + 1) for rank in ranks]
-    rated = model.rate([[model.rating(record.rating, record.doubt)] for record in records], places)
+    rated = model.rate([[model.rating(record.rating, record.doubt)] for record in records], list(map(float, ranks)))
     return [replace(record, rating=new.mu, doubt=new.sigma) for record, [new] in zip(records, rated, strict=True)]
 
 

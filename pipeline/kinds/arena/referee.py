@@ -6,6 +6,8 @@ It reads its order from .order.json, and writes .report.json. Each bot has three
 from __future__ import annotations
 
 import json
+import os
+import signal
 import sys
 from importlib import import_module
 
@@ -16,9 +18,36 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# The transcript stops here, in characters. The match goes on.
+# The transcript stops here, in bytes. The match goes on. Half of it is shared out for the bots' commands.
 TRANSCRIPT_LIMIT = 2_000_000
 MOST_WARNINGS = 100
+
+
+class DesignClock:
+    """Samples our CPU time, and leaves out the talk with the bots, which they could make costly."""
+
+    TICK = 0.02
+
+    def __init__(self, limit: float) -> None:
+        self.is_running, self._limit, self._used = True, limit, 0.0
+        signal.signal(signal.SIGPROF, self._tick)
+        signal.setitimer(signal.ITIMER_PROF, self.TICK, self.TICK)
+
+    def _tick(self, *_: object) -> None:
+        self._used += self.TICK * self.is_running
+        if self._used > self._limit:
+            os.write(2, f"It used more than {self._limit:g} s of CPU time.\n".encode())
+            os._exit(1)
+
+
+def affordable(commands: list[tuple[str, int]], shares: list[int]) -> list[tuple[str, int]]:
+    """A bot that has used up its share of the transcript is no longer quoted."""
+    kept = []
+    for command in commands:
+        shares[command[1]] -= len(ascii(command))
+        if shares[command[1]] > 0:
+            kept.append(command)
+    return kept
 
 
 def load() -> Design:
@@ -31,19 +60,21 @@ def load() -> Design:
 
 
 def play(order: dict[str, Any]) -> dict[str, Any]:
-    rules, design = order["rules"], load()
+    rules = order["rules"]
+    clock, design = DesignClock(rules["design"]), load()
     match = Match(order["names"], order["configs"], order["seed"])
     table = Table([Seat(agent, [3 * agent.id + n for n in (3, 4, 5)], rules) for agent in match.agents], rules)
     warnings: list[list[str]] = [[] for _ in match.agents]
     steps: list[Any] = []
-    room = TRANSCRIPT_LIMIT
+    room, shares = TRANSCRIPT_LIMIT, [TRANSCRIPT_LIMIT // 2 // len(match.agents)] * len(match.agents)
     commands: list[tuple[str, int]] = []
     status = None
     design.initialize(match)
     while True:
+        clock.is_running = False
         if room > 0:
-            steps.append((commands, match.messages, match.frame))
-            room -= len(repr(steps[-1]))
+            steps.append((affordable(commands, shares), match.messages, match.frame))
+            room -= len(ascii(steps[-1]))
         for agent, text in match.warnings:
             if len(warnings[agent]) < MOST_WARNINGS:
                 warnings[agent].append(f"Turn {match.time_step}: {text[:300]}")
@@ -52,8 +83,10 @@ def play(order: dict[str, Any]) -> dict[str, Any]:
         if match.time_step >= rules["steps"]:
             sys.exit(f"The design has not ended the match after {match.time_step} steps. See limits.steps.")
         commands = table.turn(match.time_step + 1, match.messages)
+        clock.is_running = True
         status = match.step(design, commands)
 
+    clock.is_running = True
     results = design.get_results(match)
     ranks = results.get("ranks") if isinstance(results, dict) else None
     if not isinstance(ranks, list) or len(ranks) != len(match.agents) or not {*map(type, ranks)} <= {int, float}:
@@ -67,7 +100,7 @@ def play(order: dict[str, Any]) -> dict[str, Any]:
         )
         for seat, said in zip(table.seats, warnings, strict=True)
     ]
-    transcript = {"steps": steps[: len(steps) - (room < 0)], "is_whole": room > 0}
+    transcript = {"steps": steps[: len(steps) - (room < 0)], "is_whole": room > 0 and min(shares) > 0}
     return {"results": results, "turns": match.time_step, "agents": agents, "transcript": transcript}
 
 
@@ -76,3 +109,5 @@ def main() -> None:
         report = json.dumps(play(json.load(order)), separators=(",", ":"), allow_nan=False)
     with open(".report.json", "w") as file:
         file.write(report)
+    # As Python shuts down, a tick would kill it.
+    signal.setitimer(signal.ITIMER_PROF, 0)

@@ -8,13 +8,15 @@ from itertools import permutations
 from pipeline.kinds.arena.ratings import share
 from pipeline.kinds.arena.tournaments import Meeting
 from pipeline.model import wording
-from pipeline.model.exhibits import Matrix, Ratings, Replay
+from pipeline.model.exhibits import Block, Fixtures, Matrix, Ratings
 from pipeline.model.matches import Played
 from pipeline.model.outcomes import Audience, Detail, Outcome, Verdict, first_failure
 
-HOUSE = "(house)"
+_HOUSE = "(house)"
 _IN_THE_MATRIX = 24
 _MOST_REPLAYS = 100
+# A large round robin would not fit one document.
+_ROWS_IN_A_BLOCK = 10_000
 
 
 def of_sparring(matches: Sequence[Played]) -> Outcome:
@@ -35,9 +37,18 @@ def placed(fraction: Fraction) -> Outcome:
     return Outcome(Verdict.ACCEPTED if fraction == 1 else Verdict.PARTIAL, fraction)
 
 
-def exhibits(ratings: Mapping[str, float], meetings: Sequence[Meeting]) -> Iterator[Ratings | Matrix | Replay]:
+def names(seats: Sequence[str | None]) -> tuple[str, ...]:
+    return tuple(team or _HOUSE for team in seats)
+
+
+def _best_first(ratings: Mapping[str, float]) -> list[str]:
+    return sorted(ratings, key=lambda team: (-ratings[team], team))
+
+
+def tables(ratings: Mapping[str, float], meetings: Sequence[Meeting]) -> Iterator[Block]:
     yield Ratings(ratings)
-    best = sorted(ratings, key=lambda team: (-ratings[team], team))
+    for start in range(0, len(meetings), _ROWS_IN_A_BLOCK):
+        yield Fixtures(tuple((names(m.seats), m.seed, m.ranks) for m in meetings[start : start + _ROWS_IN_A_BLOCK]))
     counts: Counter[tuple[str, str, int]] = Counter()
     for meeting in meetings:
         for (team, rank), (rival, other) in permutations(zip(*meeting.among_teams(), strict=True), 2):
@@ -47,14 +58,14 @@ def exhibits(ratings: Mapping[str, float], meetings: Sequence[Meeting]) -> Itera
         found = [counts[team, rival, result] for result in (-1, 0, 1)]
         return "\u2013".join(map(str, found)) if any(found) else ""
 
-    shown = tuple(best[:_IN_THE_MATRIX])
+    shown = tuple(_best_first(ratings)[:_IN_THE_MATRIX])
     if meetings:
         yield Matrix(
             "Wins, ties and losses", shown, tuple(tuple(cell(team, rival) for rival in shown) for team in shown)
         )
-    # A match for each team, the best first.
-    latest = {team: index for index, meeting in enumerate(meetings) for team in meeting.seats}
-    for index in list(dict.fromkeys(latest[team] for team in best if team in latest))[:_MOST_REPLAYS]:
-        meeting = meetings[index]
-        players = tuple(team or HOUSE for team in meeting.seats)
-        yield Replay(players, tuple(meeting.played.ranks), meeting.seed, meeting.played.transcript)
+
+
+def to_replay(ratings: Mapping[str, float], meetings: Sequence[Meeting]) -> list[Meeting]:
+    """A match for each team, the best first."""
+    latest = {team: meeting for meeting in meetings for team in meeting.seats}
+    return list(dict.fromkeys(latest[team] for team in _best_first(ratings) if team in latest))[:_MOST_REPLAYS]

@@ -45,4 +45,4 @@ class ArenaSettings(ChallengeSettings):
     line_count: Count | None = None
     tournament: Literal["ladder", "round_robin", "elimination"] = "ladder"
     rating: Literal["openskill", "elo", "wins"] = "openskill"
-    matches: Annotated[Count, Field(ge=MOST_PLAYERS)] = 100
+    matches: Annotated[Count, Field(ge=MOST_PLAYERS, le=10_000)] = 100

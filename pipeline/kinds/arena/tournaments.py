@@ -9,7 +9,7 @@ from itertools import combinations
 
 from pipeline.kinds.arena.ratings import SYSTEMS, Record, System, share
 from pipeline.kinds.arena.settings import ArenaSettings
-from pipeline.model.matches import Played
+from pipeline.model.errors import JudgeError
 
 # A small field needs no more matches than this for each team in a round, whatever the budget.
 ENOUGH = 12
@@ -23,15 +23,15 @@ class Meeting:
 
     seats: tuple[str | None, ...]
     seed: int
-    played: Played
+    ranks: tuple[int, ...]
 
-    def among_teams(self) -> tuple[list[str], list[float]]:
-        pairs = [(team, rank) for team, rank in zip(self.seats, self.played.ranks, strict=True) if team]
+    def among_teams(self) -> tuple[list[str], list[int]]:
+        pairs = [(team, rank) for team, rank in zip(self.seats, self.ranks, strict=True) if team]
         return [team for team, _ in pairs], [rank for _, rank in pairs]
 
 
-# Plays a match, or returns None after a judge error.
-Play = Callable[[tuple[str | None, ...], int], Awaitable[Played | None]]
+# Plays a match and returns its ranks, or None after a judge error.
+Play = Callable[[tuple[str | None, ...], int], Awaitable[tuple[int, ...] | None]]
 
 
 @dataclass
@@ -50,13 +50,11 @@ class Tournament:
         """Each entrant's rating, the highest being the best."""
         is_ladder = self.settings.tournament == "ladder"
         system = SYSTEMS[self.settings.rating if is_ladder else "wins"]
-        before = self.records
-        self.records = {
-            team: before[team]
-            if is_ladder and team in before and before[team].entry == entry
-            else Record(entry, system.start)
-            for team, entry in self.entries.items()
-        }
+        before, self.records = self.records if is_ladder else {}, {}
+        for team, entry in self.entries.items():
+            last = before.get(team, Record(entry, system.start))
+            # A new upload inherits no credit, but nor does pushing a comment wipe out a bad rating.
+            self.records[team] = last if last.entry == entry else Record(entry, min(last.rating, system.start))
         if self.settings.tournament == "elimination":
             return await self._eliminate()
         groups = self._ladder() if is_ladder else combinations(sorted(self.entries), 2)
@@ -85,7 +83,7 @@ class Tournament:
         turns = [tuple(seats[shift:] + seats[:shift]) for shift in range(len(seats))]
         seed = self._lot(*sorted(group), number)
         results = await asyncio.gather(*(self.play(each, seed) for each in turns))
-        return [Meeting(each, seed, played) for each, played in zip(turns, results, strict=True) if played]
+        return [Meeting(each, seed, ranks) for each, ranks in zip(turns, results, strict=True) if ranks]
 
     def _ladder(self) -> Iterator[tuple[str, ...]]:
         """It depends on no result of this round, so that a late push changes few of the matches."""
@@ -123,6 +121,8 @@ class Tournament:
         return reached
 
     def _winner(self, pair: list[str], bout: list[Meeting]) -> str:
+        if not bout:
+            raise JudgeError(f"No game between {pair[0]} and {pair[1]} counted, so the bracket has no result.")
         results = [meeting.among_teams() for meeting in bout]
         return max(
             pair, key=lambda t: (sum(share(ranks, teams.index(t)) for teams, ranks in results), self._lot(pair, t))

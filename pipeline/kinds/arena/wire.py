@@ -30,7 +30,7 @@ class Seat:
         for fd in (self.source, self.sink):
             os.set_blocking(fd, False)
         self.meter = memoryview(mmap.mmap(page, 24)).cast("d")
-        self.unsent = b""
+        self.unsent = bytearray()
         # An unfinished line, and whether it began after the bot's turn had ended.
         self.tail, self.tail_is_late = b"", False
         self.lines: list[bytes] = []
@@ -45,15 +45,15 @@ class Seat:
             self.verdict = verdict
             self.agent.terminated = self.agent.terminated or reason
             self.meter[STOP] = 1.0
-            self.lines, self.unsent = [], b""
+            self.lines, self.unsent = [], bytearray()
 
     def flush(self) -> None:
         try:
-            self.unsent = self.unsent[os.write(self.sink, self.unsent) :]
+            del self.unsent[: os.write(self.sink, self.unsent)]
         except BlockingIOError:
             pass
         except BrokenPipeError:
-            self.unsent = b""
+            self.unsent.clear()
         if len(self.unsent) > UNREAD_LIMIT:
             self.terminate("runtime_error", f"It left more than {UNREAD_LIMIT >> 20} MiB of its input unread.")
 
@@ -129,7 +129,10 @@ class Table:
 
     def _read(self, seat: Seat, number: int, is_due: bool) -> bool:
         """Whether its turn has ended. What it prints when nothing is due is dropped."""
-        data = os.read(seat.source, 65536)
+        try:
+            data = os.read(seat.source, 65536)
+        except BlockingIOError:
+            return False  # It has read its own output back.
         seat.received += len(data)
         seat.printed += len(data)
         if not data or seat.verdict:

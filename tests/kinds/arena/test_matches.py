@@ -5,6 +5,7 @@ import runpy
 import pytest
 
 from pipeline import bundled
+from pipeline.model.matches import Played
 from pipeline.sdk import Match, Status
 from tests.support.arenas import RPS, plays
 from tests.support.commands import dome, dome_json, run
@@ -53,7 +54,9 @@ def test_rock_loses_to_paper(tmp_path):
     assert [(agent["id"], agent["status"]) for agent in report["agents"]] == [(0, "accepted"), (1, "accepted")]
     table = dome_json(tmp_path, "match", RPS, rock, paper, "--games", 5)["bots"]
     assert [(row["wins"], row["ties"], row["losses"]) for row in table] == [(0, 0, 5), (5, 0, 0)]
-    assert "Terminated" in dome(tmp_path, "match", RPS, rock, rock, "--games", 2)
+    cheat = write(tmp_path, {"Q.py": plays("Q")}) / "Q.py"
+    said = dome(tmp_path, "match", RPS, rock, cheat, "--games", 2, "--seed", 5)
+    assert "first terminated in seat 1, with --seed 5. In turn 1" in said
 
 
 def test_lines_are_cut_at_commas_and_what_follows_the_finish_is_dropped(tmp_path):
@@ -154,6 +157,57 @@ def test_a_seed_reproduces_the_match(tmp_path):
     parrot = "while True: print(input(), 'D_FINISH', sep='\\n', flush=True)"
     first, same, other = (match(tmp_path, parrot, parrot, sets=["steps=5"], options=["--seed", n]) for n in (7, 7, 8))
     assert first["transcript"] == same["transcript"] != other["transcript"]
+
+
+def test_sets_have_one_order_and_a_teams_files_do_not_replace_the_library(tmp_path):
+    write(tmp_path / "game", {"random.py": "raise SystemExit(1)"})
+    design = ECHO.replace("match.state = []", "match.state = [list(set('abcdefghij'))]")
+    bot = "print(*set('abcdefghij'), '\\nD_FINISH', flush=True)\ninput(), input()"
+    first, second = (match(tmp_path, bot, PROMPT, design=design)["results"] for _ in range(2))
+    assert first == second
+
+
+def test_a_bot_may_open_its_streams_by_name_and_log_without_end(tmp_path):
+    bot = """\
+import sys, time
+for line in open("/dev/stdin"):
+    for _ in range(60):
+        sys.stderr.write("x" * 2**20)
+        time.sleep(0.001)
+    print("D_FINISH", file=open("/dev/stdout", "w"), flush=True)
+"""
+    assert statuses(match(tmp_path, bot, PROMPT, sets=["steps=3", "limits.time=5s"])) == ["accepted"] * 2
+
+
+def test_a_bot_spends_neither_the_designs_time_nor_its_rivals_replay(tmp_path):
+    drip = """\
+import os, time
+while True:
+    input()
+    print("a," * 100_000, "x" * 500_000, end="", flush=True)
+    end = time.time() + 0.6
+    while time.time() < end:
+        os.write(1, b"x")
+        time.sleep(0.0001)
+    print("\\nD_FINISH", flush=True)
+"""
+    design = ECHO.replace("match.state.append(commands)", "pass")
+    report = match(
+        tmp_path, drip, PROMPT, design=design, sets=["steps=3", "limits.time=5s", "limits.design_time=300ms"]
+    )
+    assert statuses(report) == ["accepted"] * 2
+    assert [["ok", 1] in commands for commands, *_ in report["transcript"]["steps"]] == [False, True, True, True]
+
+
+def test_ranks_of_any_size_become_places():
+    assert Played(f'{{"ranks": [{10**30}, -0.5, {10**30}]}}', 1, (), "").ranks == (2, 1, 2)
+
+
+def test_a_bot_on_the_server_has_the_files_that_it_had_at_home(tmp_path):
+    home = tmp_path / "home"
+    run("cp", "-r", RPS, home)
+    write(home, {"bot.py": "assert open('design.py').read()\n" + plays("R")})
+    assert dome_json(tmp_path, "grade", RPS, home)["verdict"] == "accepted"
 
 
 def test_bots_share_nothing_with_each_other_or_the_design(tmp_path):

@@ -1,20 +1,19 @@
 """Schedules and ratings. The matches here are decided by the teams' numbers, with no processes."""
 
 import asyncio
-import json
 from collections import Counter
 
 import pytest
 
 from pipeline.kinds.arena.settings import ArenaSettings
 from pipeline.kinds.arena.tournaments import Tournament
-from pipeline.model.matches import Played
+from pipeline.model.errors import JudgeError
 
 
 async def higher_wins(seats, seed):
     if "t013" in seats:
         return None
-    return Played(json.dumps({"ranks": [-int(team[1:]) if team else 1 for team in seats]}), 1, (), "")
+    return tuple(-int(team[1:]) if team else 1 for team in seats)
 
 
 def hold(size, before=None, uploads=(), seed="s", **settings):
@@ -72,3 +71,16 @@ def test_a_new_upload_owes_nothing_to_old_matches_and_a_judge_error_moves_no_rat
     games = Counter(team for meeting in second.meetings for team in meeting.seats)
     assert second.records["t012"].played == games["t012"]
     assert second.records["t011"].played == first.records["t011"].played + games["t011"]
+
+
+def test_a_new_upload_keeps_a_bad_rating_and_loses_a_good_one():
+    first, before = hold(200, matches=200)
+    second, after = hold(200, first, uploads=range(200), seed="next", matches=10)
+    idle = [team for team, record in second.records.items() if not record.played]
+    assert {before[team] < 25 for team in idle} == {True, False}
+    assert all(after[team] == min(before[team], 25) for team in idle)
+
+
+def test_a_judge_error_knocks_nobody_out():
+    with pytest.raises(JudgeError, match="t013"):
+        hold(14, tournament="elimination")
