@@ -109,5 +109,5 @@ def main() -> None:
         report = json.dumps(play(json.load(order)), separators=(",", ":"), allow_nan=False)
     with open(".report.json", "w") as file:
         file.write(report)
-    # As Python shuts down, a tick would kill it.
-    signal.setitimer(signal.ITIMER_PROF, 0)
+    # Python's own shutdown takes a tenth of a short match.
+    os._exit(0)
