@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 from pipeline.model.errors import BadInput
@@ -44,6 +45,8 @@ def fetch(packages: Packages) -> Path:
                 asyncio.run(_install(packages, target))
             finally:
                 os.umask(umask)
+                # rattler's thread is still in Python as it wakes us, and aborts the process if we exit at once.
+                time.sleep(0.25)
             (target / ".complete").touch()
     return target
 

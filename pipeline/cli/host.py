@@ -56,6 +56,8 @@ def fetch(packages: conda.Packages) -> None:
 def fetch_toolchains(challenges: Iterable[Opened]) -> None:
     for challenge in challenges:
         if challenge.settings.toolchain:
+            if conda.cache_folder().is_relative_to("/tmp"):
+                raise BadInput("No sandbox would see a toolchain in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
             fetch(challenge.settings.toolchain)
 
 

@@ -51,7 +51,9 @@ def command_line(
     for folder in hidden:
         if folder.is_dir() and not any(parent in hidden for parent in folder.parents):
             line += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
-    line += _options("--symlink", ((target, link) for link, target in _LINKS.items()))
+    # The cache may lie in /var/tmp, which is then a folder already.
+    links = [link for link in _LINKS if not any(folder.is_relative_to(link) for folder in visible)]
+    line += _options("--symlink", ((_LINKS[link], link) for link in links))
     line += _options("--file", ((str(fd), name) for name, fd in files.items()))
     line += ["--proc", "/proc", "--dir", "/tmp", "--remount-ro", "/", "--chdir", "/"]
     line += [str(toolchains.PYTHON), "-IS", "-c", _BOOT, str(cpu_fd)]

@@ -78,3 +78,9 @@ run = "./main"
 def test_a_pin_that_does_not_exist_is_explained(tmp_path):
     folder = write(tmp_path, kjudge({"challenge.toml": 'toolchain = ["lua=0.1"]', "sol.py": RIGHT}))
     assert "Could not fetch lua=0.1 from conda-forge" in dome(folder, "check", status=2)
+
+
+def test_a_cache_that_no_sandbox_would_see_is_refused(tmp_path):
+    write(tmp_path, {"design.py": "", "challenge.toml": 'toolchain = ["lua=5.4"]', "bot.py": ""})
+    env = {"XDG_CACHE_HOME": "/tmp/unused-cache"}
+    assert "Set XDG_CACHE_HOME" in dome(tmp_path, "match", tmp_path, tmp_path, tmp_path, status=2, env=env)
