@@ -31,8 +31,9 @@ class Rounds:
             if rows:
                 await collection.insert_many(map(encode, rows))
         if exhibits:
-            # Only ratings are shown over time. Every transcript is still among the results.
-            await collection.delete_many({"round": {"$lt": done.number - 1}, "block.form": {"$ne": "ratings"}})
+            # Ratings are shown over time, and the ledger is redone from fixtures. Transcripts stay among the results.
+            passing = {"$in": ["matrix", "replay"]}
+            await collection.delete_many({"round": {"$lt": done.number - 1}, "block.form": passing})
         await self.db.rounds.replace_one({"_id": done.number}, encode(done), upsert=True)
 
     async def history(self, number: int) -> dict[tuple[str, str], list[Status]]:

@@ -70,3 +70,19 @@ def test_a_match_that_breaks_the_design_counts_for_nobody(tmp_path):
             "c": (50, 0),
         }
         assert server.standings()["b"]["resources"]["oxygen"] == 1000
+
+
+def test_a_ledger_that_is_rounds_behind_still_gets_every_match(tmp_path):
+    with Server(make_contest(tmp_path / "contest", "", TEAMS[:2], {"game": highest("matches = 10")})) as server:
+        server.ask("start")
+        for team, number in zip("ab", (1, 5), strict=True):
+            server.clone(team).push({"game/bot.sh": names(number)})
+        for _ in range(3):
+            server.ask("round")
+        ledger = server.state / "results.git"
+        before = git(ledger, "rev-parse", "main")
+        server.stop()
+        git(ledger, "update-ref", "refs/heads/main", "main~3")
+        server.launch()
+        assert len(server.ledger("matches", "main~2")) == 10
+        assert git(ledger, "rev-parse", "main") == before
