@@ -10,7 +10,7 @@ from pipeline.contest.config import CONFIG, resources
 from pipeline.contest.teams import read_teams
 from pipeline.kinds.table import KINDS
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import BadInput, located
 from pipeline.repos import versions, workspace
 from pipeline.repos.folders import read_folder
 
@@ -79,10 +79,8 @@ def add(folder: Path, url: str, name: str | None) -> None:
     _check_free(folder, path, name)
 
     def accept(clone: Path) -> None:
-        problems = Problems()
-        with problems.gather(f"{url}: "):
+        with located(f"{url}: "):
             open_challenge(read_folder(clone), name, lookup.config(folder))
-        problems.raise_any()
 
     workspace.add_submodule(folder.resolve(), url, path, accept)
     terminal.say(f"Added {path} as a submodule, and committed it. To prove it sound: dome check {name}")

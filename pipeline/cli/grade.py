@@ -10,7 +10,7 @@ from pipeline.grading.cache import ResultCache
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, JudgeError, Problems
+from pipeline.model.errors import BadInput, JudgeError, located
 from pipeline.model.files import Tree
 from pipeline.model.links import without_links
 from pipeline.model.outcomes import Grade, Verdict
@@ -49,10 +49,8 @@ def _read_source(source: Path, challenge: Path) -> Tree:
         source /= challenge.name
     # Links are resolved within the challenge where the source is a part of it, as its fixed version is.
     root = challenge if source.resolve().is_relative_to(challenge) else source.resolve()
-    problems = Problems()
-    with problems.gather(f"{root}/"):
+    with located(f"{root}/"):
         files = without_links(read_folder(root))
-    problems.raise_any()
     return files if root == source.resolve() else files.under(str(source.resolve().relative_to(root)))
 
 

@@ -8,7 +8,7 @@ from pipeline.contest.challenges import Opened, open_challenge
 from pipeline.contest.config import CONFIG, Config, read_config
 from pipeline.kinds.table import KINDS
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import BadInput, located
 from pipeline.model.files import File, Tree
 from pipeline.repos.folders import read_folder
 
@@ -50,8 +50,5 @@ def challenge(path: Path, overrides: Mapping[str, Any] | None = None) -> Opened:
     """With the settings of the contest that it lies in, if any."""
     real = path.resolve()
     around = config(real.parents[1]) if real.parent.name == "challenges" else _DEFAULTS
-    problems = Problems()
-    with problems.gather(f"{path}: "):
-        opened = open_challenge(read_folder(path), real.name, around, overrides)
-    problems.raise_any()
-    return opened
+    with located(f"{path}: "):
+        return open_challenge(read_folder(path), real.name, around, overrides)

@@ -18,7 +18,7 @@ from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Contender, Playable
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, JudgeError, Problems
+from pipeline.model.errors import BadInput, JudgeError, located
 from pipeline.model.files import Tree
 from pipeline.model.limits import MAX_BUILT
 from pipeline.model.links import without_links
@@ -94,10 +94,8 @@ def _contender(path: Path) -> Contender:
     if not path.exists():
         raise BadInput(f"{path} does not exist. Give a bot's entry file, or its folder.")
     home, main = (path, None) if path.is_dir() else (path.parent, path.name)
-    problems = Problems()
-    with problems.gather(f"{home}/"):
+    with located(f"{home}/"):
         files = without_links(read_folder(home), lambda link: not link.startswith(".") and "/." not in link)
-    problems.raise_any()
     if sum(file.size for file in files.values()) > MAX_BUILT // 2:
         raise BadInput(f"{home}/ holds over {wording.size(MAX_BUILT // 2)}. Put the bot in a folder of its own.")
     return Contender(str(path), files | Tree({main: read_file(str(path))} if main else {}), main)

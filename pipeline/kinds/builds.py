@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.jobs import Job, Runner, Workshop
 from pipeline.kinds.precompiled import Precompiled
 from pipeline.model import wording
 from pipeline.model.files import Tree
@@ -40,6 +40,10 @@ class Build(Job[Built]):
             return Built(False, wording.excerpt(done.log) or (f"The build ended with status {done.status}.",))
         workshop.builds.put(self.key, done.files)
         return Built(True)
+
+    async def through(self, run: Runner) -> Built:
+        """With nothing to build, no job is queued."""
+        return await run(self) if self.argv else Built(True)
 
     def products(self, workshop: Workshop) -> Contents | None:
         """The work folder as the build leaves it. If the cache has let it go, it is built again, which may fail."""

@@ -19,15 +19,25 @@ class JudgeError(Exception):
     for_the_team = "grading failed on our side, at no cost to you"
 
 
+@contextmanager
+def located(prefix: str) -> Iterator[None]:
+    """Says where each problem that is raised within lies."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(*(prefix + problem for problem in error.problems)) from None
+
+
 class Problems(list[str]):
     """Gathers problems, so that the user gets them all at once."""
 
     @contextmanager
     def gather(self, prefix: str = "") -> Iterator[None]:
         try:
-            yield
+            with located(prefix):
+                yield
         except BadInput as error:
-            self.extend(prefix + problem for problem in error.problems)
+            self.extend(error.problems)
 
     def raise_any(self) -> None:
         if self:

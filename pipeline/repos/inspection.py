@@ -9,7 +9,7 @@ import pygit2
 from pygit2.enums import FileMode
 
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import BadInput, Problems, located
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.links import without_links
@@ -108,10 +108,8 @@ def _without_links(tree: Tree, limits: PushLimits) -> dict[str, File]:
     """The files as grading will see them: each challenge's folder alone, with copies in place of links."""
     files = {path: replace(file, link=False) for path, file in tree.items() if "/" not in path}
     for name, folder in tree.by_folder().items():
-        problems = Problems()
-        with problems.gather(f"{wording.clip(name)}/"):
+        with located(f"{wording.clip(name)}/"):
             files |= without_links(folder, most=limits.files).at(name)
-        problems.raise_any()
         if len(files) > limits.files:
             raise BadInput(f"the links in {wording.clip(name)}/ add up to more than {limits.files} files. Remove them.")
     for path in files.keys() - tree.keys():

@@ -22,13 +22,6 @@ from pipeline.model.state import State
 from pipeline.repos import trees
 from pipeline.repos.writing import write_commit, write_tree
 
-# Every path is relative, so that the state folder can move.
-_OWN_FILES = {
-    "HEAD": f"ref: {MAIN}\n",
-    "config": "[core]\nrepositoryformatversion = 0\nbare = true\nhooksPath = ../../shared/hooks\n"
-    "[include]\npath = ../../shared/config\n",
-    "objects/info/alternates": "../../../shared/objects\n",
-}
 _SHARED_CONFIG = """\
 [core]
 # A push is on disk before it is acknowledged.
@@ -84,7 +77,7 @@ class TeamRepos:
             draft = self.folder / f".{team}"
             for name in ("objects/info", "objects/pack", "refs/heads"):
                 (draft / name).mkdir(parents=True, exist_ok=True)
-            for name, text in {**_OWN_FILES, MAIN: f"{welcome}\n"}.items():
+            for name, text in self._own_files(team, welcome).items():
                 (draft / name).write_text(text)
         if new:
             os.sync()  # Once for all, where each file by itself would take minutes.
@@ -112,6 +105,17 @@ class TeamRepos:
     def read_folder(self, team: str, folder_id: str) -> Tree:
         path = self.path(team)
         return without_links(trees.read_tree(path, trees.root_of(trees.repository(path), folder_id)))
+
+    def _own_files(self, team: str, welcome: str) -> dict[str, str]:
+        # Relative, so that the state folder can move.
+        shared = os.path.relpath(self._shared, self.path(team))
+        return {
+            "HEAD": f"ref: {MAIN}\n",
+            MAIN: f"{welcome}\n",
+            "config": f"[core]\nrepositoryformatversion = 0\nbare = true\nhooksPath = {shared}/hooks\n"
+            f"[include]\npath = {shared}/config\n",
+            "objects/info/alternates": f"../{shared}/objects\n",
+        }
 
     def _refs(self, team: str) -> DiskRefsContainer:
         return DiskRefsContainer(self.path(team))

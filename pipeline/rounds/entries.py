@@ -46,8 +46,9 @@ class Entries:
         for name, kind in self._kinds.items():
             if before.get(f"{name}/") != after.get(f"{name}/"):
                 old, new = (self._folder(team, ids.get(f"{name}/")) for ids in (before, after))
-                if graded := kind.entry(new).changed_from(kind.entry(old)):
-                    entries[name] = kind.entry(new)
+                entry = kind.entry(new)
+                if graded := entry.changed_from(kind.entry(old)):
+                    entries[name] = entry
                 ignored += [f"{name}/{path}" for path in sorted({*new.changed_from(old)} - {*graded})]
         others = {path for path, _ in before.items() ^ after.items()} - {f"{name}/" for name in self._kinds}
         return Changes(entries, ignored + sorted(others))

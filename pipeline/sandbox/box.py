@@ -26,10 +26,10 @@ _OWN_PROCESSES = 8
 
 
 @cache
-def _runner() -> bytes:
-    """Compiled, which saves each sandbox a few milliseconds."""
-    spec: Any = find_spec("pipeline.sandbox.runner")
-    return marshal.dumps(spec.loader.get_code(spec.name))
+def compiled(module: str) -> bytes:
+    """One of our modules that runs inside, marshalled, which saves each start a few milliseconds."""
+    spec: Any = find_spec(module)
+    return marshal.dumps(spec.loader.get_code(module))
 
 
 @cache
@@ -53,7 +53,8 @@ class Box:
                 os.pwrite(fd, content, 0)
                 return fd
 
-            files = {name: descriptor(data) for name, data in {**bubblewrap.ETC, "/runner": _runner()}.items()}
+            given = {**bubblewrap.ETC, "/runner": compiled("pipeline.sandbox.runner")}
+            files = {name: descriptor(data) for name, data in given.items()}
             rules = descriptor(_filter())
             cpu = stack.enter_context(self._cgroup.cpu_counter().open()).fileno() if self._cgroup else -1
             doors = self._cgroup.doors() if self._cgroup else []

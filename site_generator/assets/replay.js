@@ -65,7 +65,7 @@ async function load() {
   $("talk").replaceChildren(...match.players.map((name, seat) => {
     const row = document.createElement("tr");
     row.append(Object.assign(document.createElement("th"), { textContent: `${seat}: ${name}`, className: `seat${seat}` }));
-    Object.assign(row.insertCell(), { className: "n" }).textContent = 1 + match.ranks.filter((rank) => rank < match.ranks[seat]).length;
+    Object.assign(row.insertCell(), { className: "n" }).textContent = match.ranks[seat];
     for (let cell = 0; cell < 2; cell++) row.insertCell().className = "said";
     return row;
   }));

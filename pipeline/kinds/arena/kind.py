@@ -52,7 +52,7 @@ class Arena:
 
     async def _build(self, files: Tree, run: Runner, main: str | None = None) -> Program:
         program = bots.bot(self._compiler, files, main or bots.entry_file(self._compiler, files))
-        if program.build.argv and not (built := await run(program.build)).ok:
+        if not (built := await program.build.through(run)).ok:
             raise Unbuildable(*built.notes)
         return program
 

@@ -2,13 +2,12 @@
 
 import base64
 import json
-import marshal
 import os
 import zlib
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.util import MAGIC_NUMBER, find_spec
+from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from pipeline.kinds.arena.settings import ArenaLimits
@@ -22,7 +21,7 @@ from pipeline.model.matches import Played, Player
 from pipeline.model.outcomes import Verdict
 from pipeline.model.settings import MIB
 from pipeline.sandbox import toolchains
-from pipeline.sandbox.box import Box
+from pipeline.sandbox.box import Box, compiled
 from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Command, Content, Run, contents
 
@@ -35,13 +34,8 @@ _LARGEST_RESULTS = 100_000
 
 @cache
 def _referee() -> dict[str, Content]:
-    """Compiled, which saves each match a few milliseconds."""
-    files = {}
-    for module in ("pipeline.sdk", "pipeline.kinds.arena.wire", "pipeline.kinds.arena.referee"):
-        spec: Any = find_spec(module)
-        code = marshal.dumps(spec.loader.get_code(module))
-        files[f"{module.replace('.', '/')}.pyc"] = Content(MAGIC_NUMBER + bytes(12) + code)
-    return files
+    modules = "pipeline.sdk", "pipeline.kinds.arena.wire", "pipeline.kinds.arena.referee"
+    return {f"{name.replace('.', '/')}.pyc": Content(MAGIC_NUMBER + bytes(12) + compiled(name)) for name in modules}
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Suite:
                 ("There is no src/ folder in this challenge's folder, or that folder is gone.",),
             )
         build = self._build(entry)
-        if build.argv and not (built := await run(build)).ok:
+        if not (built := await build.through(run)).ok:
             return Trial(Verdict.BUILD_ERROR, (), built.notes)
         limits = self.settings.limits.for_tests()
 

@@ -122,7 +122,7 @@ class Builder:
                 raise JudgeError(
                     f"The {role} is not in one language that we know: {wording.some(list(files))}."
                 ) from None
-        if program.build.argv and not (built := await run(program.build)).ok:
+        if not (built := await program.build.through(run)).ok:
             raise JudgeError("\n  ".join([f"The {role} does not build.", *built.notes]))
         return program
 

@@ -52,7 +52,7 @@ class Trials:
     ) -> Trial:
         """With `only`, the verdict is that group's, and there is no score."""
         task = self.builder.task
-        if program.build.argv and not (built := await run(program.build)).ok:
+        if not (built := await program.build.through(run)).ok:
             return Trial(Verdict.BUILD_ERROR, task.worst, notes=built.notes)
         judging = Judging(self.builder, program, await self.builder.rig(run), seconds, run, is_exhaustive, is_hurried)
         root = await judging.judge(only or task.root)
