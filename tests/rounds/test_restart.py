@@ -6,6 +6,7 @@ import shutil
 import signal
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -108,7 +109,8 @@ def test_at_start_up_a_stamp_is_confirmed_only_if_its_ref_moved(server, tmp_path
     gits = [pid for pid, line in server.children().items() if "receive" in line]
     server.kill()
     for pid in gits:
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # The hook's Python may have been about to end.
+            os.kill(pid, signal.SIGKILL)
     gate.unlink()
     push.communicate()
     server.launch().ask("round")

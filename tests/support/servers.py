@@ -1,5 +1,6 @@
 """A real `dome serve`, and teams' clones of it."""
 
+import glob
 import json
 import os
 import signal
@@ -20,6 +21,14 @@ from tests.support.contests import commit_all, write
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def _of_process(path):
+    """Empty for a process or thread that has just ended."""
+    try:
+        return path.read_text(errors="replace")
+    except (FileNotFoundError, ProcessLookupError):
+        return ""
 
 
 class Server:
@@ -60,9 +69,9 @@ class Server:
         """By process id, the command line of everything that the server has started."""
         found, parents = {}, [self.process.pid]
         for parent in parents:
-            for listing in Path(f"/proc/{parent}/task").glob("*/children"):
-                for pid in map(int, listing.read_text().split()):
-                    found[pid] = Path(f"/proc/{pid}/cmdline").read_text(errors="replace")
+            for listing in glob.glob(f"/proc/{parent}/task/*/children"):
+                for pid in map(int, _of_process(Path(listing)).split()):
+                    found[pid] = _of_process(Path(f"/proc/{pid}/cmdline"))
                     parents.append(pid)
         return found
 
