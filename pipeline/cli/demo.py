@@ -59,4 +59,4 @@ def run(port: int) -> None:
             clones = [(name, access.clone_url(name.lower()), root / name) for name in _RIVALS]
             await asyncio.gather(*(simulation.play(*clone, pace=2 + 7 * n) for n, clone in enumerate(clones)))
 
-        serve.run(contest, Address("127.0.0.1", port), None, None, play)
+        serve.run(contest, serve.Options(Address("127.0.0.1", port)), play)

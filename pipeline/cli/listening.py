@@ -18,6 +18,7 @@ class Address:
     url: str | None = None
     certificate: Path | None = None
     key: Path | None = None
+    ssh_port: int | None = None
 
     def __post_init__(self) -> None:
         if self.key and not self.certificate:

@@ -5,6 +5,7 @@ import resource
 import signal
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, aclosing, closing, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from typing import Any
 from aiohttp import web
 
 from pipeline.cli import host, jury, lookup, terminal
+from pipeline.cli.executors import Grading
 from pipeline.cli.listening import Address
 from pipeline.cli.opening import Opening
+from pipeline.cli.website import Website
 from pipeline.gateway import desk, hooks, sockets
 from pipeline.gateway.access import Access, is_loopback
 from pipeline.gateway.smart_http import SmartHttp
@@ -29,28 +32,32 @@ from pipeline.rounds.loops import Tasks
 from pipeline.store import database, folder, mongod
 from pipeline.store.contests import Contests
 from pipeline.store.results import StoredResults
-from site_generator.site import Site
 
 # Runs beside the server, once it is up.
 Companion = Callable[[Live, Access], Coroutine[Any, Any, None]]
 Answer = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
-# A push needs one sandbox to build and two for its tests.
-_SPARE_SANDBOXES = 3
 
 
-def run(
-    contest: Path, address: Address, mongo: str | None, jobs: int | None, companion: Companion | None = None
-) -> None:
+@dataclass(frozen=True)
+class Options:
+    address: Address
+    grading: Grading = field(default_factory=Grading)
+    mongo: str | None = None
+    publish: str | None = None
+
+
+def run(contest: Path, options: Options, companion: Companion | None = None) -> None:
     lookup.require_contest(contest)
     host.check_programs()
     terminal.show_log()
     # Each waiting push holds several descriptors.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with suppress(asyncio.CancelledError):
-        asyncio.run(_serve(contest.resolve(), address, mongo, jobs, companion or partial(_announce, address)))
+        asyncio.run(_serve(contest.resolve(), options, companion or partial(_announce, options.address)))
 
 
-async def _serve(path: Path, address: Address, mongo: str | None, jobs: int | None, companion: Companion) -> None:
+async def _serve(path: Path, options: Options, companion: Companion) -> None:
+    address, mongo = options.address, options.mongo
     loop, main = asyncio.get_running_loop(), asyncio.current_task()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if main and signal.getsignal(number) is not signal.SIG_IGN:
@@ -72,13 +79,14 @@ async def _serve(path: Path, address: Address, mongo: str | None, jobs: int | No
             await asyncio.to_thread(host.fetch, mongod.PACKAGES)
             mongo = await stack.enter_async_context(mongod.private_server(state.database))
         db = await stack.enter_async_context(database.connect(mongo))
-        executor = stack.enter_context(host.executor(pool, jobs, state.builds, _SPARE_SANDBOXES))
+        executor = await stack.enter_async_context(options.grading.executor(pool, state))
         grader = stack.enter_context(closing(Grader(executor, StoredResults(db))))
         contest, setup = await opening.open(db, grader)
 
         access = Access(address.handed_out(http_socket), await Contests(db).tokens(contest.terms))
         tasks = await stack.enter_async_context(aclosing(Tasks()))
-        site = Site(state.site, state.staging)
+        site = Website(path, state, options.publish)
+        await stack.enter_async_context(site.running(lambda: live.publisher.rebuild()))
         live = await go_live(
             contest, setup, state, db, grader, tasks=tasks, write_site=site.write, address=access.receipt_url
         )

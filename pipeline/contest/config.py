@@ -2,34 +2,22 @@
 
 import re
 import shlex
-from datetime import datetime
 from difflib import get_close_matches
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.limits import PushLimits
-from pipeline.model.settings import Count, Number, Seconds, Settings, read_toml, validate
+from pipeline.model.settings import Count, Instant, Number, Seconds, Settings, read_toml, validate
 from pipeline.model.terms import Resource
 from pipeline.rules.table import RULES
 
 CONFIG = "contest.toml"
 _USUAL = ("oxygen", "energy")
 _FULL = Fraction(1000)
-
-
-def _instant(value: object) -> float:
-    example = "such as 2027-03-01T09:00:00-05:00"
-    try:
-        time = datetime.fromisoformat(str(value))
-    except ValueError:
-        raise ValueError(f"should be a date, a time and an offset, {example}") from None
-    if not time.tzinfo:
-        raise ValueError(f"has no offset, so it could mean any time zone. Add yours, {example}")
-    return time.timestamp()
 
 
 def _rules(name: str) -> str:
@@ -41,7 +29,7 @@ def _rules(name: str) -> str:
 class ScheduleSettings(Settings):
     rounds: Count = 36
     round_length: Annotated[Seconds, Field(ge=1)] = 300.0
-    start: Annotated[float, BeforeValidator(_instant)] | None = None
+    start: Instant | None = None
 
 
 class ResourceSettings(Settings):

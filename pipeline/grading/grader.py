@@ -42,6 +42,7 @@ class Executor(Protocol):
 @dataclass(eq=False)
 class _Ticket:
     job: Job[Any]
+    key: str
     waiters: dict[asyncio.Future[Any], Want] = field(default_factory=dict)
     failures: int = 0
 
@@ -64,15 +65,16 @@ class Grader:
     def backlog(self) -> int:
         return len(self._tickets)
 
-    def runner(self, want: Want) -> Runner:
+    def runner(self, want: Want, salt: str = "") -> Runner:
+        """Under a new `salt`, as for a rejudge, no earlier result is used."""
+
         async def run(job: Job[R]) -> R:
-            result: R = await self._result(job, want)
+            result: R = await self._result(job, job.key + salt, want)
             return result
 
         return run
 
-    async def _result(self, job: Job[Any], want: Want) -> Any:
-        key = job.key
+    async def _result(self, job: Job[Any], key: str, want: Want) -> Any:
         unknown = key not in self._recent and key not in self._tickets
         if unknown and self._results and (stored := await self._results.get(key)) is not None:
             self._remember(key, decode(job.result, stored))
@@ -80,7 +82,7 @@ class Grader:
             self._recent[key] = self._recent.pop(key)
             return self._recent[key][0]
 
-        ticket = self._tickets.setdefault(key, _Ticket(job))
+        ticket = self._tickets.setdefault(key, _Ticket(job, key))
         waiter = asyncio.get_running_loop().create_future()
         if want not in ticket.waiters.values():
             self._line.join(ticket, want)
@@ -101,11 +103,11 @@ class Grader:
         return result
 
     def _forget_if_unwanted(self, ticket: _Ticket) -> None:
-        if not ticket.waiters and ticket not in self._running and self._tickets.get(ticket.job.key) is ticket:
-            del self._tickets[ticket.job.key]
+        if not ticket.waiters and ticket not in self._running and self._tickets.get(ticket.key) is ticket:
+            del self._tickets[ticket.key]
 
     def _is_due(self, ticket: _Ticket, want: Want) -> bool:
-        is_open = self._tickets.get(ticket.job.key) is ticket
+        is_open = self._tickets.get(ticket.key) is ticket
         return is_open and ticket not in self._running and want in ticket.waiters.values()
 
     def _busy(self) -> Counter[str]:
@@ -116,7 +118,7 @@ class Grader:
             return
         while len(self._running) < self._executor.slots and (taken := self._line.take(self._is_due, self._busy())):
             ticket, owner = taken
-            task = asyncio.create_task(self._work(ticket.job))
+            task = asyncio.create_task(self._work(ticket))
             self._running[ticket] = owner, task
             task.add_done_callback(partial(self._finish, ticket))
         if not self._running:
@@ -140,14 +142,14 @@ class Grader:
         later = asyncio.get_running_loop().call_later
         self._review = later(GRACE_SECONDS, self._make_way, waiting) if self._running else None
 
-    async def _work(self, job: Job[Any]) -> Any:
+    async def _work(self, ticket: _Ticket) -> Any:
         try:
-            result = await self._executor.execute(job)
+            result = await self._executor.execute(ticket.job)
         except Exception as error:
             raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
         if self._results:
-            await self._results.put(job.key, encode(result))
-        return self._remember(job.key, result)
+            await self._results.put(ticket.key, encode(result))
+        return self._remember(ticket.key, result)
 
     def _finish(self, ticket: _Ticket, task: asyncio.Task[Any]) -> None:
         del self._running[ticket]
@@ -161,7 +163,7 @@ class Grader:
                 self._line.join(ticket, want)
             self._forget_if_unwanted(ticket)
         else:
-            del self._tickets[ticket.job.key]
+            del self._tickets[ticket.key]
             for waiter in ticket.waiters:
                 if not waiter.done():
                     waiter.set_exception(error) if error else waiter.set_result(task.result())

@@ -16,7 +16,7 @@ from pipeline.model.files import Tree
 from pipeline.model.limits import LimitSettings
 from pipeline.model.matches import Played
 from pipeline.model.outcomes import Audience, Detail, Grade, Outcome, Verdict
-from pipeline.model.settings import Number, Settings
+from pipeline.model.settings import Instant, Number, RoundOrInstant, Settings
 from pipeline.model.terms import Policy
 
 
@@ -31,6 +31,10 @@ class ChallengeSettings(Settings):
     produces: dict[str, Number] | None = None
     limits: LimitSettings = Field(default_factory=LimitSettings)
     toolchain: tuple[str, ...] = ()
+    # A round or a time.
+    opens: RoundOrInstant = 1
+    due: Instant | None = None
+    late_factor: Annotated[Number, Field(ge=0, le=1)] = Fraction(0)
 
     def policy(self) -> Policy | None:
         """A kind that is scored by attempts, and not by rounds, says here how they count."""
@@ -142,6 +146,8 @@ class Format:
     scaffold: Path
     # Whether a path in such a folder matters, so that a link there must hold.
     reads: Callable[[Tree, str], bool] = lambda files, path: True
+    # Whether a team's result depends on the other teams' entries.
+    has_rivals: bool = False
 
 
 def build_error(notes: tuple[str, ...]) -> Outcome:

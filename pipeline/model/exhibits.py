@@ -1,8 +1,11 @@
 """What a round of a challenge shows to everyone, beyond its outcomes. Teams are named by id."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+# Gives a team's public id. Every block has `renamed`, for a board that shows aliases.
+Rename = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,9 @@ class Ratings:
 
     values: Mapping[str, float]
     form: Literal["ratings"] = "ratings"
+
+    def renamed(self, new: Rename) -> Self:
+        return replace(self, values={new(team): value for team, value in self.values.items()})
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,9 @@ class Matrix:
     cells: tuple[tuple[str, ...], ...]
     form: Literal["matrix"] = "matrix"
 
+    def renamed(self, new: Rename) -> Self:
+        return replace(self, teams=tuple(map(new, self.teams)))
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -32,6 +41,9 @@ class Replay:
     transcript: str
     form: Literal["replay"] = "replay"
 
+    def renamed(self, new: Rename) -> Self:
+        return replace(self, players=tuple(map(new, self.players)))
+
 
 @dataclass(frozen=True)
 class Fixtures:
@@ -39,6 +51,9 @@ class Fixtures:
 
     rows: tuple[tuple[tuple[str, ...], int, tuple[int, ...]], ...]
     form: Literal["fixtures"] = "fixtures"
+
+    def renamed(self, new: Rename) -> Self:
+        return replace(self, rows=tuple((tuple(map(new, seats)), seed, ranks) for seats, seed, ranks in self.rows))
 
 
 Block = Ratings | Matrix | Replay | Fixtures

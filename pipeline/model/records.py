@@ -1,13 +1,11 @@
 """What happened in a contest. Times are seconds since the epoch, by the server's clock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
-from pipeline.model.exhibits import Exhibit
 from pipeline.model.outcomes import Outcome, Verdict
-from pipeline.model.terms import Terms
 
 MAIN = "refs/heads/main"
 TRY = "refs/heads/try"
@@ -75,6 +73,9 @@ class Clock:
     events: tuple[Event, ...] = ()
     # The rounds that are sealed and may not have settled yet.
     seals: tuple[Seal, ...] = ()
+    # While it is paused: since when, and the jury's message.
+    paused: float | None = None
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,13 @@ class Gauge:
 @dataclass(frozen=True)
 class Standing:
     team: str
-    rank: int
+    # None for a guest, and for a team that is disqualified.
+    rank: int | None
     score: Fraction
     gauges: Mapping[str, Gauge]
     died: int | None = None
     penalty: int = 0
+    is_disqualified: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,15 +174,3 @@ class Setup:
     starter: str
     # By challenge: the settings that were worked out for this version.
     settled: Mapping[str, Mapping[str, Any]]
-
-
-@dataclass(frozen=True)
-class Board:
-    """All that is known once a round has settled. Only `views` may show it to anyone."""
-
-    terms: Terms
-    clock: Clock
-    round: Round
-    # By team and challenge, oldest first.
-    history: Mapping[tuple[str, str], list[Status]]
-    exhibits: Sequence[Exhibit]

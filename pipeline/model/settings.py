@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
@@ -48,13 +49,34 @@ def exact(value: object) -> Fraction:
     return Fraction(str(value))
 
 
+def _instant(value: object) -> float:
+    example = "such as 2027-03-01T09:00:00-05:00"
+    try:
+        time = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"should be a date, a time and an offset, {example}") from None
+    if not time.tzinfo:
+        raise ValueError(f"has no offset, so it could mean any time zone. Add yours, {example}")
+    return time.timestamp()
+
+
+def _round_or_instant(value: object) -> int | float:
+    if type(value) is int and 1 <= value <= 10**6:
+        return value
+    try:
+        return _instant(value)
+    except ValueError as error:
+        raise ValueError(f"is no round's number, and {error}") from None
+
+
 _bytes = _quantity(_BYTES, '"256 MB"')
-_seconds = _quantity(_SECONDS, '"90s", "5m" or "1h30m"')
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(le=10**8)]
-SecondsOrZero = Annotated[
-    float, BeforeValidator(lambda v: 0 if str(v) in ("0", "0s") else _seconds(v)), Field(le=10**8)
-]
+seconds = _quantity(_SECONDS, '"90s", "5m" or "1h30m"')
+Seconds = Annotated[float, BeforeValidator(seconds), Field(le=10**8)]
+SecondsOrZero = Annotated[float, BeforeValidator(lambda v: 0 if str(v) in ("0", "0s") else seconds(v)), Field(le=10**8)]
 Bytes = Annotated[int, BeforeValidator(lambda value: int(_bytes(value))), Field(le=1 << 40)]
+Instant = Annotated[float, BeforeValidator(_instant)]
+# A round is an int, and a time is a float.
+RoundOrInstant = Annotated[int | float, BeforeValidator(_round_or_instant)]
 Number = Annotated[Fraction, BeforeValidator(exact)]
 Count = Annotated[int, Field(strict=True, ge=1, le=10**6)]
 

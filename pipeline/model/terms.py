@@ -14,6 +14,8 @@ class Team:
     # A head start, where the teams file gives one.
     score: Fraction = Fraction(0)
     levels: Mapping[str, Fraction] = field(default_factory=dict)
+    # A guest is listed, but takes no rank.
+    is_guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Challenge:
     produces: Mapping[str, Fraction]
     # With a policy it is scored by its attempts, and without one by each round's outcome.
     policy: Policy | None = None
+    # Whether a team's result depends on the other teams' entries.
+    has_rivals: bool = False
+    # What is pushed after `due` earns its fraction times `late_factor`.
+    due: float | None = None
+    late_factor: Fraction = Fraction(0)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Schedule:
     rounds: int
     round_length: float
     start: float | None
+    freeze_after: int | None = None
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from dulwich.objects import ObjectID
 from dulwich.refs import DiskRefsContainer, Ref
 from dulwich.repo import Repo
 
+from pipeline.model.board import Board
 from pipeline.model.documents import encode
 from pipeline.model.exhibits import Fixtures
 from pipeline.model.files import File, Tree
-from pipeline.model.records import MAIN, Board, Receipt
+from pipeline.model.records import MAIN, Receipt, Round
 from pipeline.model.state import FORMAT
 from pipeline.repos import trees
 from pipeline.repos.writing import write_commit, write_tree
@@ -41,22 +42,21 @@ class Ledger:
         root = trees.root_of(trees.repository(self._path), tip)
         return int(json.loads(root["round.json"].read_raw())["round"])
 
-    def record(self, board: Board, receipts: Sequence[Receipt], seed: str) -> None:
+    def record(self, board: Board, done: Round, receipts: Sequence[Receipt], seed: str) -> None:
         """Does nothing if the last commit says the same."""
-        tree = write_tree(self._store, _files(board, receipts, seed))
+        tree = write_tree(self._store, _files(board, done, receipts, seed))
         tip = self._tip()
         if tip and str(trees.root_of(trees.repository(self._path), tip).id) == tree:
             return
-        message = f"Round {board.round.number}" if board.round.number else "Open the ledger"
-        self._refs[_MAIN] = ObjectID(write_commit(self._store, tree, tip, message, board.round.seal.time).encode())
+        message = f"Round {done.number}" if done.number else "Open the ledger"
+        self._refs[_MAIN] = ObjectID(write_commit(self._store, tree, tip, message, done.seal.time).encode())
 
     def _tip(self) -> str | None:
         found = self._refs.read_ref(_MAIN)
         return found.decode() if found else None
 
 
-def _files(board: Board, receipts: Sequence[Receipt], seed: str) -> Tree:
-    done = board.round
+def _files(board: Board, done: Round, receipts: Sequence[Receipt], seed: str) -> Tree:
     contest = {"format": FORMAT, "seed_sha256": hashlib.sha256(seed.encode()).hexdigest(), **encode(board.terms)}
     summary = {"round": done.number, "closed": done.seal.time, "version": done.version}
     verdicts = (

@@ -8,6 +8,8 @@ from typing import Any
 
 from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
+from pipeline.model.board import Board
+from pipeline.model.files import Tree
 from pipeline.model.records import Receipt, Setup
 from pipeline.model.state import State
 from pipeline.repos.ledger import Ledger
@@ -28,7 +30,6 @@ from pipeline.store.database import Database
 from pipeline.store.receipts import Receipts
 from pipeline.store.rounds import Rounds
 from pipeline.views import jury
-from pipeline.views.public import PublicView
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ async def go_live(
     grader: Grader,
     *,
     tasks: Tasks,
-    write_site: Callable[[PublicView], None],
+    write_site: Callable[[Board, Tree], None],
     address: Callable[[Receipt], str],
 ) -> Live:
     """Goes on from wherever the contest was, with its loops running in `tasks`."""

@@ -5,11 +5,12 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pipeline.model.board import Board
+from pipeline.model.files import Tree
 from pipeline.repos.ledger import Ledger
 from pipeline.rounds.loops import Signal, persist
 from pipeline.rounds.scheduler import Scheduler
 from pipeline.store.receipts import Receipts
-from pipeline.views.public import PublicView, public_view
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ class Publisher:
     receipts: Receipts
     ledger: Ledger
     seed: str
-    write_site: Callable[[PublicView], None]
+    write_site: Callable[[Board, Tree], None]
     changed: Signal
     # The round on the site, and the open round and deadline that the site shows with it.
     _shown: tuple[int, int, float | None] = (-1, 0, None)
@@ -32,6 +33,10 @@ class Publisher:
 
     async def until_published(self, number: int, open_round: int) -> None:
         await self.changed.until(lambda: self._shown[0] >= number and self._shown[1] >= open_round)
+
+    def rebuild(self) -> None:
+        self._shown = -1, 0, None
+        self.changed.send()
 
     def _is_behind(self) -> bool:
         settled, clock = self.scheduler.settled.number, self.scheduler.timekeeper.clock
@@ -48,10 +53,12 @@ class Publisher:
             # Round 0 is recorded again when the contest is changed before its start.
             for each in range(self.ledger.last_round() + 1 if number else 0, number + 1):
                 known = board if each == number else await store.board(each)
-                await asyncio.to_thread(self.ledger.record, known, await self.receipts.of_round(each), self.seed)
+                await asyncio.to_thread(
+                    self.ledger.record, known, await store.one(each), await self.receipts.of_round(each), self.seed
+                )
 
         # Both run to their end, so that a retry never meets a thread of this try.
-        site = asyncio.to_thread(lambda: self.write_site(public_view(board)))
+        site = asyncio.to_thread(lambda: self.write_site(board, Tree()))
         for result in await asyncio.gather(record(), site, return_exceptions=True):
             if isinstance(result, BaseException):
                 raise result

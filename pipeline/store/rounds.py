@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pipeline.model.board import Board, Snapshot
 from pipeline.model.documents import decode, encode
 from pipeline.model.exhibits import Exhibit
-from pipeline.model.records import Board, Round, Status
+from pipeline.model.records import Round, Status
 from pipeline.store.contests import Contests
 from pipeline.store.database import HASTY, Database
 
@@ -56,4 +57,10 @@ class Rounds:
             self.history(number),
             self._exhibits(number),
         )
-        return Board(terms, clock, decode(Round, done), history, shown)
+        past = decode(list[Round], await self.db.rounds.find({"_id": {"$lte": number}}).sort("_id").to_list())
+        timeline = [Snapshot.of(each.standings) for each in past]
+        kept = {key: tuple(statuses) for key, statuses in history.items()}
+        return Board(terms, clock, number, number, decode(Round, done).standings, timeline, kept, shown)
+
+    async def one(self, number: int) -> Round:
+        return decode(Round, await self.db.rounds.find_one({"_id": number}))

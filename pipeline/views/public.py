@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import Any, Literal
 
 from pipeline.model import wording
+from pipeline.model.board import Board
 from pipeline.model.exhibits import Exhibit
 from pipeline.model.outcomes import Verdict
-from pipeline.model.records import Board, Clock, Standing, Status, Tally
+from pipeline.model.records import Clock, Standing, Status, Tally
 from pipeline.model.terms import Challenge, Team, Terms
 from pipeline.views.exhibits import Showcase, showcase
 
@@ -32,7 +33,7 @@ class Place:
     id: str
     name: str
     category: str
-    rank: int
+    rank: int | None
     score: Number
     penalty: int
     died: int | None
@@ -131,10 +132,9 @@ def public_view(board: Board) -> PublicView:
         return Cell(system, _spells(history), earned, tally.tries, tally.pending, tally.minute, is_first)
 
     teams = tuple(
-        TeamView(place, tuple(cell(place.id, *each) for each in systems))
-        for place in places(terms, board.round.standings)
+        TeamView(place, tuple(cell(place.id, *each) for each in systems)) for place in places(terms, board.standings)
     )
-    number = board.round.number
+    number = board.round
     return PublicView(
         terms.title,
         terms.rules,
@@ -186,7 +186,7 @@ def _system(challenge: Challenge) -> SystemView:
     return SystemView(challenge.name, challenge.title, challenge.description, challenge.language, points, produces)
 
 
-def _spells(history: list[Status]) -> tuple[Spell, ...]:
+def _spells(history: Sequence[Status]) -> tuple[Spell, ...]:
     # Alike results are merged, so that the page does not tell when a team pushed.
     firsts = [
         next(alike) for _, alike in groupby(history, lambda s: (s.tally.verdict, s.tally.fraction, s.provisional))

@@ -200,4 +200,5 @@ FORMAT = Format(
     manifests=lambda files: {},
     open=Arena,
     scaffold=bundled.CHALLENGES / "rps",
+    has_rivals=True,
 )

@@ -1,0 +1,43 @@
+"""Commands that set up a contest folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context
+
+from pipeline.cli.commands.options import Json
+
+app = typer.Typer()
+
+
+@app.command()
+def init(context: Context, folder: Annotated[Path | None, Argument(metavar="DIR")] = None) -> None:
+    """Start a contest in DIR."""
+    from pipeline.cli import authoring
+
+    authoring.init(folder or context.obj)
+
+
+@app.command()
+def new(context: Context, kind: str, name: str) -> None:
+    """Make a small working challenge to start from."""
+    from pipeline.cli import authoring
+
+    authoring.new(context.obj, kind, name)
+
+
+@app.command()
+def add(context: Context, url: str, name: Annotated[str | None, Argument()] = None) -> None:
+    """Add a challenge's repository as a submodule."""
+    from pipeline.cli import authoring
+
+    authoring.add(context.obj, url, name)
+
+
+@app.command()
+def teams(context: Context, file: Annotated[Path | None, Argument()] = None, as_json: Json = False) -> None:
+    """List the teams as they are read from FILE, or from the contest's teams file."""
+    from pipeline.cli import authoring
+
+    authoring.teams(context.obj, file, as_json)

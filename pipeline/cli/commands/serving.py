@@ -1,0 +1,58 @@
+"""Commands that run a server, and that ready a machine for one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Context, Option
+
+from pipeline.cli.commands.options import Jobs, Json, Port
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(port: Port = 8000) -> None:
+    """Run a sample contest, with simulated teams and a seat for you."""
+    from pipeline.cli import demo
+
+    demo.run(port)
+
+
+@app.command()
+def serve(
+    context: Context,
+    host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8000,
+    ssh_port: Annotated[
+        int | None,
+        Option(min=0, max=65535, metavar="P", help="Serve git over SSH too. [default: 2222 where HTTP cannot]"),
+    ] = None,
+    url: Annotated[str | None, Option(help="The address that teams are given, as behind a proxy.")] = None,
+    certificate: Annotated[Path | None, Option(metavar="FILE", help="Serve HTTPS with this PEM chain.")] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="Its private key, if in a file of its own.")] = None,
+    mongo: Annotated[
+        str | None, Option(metavar="URL", envvar="DOME_MONGO_URL", help="Your own MongoDB, in place of a private one.")
+    ] = None,
+    publish: Annotated[
+        str | None, Option(metavar="COMMAND", help="A shell command to run in the site's folder after each build.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Run the contest, in the foreground."""
+    from pipeline.cli import executors, listening, serve
+
+    address = listening.Address(host, port, url, certificate, key, ssh_port)
+    serve.run(context.obj, serve.Options(address, executors.Grading(jobs), mongo, publish))
+
+
+@app.command()
+def doctor(
+    context: Context,
+    install: Annotated[bool, Option("--install", help="Fetch the toolchains that the contest pins.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check that this machine can run a contest, and prove each language in the sandbox."""
+    from pipeline.cli import doctor
+
+    raise typer.Exit(doctor.run(context.obj, install, as_json))

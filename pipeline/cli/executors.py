@@ -1,0 +1,23 @@
+"""Where `serve` has its jobs run."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from pipeline.cli import host
+from pipeline.grading.grader import Executor
+from pipeline.model.state import State
+from pipeline.sandbox.pool import Pool
+
+# A push needs one sandbox to build and two for its tests.
+_SPARE_SANDBOXES = 3
+
+
+@dataclass(frozen=True)
+class Grading:
+    jobs: int | None = None
+
+    @asynccontextmanager
+    async def executor(self, pool: Pool, state: State) -> AsyncIterator[Executor]:
+        with host.executor(pool, self.jobs, state.builds, _SPARE_SANDBOXES) as local:
+            yield local

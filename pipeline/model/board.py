@@ -1,0 +1,68 @@
+"""The contest as one audience may see it."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pipeline.model.exhibits import Exhibit
+from pipeline.model.records import Clock, Event, Standing, Status
+from pipeline.model.terms import Terms
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A round's standings, small enough to keep for every round. Each column is by seat."""
+
+    # By team.
+    seats: Mapping[str, int]
+    # 0 for a team with no rank.
+    ranks: Sequence[int]
+    scores: Sequence[float]
+    penalties: Sequence[int]
+    # By resource.
+    levels: Mapping[str, Sequence[float]]
+
+    @staticmethod
+    def of(standings: Sequence[Standing], before: "Snapshot | None" = None) -> "Snapshot":
+        rows = sorted(standings, key=lambda standing: standing.team)
+        seats = {standing.team: seat for seat, standing in enumerate(rows)}
+        resources = dict.fromkeys(name for row in rows for name in row.gauges)
+        return Snapshot(
+            before.seats if before and before.seats == seats else seats,
+            array("i", (row.rank or 0 for row in rows)),
+            array("d", (float(row.score) for row in rows)),
+            array("i", (row.penalty for row in rows)),
+            {
+                name: array("f", (float(row.gauges[name].level) if name in row.gauges else 0 for row in rows))
+                for name in resources
+            },
+        )
+
+
+@dataclass(frozen=True)
+class Board:
+    """Teams and challenges that `terms` does not list may be in the timeline, history and exhibits. Leave them out."""
+
+    # Only the challenges that are open, and none before the start. A board that names nobody has no teams.
+    terms: Terms
+    clock: Clock
+    # The last round that has settled, and the last whose results are shown: an earlier one while it is frozen.
+    closed: int
+    round: int
+    # The best first, with guests in their places and the disqualified last.
+    standings: Sequence[Standing]
+    # For each round from 0 to `round`.
+    timeline: Sequence[Snapshot]
+    # By team and challenge, oldest first. A tuple is replaced when it grows, so an unchanged one is the same object.
+    history: Mapping[tuple[str, str], tuple[Status, ...]]
+    # Those of `round`, and the ratings of earlier rounds.
+    exhibits: Sequence[Exhibit]
+    # By challenge, in Markdown.
+    statements: Mapping[str, str] = field(default_factory=dict)
+    # Oldest first.
+    announcements: Sequence[Event] = ()
+    is_frozen: bool = False
+    # While it is frozen, by team and challenge: how many attempts it hides.
+    hidden: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    # After a thaw: the round after which it had been frozen.
+    thawed_from: int | None = None
