@@ -58,6 +58,7 @@ def open_challenge(folder: Tree, name: str, config: Config, settled: Mapping[str
     with problems.gather():
         settings = validate(form.settings, values, places.__getitem__)
     settings = settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
+    settings = settings.in_contest(config.bases, config.schedule.round_length)
     # Even with bad settings, to list the folder's problems too.
     with problems.gather():
         kind = form.open(files, settings, languages(config))

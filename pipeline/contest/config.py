@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from pipeline.kinds.bases import Base
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.limits import PushLimits
@@ -49,6 +50,8 @@ class Config(Settings):
     toolchain: tuple[str, ...] = ()
     # Changes to the rows of the table of languages, and new rows.
     languages: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    # By the name that a Dockerfile gives after FROM.
+    bases: dict[str, Base] = Field(default_factory=dict)
     # Each kind validates its own.
     challenges: dict[str, dict[str, Any]] = Field(default_factory=dict)
 

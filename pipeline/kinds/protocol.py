@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Protocol, runtime_checkable
+from typing import Annotated, Any, Protocol, Self, runtime_checkable
 
 from pydantic import Field
 
+from pipeline.kinds.bases import Base
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.model.errors import JudgeError
@@ -39,6 +40,10 @@ class ChallengeSettings(Settings):
     def policy(self) -> Policy | None:
         """A kind that is scored by attempts, and not by rounds, says here how they count."""
         return None
+
+    def in_contest(self, bases: Mapping[str, Base], round_length: float) -> Self:
+        """A kind takes here what it needs of the contest's own settings."""
+        return self
 
 
 @dataclass(frozen=True)
