@@ -56,7 +56,32 @@ class Fixtures:
         return replace(self, rows=tuple((tuple(map(new, seats)), seed, ranks) for seats, seed, ranks in self.rows))
 
 
-Block = Ratings | Matrix | Replay | Fixtures
+@dataclass(frozen=True)
+class Battle:
+    """One team's solver against another's generator."""
+
+    solver: str
+    generator: str
+    # What the solver reached, such as "20" or "85%".
+    result: str
+    # Each fight in order: its round within the battle, its size, its score from 0 to 1, and how it ended.
+    # "forfeit" means that the generator failed.
+    fights: tuple[tuple[int, int, float, Literal["won", "lost", "forfeit"]], ...]
+
+
+@dataclass(frozen=True)
+class Battles:
+    battles: tuple[Battle, ...]
+    # Whether the fights differ in size. If not, a chart shows their scores.
+    by_size: bool
+    form: Literal["battles"] = "battles"
+
+    def renamed(self, new: Rename) -> Self:
+        battles = (replace(each, solver=new(each.solver), generator=new(each.generator)) for each in self.battles)
+        return replace(self, battles=tuple(battles))
+
+
+Block = Ratings | Matrix | Replay | Fixtures | Battles
 
 
 @dataclass(frozen=True)
