@@ -10,6 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from pipeline.model import wording
 from pipeline.model.errors import BadInput
 
 Packages = tuple[str, ...]
@@ -29,8 +30,13 @@ def is_fetched(packages: Packages) -> bool:
     return (prefix(packages) / ".complete").exists()
 
 
-def fetch(packages: Packages) -> Path:
-    """Shows a progress bar on a terminal."""
+def installed(packages: Packages) -> Packages:
+    """Each package that came with these, as name=version=build."""
+    return tuple(sorted("=".join(path.stem.rsplit("-", 2)) for path in prefix(packages).glob("conda-meta/*.json")))
+
+
+def fetch(packages: Packages, exactly: Packages = ()) -> Path:
+    """`exactly` is what another machine has `installed` for them. Shows a progress bar on a terminal."""
     target = prefix(packages)
     if is_fetched(packages):
         return target
@@ -42,7 +48,7 @@ def fetch(packages: Packages) -> Path:
             # The sandbox's user must be able to read them.
             umask = os.umask(0o022)
             try:
-                asyncio.run(_install(packages, target))
+                asyncio.run(_install(exactly or packages, target))
             finally:
                 os.umask(umask)
                 # rattler's thread is still in Python as it wakes us, and aborts the process if we exit at once.
@@ -68,6 +74,7 @@ async def _install(packages: Packages, target: Path) -> None:
             subprocess.run([target / "bin/ghc-pkg", "recache"], check=True)
     except Exception as error:  # rattler's exceptions share no base class
         raise BadInput(
-            f"Could not fetch {', '.join(packages)} from conda-forge. Check the name and the network, and try again.",
+            f"Could not fetch {wording.some(packages, 5)} from conda-forge. "
+            "Check the name and the network, and try again.",
             *str(error).splitlines(),
         ) from error

@@ -11,6 +11,7 @@ from pipeline.cli import host, lookup, terminal
 from pipeline.contest.config import CONFIG, languages
 from pipeline.contest.contest import gather_contest
 from pipeline.grading.grader import Grader
+from pipeline.grading.inventory import is_pinned
 from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.programs import Compiler
@@ -95,8 +96,9 @@ def _mongodb() -> str:
 
 def _toolchain(pinned: conda.Packages, install: bool) -> Row:
     def check() -> str:
+        host.check_cache()
         if install:
-            host.fetch(pinned)
+            host.fetch_toolchain(pinned)
         if not conda.is_fetched(pinned):
             raise BadInput(f"{', '.join(pinned)}: not fetched yet. Run `dome doctor --install` while you are online.")
         return f"{', '.join(pinned)}: fetched"
@@ -112,14 +114,9 @@ async def _languages(compilers: list[Compiler], run: Runner, report: Callable[[R
         except JudgeError as error:
             return Row(name, None if compiler.lacks(name) else False, str(error))
         row = Row(name, proved.ok, proved.detail)
-        return replace(row, detail=f"{row.detail} (pinned)") if _is_pinned(compiler, name) else row
+        return replace(row, detail=f"{row.detail} (pinned)") if is_pinned(compiler, name) else row
 
     # A challenge's own toolchain is listed only for the languages that it brings.
-    wanted = [(c, name) for c in compilers for name in c.languages if c is compilers[0] or _is_pinned(c, name)]
+    wanted = [(c, name) for c in compilers for name in c.languages if c is compilers[0] or is_pinned(c, name)]
     for proof in [asyncio.create_task(prove(*each)) for each in wanted]:
         report(await proof)
-
-
-def _is_pinned(compiler: Compiler, name: str) -> bool:
-    programs = compiler.languages[name].needs
-    return bool(compiler.pinned) and any((conda.prefix(compiler.pinned) / "bin" / each).exists() for each in programs)

@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from pipeline.cli import host
-from pipeline.grading.grader import Executor
+from pipeline.grading.machines import Executor
+from pipeline.grading.remote.address import Broker
 from pipeline.model.state import State
 from pipeline.sandbox.pool import Pool
 
@@ -16,8 +17,15 @@ _SPARE_SANDBOXES = 3
 @dataclass(frozen=True)
 class Grading:
     jobs: int | None = None
+    broker: Broker | None = None
 
     @asynccontextmanager
     async def executor(self, pool: Pool, state: State) -> AsyncIterator[Executor]:
         with host.executor(pool, self.jobs, state.builds, _SPARE_SANDBOXES) as local:
-            yield local
+            if not self.broker:
+                yield local
+                return
+            from pipeline.grading.remote.fleet import open_fleet
+
+            async with open_fleet(self.broker, local, state.root.parent) as fleet:
+                yield fleet

@@ -1,7 +1,9 @@
 """Readies this machine: fetches the programs that we bring, and proves the sandbox."""
 
+import asyncio
 import re
 import shutil
+import signal
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -47,18 +49,34 @@ def check_programs() -> str:
     return version
 
 
-def fetch(packages: conda.Packages) -> None:
+def cancel_on_signals() -> None:
+    """Ctrl-C, or a request to stop, cancels the current task, once."""
+    loop, main = asyncio.get_running_loop(), asyncio.current_task()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if main and signal.getsignal(number) is not signal.SIG_IGN:
+            loop.add_signal_handler(number, lambda: main.cancelling() or main.cancel())
+
+
+def fetch(packages: conda.Packages, exactly: conda.Packages = ()) -> None:
     if not conda.is_fetched(packages):
         terminal.complain(f"Fetching {', '.join(packages)} from conda-forge, once, into {conda.cache_folder()}")
-        conda.fetch(packages)
+        conda.fetch(packages, exactly)
+
+
+def check_cache() -> None:
+    if any(folder.is_relative_to("/tmp") for folder in (conda.cache_folder(), conda.cache_folder().resolve())):
+        raise BadInput("No sandbox would see a toolchain in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
+
+
+def fetch_toolchain(pinned: conda.Packages, exactly: conda.Packages = ()) -> None:
+    if pinned:
+        check_cache()
+        fetch(pinned, exactly)
 
 
 def fetch_toolchains(challenges: Iterable[Opened]) -> None:
     for challenge in challenges:
-        if challenge.settings.toolchain:
-            if conda.cache_folder().is_relative_to("/tmp"):
-                raise BadInput("No sandbox would see a toolchain in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
-            fetch(challenge.settings.toolchain)
+        fetch_toolchain(challenge.settings.toolchain)
 
 
 @contextmanager

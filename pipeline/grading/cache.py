@@ -22,6 +22,9 @@ class Shelf:
         self._capacity = capacity
         self._room = 0
 
+    def __contains__(self, key: str) -> bool:
+        return (self._folder / key).exists()
+
     def read(self, key: str) -> memoryview | None:
         try:
             os.utime(self._folder / key)
@@ -32,9 +35,9 @@ class Shelf:
         return stored[4:] if stored[:4] == zlib.crc32(stored[4:]).to_bytes(4) else None
 
     def write(self, key: str, data: bytes) -> None:
-        self._room -= _footprint(len(data))
-        if self._room < 0:
+        if self._room < _footprint(len(data)):
             self._make_room()
+        self._room -= _footprint(len(data))
         with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
             file.writelines([zlib.crc32(data).to_bytes(4), data])
         os.replace(file.name, self._folder / key)

@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Protocol, TypeVar
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import Line, Urgency, Want, to_displace
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.model.documents import decode, encode
@@ -14,6 +15,8 @@ from pipeline.model.errors import JudgeError
 
 R = TypeVar("R")
 TRIES = 3
+# A job that so many workers have lost may be what ends them, and stays on the server.
+_LOSSES = 2
 # How long a push waits before a job gives way to it, and how long a job that nobody wants runs on.
 GRACE_SECONDS = 0.15
 # Results kept in memory, by the length of their repr.
@@ -29,22 +32,28 @@ class Results(Protocol):
     async def put(self, key: str, result: Any) -> None: ...
 
 
-class Executor(Protocol):
-    slots: int
-
-    async def execute(self, job: Job[R]) -> R:
-        """Cancelling it stops the job."""
-
-    def rest(self) -> None:
-        """Says that there is nothing to do for now."""
-
-
 @dataclass(eq=False)
 class _Ticket:
     job: Job[Any]
     key: str
     waiters: dict[asyncio.Future[Any], Want] = field(default_factory=dict)
     failures: int = 0
+    losses: int = 0
+
+    @cached_property
+    def toolchains(self) -> Toolchains:
+        return toolchains_of(self.job)
+
+    @property
+    def urgency(self) -> Urgency:
+        return min((want.urgency for want in self.waiters.values()), default=Urgency.LATER)
+
+
+class _Running(NamedTuple):
+    # Whose turn it took.
+    owner: str
+    machine: Machine
+    task: asyncio.Task[Any]
 
 
 class Grader:
@@ -56,14 +65,21 @@ class Grader:
         self._remembered = 0
         self._tickets: dict[str, _Ticket] = {}
         self._line: Line[_Ticket] = Line()
-        # In the order in which they started, each with the owner whose turn it took.
-        self._running: dict[_Ticket, tuple[str, asyncio.Task[Any]]] = {}
+        # In the order in which they started.
+        self._running: dict[_Ticket, _Running] = {}
         self._review: asyncio.TimerHandle | None = None
         self._closed = False
+        executor.watch(self._dispatch)
 
     @property
     def backlog(self) -> int:
         return len(self._tickets)
+
+    @property
+    def executors(self) -> list[Load]:
+        """This machine, and then each worker."""
+        busy = self._loads()
+        return [Load(each.name, each.slots, busy[each], each.note) for each in self._executor.machines()]
 
     def runner(self, want: Want, salt: str = "") -> Runner:
         """Under a new `salt`, as for a rejudge, no earlier result is used."""
@@ -111,40 +127,62 @@ class Grader:
         return is_open and ticket not in self._running and want in ticket.waiters.values()
 
     def _busy(self) -> Counter[str]:
-        return Counter(owner for owner, _ in self._running.values())
+        return Counter(running.owner for running in self._running.values())
+
+    def _loads(self) -> Counter[Machine]:
+        return Counter(running.machine for running in self._running.values())
+
+    def _fits(self, ticket: _Ticket, machine: Machine) -> bool:
+        return machine.has(ticket.toolchains) and (ticket.losses < _LOSSES or machine is self._executor.machines()[0])
 
     def _dispatch(self) -> None:
         if self._closed:
             return
-        while len(self._running) < self._executor.slots and (taken := self._line.take(self._is_due, self._busy())):
+        machines, loads, busy = self._executor.machines(), self._loads(), self._busy()
+
+        def places(ticket: _Ticket) -> list[Machine]:
+            return [machine for machine in free if self._fits(ticket, machine)]
+
+        while (free := [machine for machine in machines if loads[machine] < machine.slots]) and (
+            taken := self._line.take(self._is_due, busy, lambda ticket: bool(places(ticket)))
+        ):
             ticket, owner = taken
-            task = asyncio.create_task(self._work(ticket))
-            self._running[ticket] = owner, task
+            # A push is answered soonest here, so other work goes to the workers first.
+            is_push = ticket.urgency is Urgency.PUSH
+            machine = max(places(ticket), key=lambda m: ((m is machines[0]) == is_push, m.slots - loads[m]))
+            task = asyncio.create_task(self._work(ticket, machine))
+            self._running[ticket] = _Running(owner, machine, task)
             task.add_done_callback(partial(self._finish, ticket))
-        if not self._running:
+            loads[machine] += 1
+            busy[owner] += 1
+        if not loads[machines[0]]:
             self._executor.rest()
-        elif not self._review:
+        if self._running and not self._review:
             self._review = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._make_way, None)
 
     def _make_way(self, waited_before: object) -> None:
         """Stops jobs that nobody wants, and one that is in the way of a push. Any job can be run again."""
-        for ticket, (_, task) in self._running.items():
+        for ticket, running in self._running.items():
             if not ticket.waiters:
-                task.cancel()
+                running.task.cancel()
         waiting = self._line.first_left_out(self._is_due, self._busy())
         if waiting and waiting is waited_before:
             held = [
-                (ticket, Want(min((w.urgency for w in ticket.waiters.values()), default=Urgency.LATER), owner))
-                for ticket, (owner, _) in self._running.items()
+                (ticket, Want(ticket.urgency, running.owner))
+                for ticket, running in self._running.items()
+                if self._fits(waiting, running.machine)
             ]
             if victim := to_displace(held):
-                self._running[victim][1].cancel()
+                self._running[victim].task.cancel()
         later = asyncio.get_running_loop().call_later
         self._review = later(GRACE_SECONDS, self._make_way, waiting) if self._running else None
 
-    async def _work(self, ticket: _Ticket) -> Any:
+    async def _work(self, ticket: _Ticket, machine: Machine) -> Any:
         try:
-            result = await self._executor.execute(ticket.job)
+            result = await machine.execute(ticket.job)
+        except (Lost, Declined) as error:
+            ticket.losses += 1 if isinstance(error, Lost) else _LOSSES
+            raise
         except Exception as error:
             raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
         if self._results:
@@ -157,7 +195,8 @@ class Grader:
         if isinstance(error, JudgeError) and not self._closed:
             ticket.failures += 1
             log.warning("A job failed (try %d of %d): %s", ticket.failures, TRIES, error)
-        if task.cancelled() or (isinstance(error, JudgeError) and ticket.failures < TRIES):
+        is_unfinished = task.cancelled() or isinstance(error, Lost | Declined)
+        if is_unfinished or (isinstance(error, JudgeError) and ticket.failures < TRIES):
             # At the back, so that a job that keeps failing holds up nobody.
             for want in set(ticket.waiters.values()):
                 self._line.join(ticket, want)
@@ -172,5 +211,5 @@ class Grader:
 
     def close(self) -> None:
         self._closed = True
-        for _, task in self._running.values():
-            task.cancel()
+        for running in self._running.values():
+            running.task.cancel()

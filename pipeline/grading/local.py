@@ -1,9 +1,11 @@
 """Runs jobs on this machine, no more at once than it has cores."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from pipeline.grading.machines import Machine, Toolchains
 from pipeline.kinds.jobs import BuildStore, Job, Workshop
 from pipeline.sandbox.pool import Pool, Sandboxes
 
@@ -13,28 +15,43 @@ _REST_SECONDS = 0.05
 
 
 class LocalExecutor:
+    name = "server"
+    note = ""
+
     def __init__(self, pool: Pool, builds: BuildStore, slots: int, spares: int = 0) -> None:
         """While resting, it starts `spares` sandboxes for the next push."""
         self.slots = slots
-        self._pool = pool
-        self._builds = builds
+        self.pool = pool
+        self.builds = builds
         self._spares = spares
         self._threads = ThreadPoolExecutor(slots, "job")
         self._lent: set[Sandboxes] = set()
         self._resting: asyncio.TimerHandle | None = None
 
+    def machines(self) -> Sequence[Machine]:
+        return [self]
+
+    def watch(self, changed: Callable[[], None]) -> None:
+        """Its slots never change."""
+
+    def has(self, toolchains: Toolchains) -> bool:
+        return True
+
     async def execute(self, job: Job[R]) -> R:
+        return await self.execute_in(Workshop(Sandboxes(self.pool), self.builds), job)
+
+    async def execute_in(self, workshop: Workshop, job: Job[R]) -> R:
         self._wake()
-        self._lent.add(sandboxes := Sandboxes(self._pool))
+        self._lent.add(sandboxes := workshop.sandboxes)
         try:
-            return await asyncio.wrap_future(self._threads.submit(job.execute, Workshop(sandboxes, self._builds)))
+            return await asyncio.wrap_future(self._threads.submit(job.execute, workshop))
         finally:
             sandboxes.interrupt()
             self._lent.discard(sandboxes)
 
     def rest(self) -> None:
         self._wake()
-        self._resting = asyncio.get_running_loop().call_later(_REST_SECONDS, self._pool.keep_ready, self._spares)
+        self._resting = asyncio.get_running_loop().call_later(_REST_SECONDS, self.pool.keep_ready, self._spares)
 
     def _wake(self) -> None:
         if self._resting:

@@ -31,16 +31,23 @@ class Line(Generic[T]):
     def join(self, item: T, want: Want) -> None:
         self._queues[want.urgency].setdefault(want.owner, deque()).append(item)
 
-    def take(self, is_due: Callable[[T, Want], bool], busy: Counter[str]) -> tuple[T, str] | None:
-        """The next item and its owner. Items that are no longer due are dropped on the way."""
+    def take(
+        self, is_due: Callable[[T, Want], bool], busy: Counter[str], fits: Callable[[T], bool]
+    ) -> tuple[T, str] | None:
+        """The next item and its owner. An owner whose first item `fits` no free slot is passed over, and keeps its
+        turn. Items that are no longer due are dropped on the way."""
         for urgency, queues in self._queues.items():
-            while queues:
-                owner = next((owner for owner in queues if not busy[owner]), None) or min(queues, key=busy.__getitem__)
-                queue = queues.pop(owner)
-                item = queue.popleft()
+            for owner in sorted(queues, key=lambda owner: busy.get(owner, 0)):
+                queue = queues[owner]
+                while queue and not is_due(queue[0], Want(urgency, owner)):
+                    queue.popleft()
+                if queue and not fits(queue[0]):
+                    continue
+                del queues[owner]
                 if queue:
-                    queues[owner] = queue
-                if is_due(item, Want(urgency, owner)):
+                    item = queue.popleft()
+                    if queue:
+                        queues[owner] = queue
                     return item, owner
         return None
 

@@ -8,6 +8,7 @@ import pytest
 
 from pipeline.grading.cache import ResultCache, Shelf
 from pipeline.grading.grader import TRIES, Grader
+from pipeline.grading.local import LocalExecutor
 from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.jobs import Job
 from pipeline.model.errors import JudgeError
@@ -26,12 +27,16 @@ class Echo(Job[str]):
         return self.word.upper()
 
 
-class OneSlot(list):
-    slots = 1
+class OneSlot(LocalExecutor):
+    """It lends a job a list, in place of a workshop."""
+
+    def __init__(self):
+        self.slots = 1
+        self.words = []
 
     async def execute(self, job):
         await asyncio.sleep(0.001)
-        return job.execute(self)
+        return job.execute(self.words)
 
     def rest(self):
         pass
@@ -47,7 +52,7 @@ def ran(requests, results=None):
         assert await asyncio.gather(*jobs) == [word.upper() for word, *_ in requests]
 
     asyncio.run(main())
-    return executor
+    return executor.words
 
 
 def test_pushes_go_first_and_teams_take_turns():
@@ -82,7 +87,7 @@ def test_a_job_that_nobody_wants_any_more_is_dropped_and_a_failure_is_not_kept()
         assert grader.backlog == 0
 
     asyncio.run(main())
-    assert executor == ["first"] + ["fail"] * 2 * TRIES
+    assert executor.words == ["first"] + ["fail"] * 2 * TRIES
 
 
 def test_a_shelf_stays_within_its_size_and_ignores_a_torn_file(tmp_path):

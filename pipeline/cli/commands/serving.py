@@ -9,6 +9,7 @@ from typer import Context, Option
 from pipeline.cli.commands.options import Jobs, Json, Port
 
 app = typer.Typer()
+_BROKER = "DOME_BROKER_URL"
 
 
 @app.command()
@@ -38,12 +39,36 @@ def serve(
         str | None, Option(metavar="COMMAND", help="A shell command to run in the site's folder after each build.")
     ] = None,
     jobs: Jobs = None,
+    broker: Annotated[
+        str | None,
+        Option(metavar="URL", envvar=_BROKER, help="Give jobs to workers too, through this Valkey or Redis."),
+    ] = None,
 ) -> None:
     """Run the contest, in the foreground."""
-    from pipeline.cli import executors, listening, serve
+    from pipeline.cli import brokers, executors, listening, serve
 
     address = listening.Address(host, port, url, certificate, key, ssh_port)
-    serve.run(context.obj, serve.Options(address, executors.Grading(jobs), mongo, publish))
+    grading = executors.Grading(jobs, brokers.read(broker) if broker else None)
+    serve.run(context.obj, serve.Options(address, grading, mongo, publish))
+
+
+@app.command()
+def worker(
+    broker: Annotated[str, Option(metavar="URL", envvar=_BROKER, help="The Valkey or Redis that the server uses.")],
+    name: Annotated[str | None, Option(help="What the server calls it. [default: the host's name]")] = None,
+    without: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Programs or libraries of the server's that no entry needs. May be repeated."),
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Run jobs for a server on another machine, in the foreground."""
+    from pipeline.cli import brokers
+
+    address = brokers.read(broker)
+    from pipeline.cli import worker
+
+    worker.run(address, name, without or [], jobs)
 
 
 @app.command()

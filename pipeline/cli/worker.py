@@ -1,0 +1,49 @@
+"""`dome worker`: proves this machine, and then runs a server's jobs on it."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+
+from pipeline import conda
+from pipeline.cli import host, terminal
+from pipeline.grading.cache import Shelf
+from pipeline.grading.machines import Lost
+from pipeline.grading.remote.address import Broker
+from pipeline.grading.remote.link import Link, our_version
+from pipeline.grading.remote.outfit import Outfit
+from pipeline.grading.remote.worker import Worker
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.settings import MIB
+from pipeline.sandbox.pool import Pool
+
+_FILES = 4096 * MIB
+_SPARE_SANDBOXES = 2
+
+
+def run(broker: Broker, name: str | None, without: Sequence[str], jobs: int | None) -> None:
+    terminal.show_log()
+    # We say in one line that the broker is away. These would repeat it, with tracebacks.
+    for noisy in ("celery", "kombu"):
+        logging.getLogger(noisy).setLevel(logging.CRITICAL)
+    host.check_programs()
+    with host.sandboxes([]) as pool, suppress(asyncio.CancelledError):
+        if not pool.cgroup:
+            raise BadInput(f"A worker needs a cgroup to hold teams' code to its limits. {host.CGROUP_FIX}")
+        asyncio.run(_work(broker, name or socket.gethostname(), without, jobs, pool))
+
+
+async def _work(broker: Broker, name: str, without: Sequence[str], jobs: int | None, pool: Pool) -> None:
+    host.cancel_on_signals()
+    cache = conda.cache_folder() / "worker"
+    with host.executor(pool, jobs, cache / "builds", _SPARE_SANDBOXES) as local:
+        async with aclosing(Link(broker)) as link:
+            with suppress(Lost):
+                await link.check()
+            terminal.say(f"Worker {name}: gitdome {our_version()}, {wording.count(local.slots, 'slot')}.")
+            terminal.say("Proving its languages. Ctrl-C stops the worker.")
+            outfit = Outfit(local, host.fetch_toolchain, without)
+            await outfit.prove(())
+            await Worker(name, link, local, outfit, Shelf(cache / "files", _FILES)).run()

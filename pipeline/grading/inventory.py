@@ -1,0 +1,112 @@
+"""What a toolchain offers a job, in terms that can be compared between machines.
+
+A job's key holds only a fingerprint of the server's toolchain, which means nothing elsewhere. So a worker's result may
+be stored under that key only if the worker has all that the server has.
+"""
+
+import asyncio
+import hashlib
+import os
+import platform
+import stat
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.grading.cache import ResultCache
+from pipeline.grading.local import LocalExecutor
+from pipeline.kinds.languages import LANGUAGES, Language
+from pipeline.kinds.programs import Compiler
+from pipeline.kinds.proofs import Proof, Proved
+from pipeline.model import wording
+from pipeline.model.documents import decode, encode
+from pipeline.model.limits import LimitSettings
+from pipeline.sandbox import toolchains
+
+_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin")
+_LIBRARIES = ("include/*", "lib/python3*/*-packages/*", "lib/node_modules/*", "share/java/*", "share/perl5/*")
+# What a compiler or a runtime may use, and a program then dies without.
+_INSTRUCTIONS = {"sse4_2", "popcnt", "abm", "avx", "avx2", "bmi1", "bmi2", "fma", "avx512f", "sve"}
+_NEVER_EXCUSED = {"sh", "make", "as", "ld", *(program for row in LANGUAGES.values() for program in row.needs)}
+
+
+@dataclass(frozen=True)
+class Inventory:
+    # Each by its name, with what tells one version from another.
+    essentials: dict[str, str]
+    extras: dict[str, str]
+    packages: conda.Packages
+
+
+def is_pinned(compiler: Compiler, name: str) -> bool:
+    programs = compiler.languages[name].needs
+    return bool(compiler.pinned) and any((conda.prefix(compiler.pinned) / "bin" / each).exists() for each in programs)
+
+
+async def take_inventory(pinned: conda.Packages, local: LocalExecutor) -> Inventory:
+    """For a pinned toolchain, only what it adds to the host's."""
+    untried = {name: row.model_copy(update={"proof": ""}) for name, row in LANGUAGES.items()}
+    essentials = {name: proved.detail for name, proved in (await _prove(untried, pinned, local)).items()}
+    if pinned:
+        return Inventory(essentials, {}, conda.installed(pinned))
+    extras = await asyncio.to_thread(lambda: dict([*_programs(), *_libraries()]))
+    essentials |= {f"the program {name}": extras.pop(name) for name in sorted(_NEVER_EXCUSED) if name in extras}
+    essentials |= {"processor": platform.machine(), "gitdome's Python": ".".join(platform.python_version_tuple()[:2])}
+    flags = _INSTRUCTIONS.intersection(Path("/proc/cpuinfo").read_text().split())
+    return Inventory(essentials, extras | {f"cpu-{flag}": "" for flag in flags}, ())
+
+
+async def broken_languages(pinned: conda.Packages, local: LocalExecutor) -> dict[str, str]:
+    """Those that are installed but cannot build and run a small program, each with the reason."""
+    return {name: proved.detail for name, proved in (await _prove(LANGUAGES, pinned, local)).items() if not proved.ok}
+
+
+def shortfall(ours: Inventory, servers: Inventory, without: Sequence[str]) -> str:
+    """What the server has and we do not, but for the extras that `without` matches. Empty if there is none."""
+    wanted = {name: mark for name, mark in servers.extras.items() if not any(fnmatchcase(name, g) for g in without)}
+    wanted = servers.essentials | dict.fromkeys(servers.packages, "") | wanted
+    found = ours.extras | dict.fromkeys(ours.packages, "") | ours.essentials
+    missing = [name for name in wanted if name not in found]
+    other = [name for name, mark in wanted.items() if found.get(name, mark) != mark]
+    gaps = {"lacks": missing, "has another version of": other}
+    return "; ".join(f"{words} {wording.some(names, 20)}" for words, names in gaps.items() if names)
+
+
+async def _prove(table: Mapping[str, Language], pinned: conda.Packages, local: LocalExecutor) -> dict[str, Proved]:
+    """A proof that passed stands until a program is installed, upgraded or removed."""
+    compiler = Compiler(table, pinned, LimitSettings().for_builds())
+    passed = ResultCache(conda.cache_folder() / "proofs")
+    found: dict[str, Proved] = {}
+    for name in table:
+        if not compiler.lacks(name) and (not pinned or is_pinned(compiler, name)):
+            proof = Proof(compiler, name)
+            key = f"{proof.key}-{compiler.toolchain.fingerprint}"
+            proved = decode(Proved, known) if (known := await passed.get(key)) else await local.execute(proof)
+            if proved.ok and not known:
+                await passed.put(key, encode(proved))
+            found[f"the language {name}"] = proved
+    return found
+
+
+def _programs() -> Iterator[tuple[str, str]]:
+    """The last of each name is the one that a sandbox finds. A binary's build id lies in its first page."""
+    visible = tuple(f"{folder.resolve()}/" for folder in toolchains.folders(()))
+    for folder in dict.fromkeys(Path(name).resolve() for name in _PROGRAMS):
+        for path in sorted(folder.glob("*")):
+            with suppress(OSError):
+                real = os.path.realpath(path)
+                info = os.stat(real)
+                if real.startswith(visible) and stat.S_ISREG(info.st_mode) and info.st_mode & 0o005 == 0o005:
+                    with open(real, "rb") as file:
+                        yield path.name, hashlib.sha256(b"%d %b" % (info.st_size, file.read(4096))).hexdigest()[:16]
+
+
+def _libraries() -> Iterator[tuple[str, str]]:
+    """By name alone. That of a Python package's metadata holds its version."""
+    for pattern in _LIBRARIES:
+        for path in sorted([*Path("/usr").glob(pattern), *Path("/usr/local").glob(pattern)]):
+            if path.name != "__pycache__":
+                yield str(path), ""

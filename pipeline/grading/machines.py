@@ -1,0 +1,71 @@
+"""What the grader asks of the machines that run its jobs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, Protocol, TypeVar
+
+from pipeline import conda
+from pipeline.kinds.jobs import Job
+from pipeline.model.files import File
+from pipeline.sandbox.toolchains import Toolchain
+
+R = TypeVar("R")
+# Each by the packages that it pins. The host's own pins none.
+Toolchains = frozenset[conda.Packages]
+
+
+class Machine(Protocol):
+    name: str
+
+    @property
+    def slots(self) -> int: ...
+
+    @property
+    def note(self) -> str:
+        """Why it takes fewer jobs than it could. Empty if all is well."""
+
+    def has(self, toolchains: Toolchains) -> bool: ...
+
+    async def execute(self, job: Job[R]) -> R:
+        """Cancelling it stops the job."""
+
+
+class Executor(Protocol):
+    def machines(self) -> Sequence[Machine]:
+        """This one first, which can run any job. Then the workers of the moment."""
+
+    def watch(self, changed: Callable[[], None]) -> None:
+        """Has `changed` called when a machine can take more than it could."""
+
+    def rest(self) -> None:
+        """Says that this machine has nothing to do for now."""
+
+
+class Lost(Exception):
+    """A worker left, or the way to it broke. That says nothing of the job."""
+
+
+class Declined(Exception):
+    """A worker could not run the job. Only the server can tell whether the job is at fault."""
+
+
+@dataclass(frozen=True)
+class Load:
+    name: str
+    slots: int
+    busy: int
+    note: str
+
+
+def toolchains_of(job: Job[Any]) -> Toolchains:
+    def walk(values: Sequence[object]) -> Iterator[conda.Packages]:
+        for value in values:
+            if isinstance(value, Toolchain):
+                yield value.pinned
+            elif isinstance(value, tuple):
+                yield from walk(value)
+            elif is_dataclass(value) and not isinstance(value, File):
+                yield from walk([getattr(value, field.name) for field in fields(value)])
+
+    # Every sandbox sees the host's, behind any that is pinned.
+    return frozenset([(), *walk([job])])

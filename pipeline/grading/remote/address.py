@@ -1,0 +1,28 @@
+"""Where the broker is. Unlike its neighbours, this module needs nothing from the `workers` extra."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int
+    database: int
+    user: str | None
+    password: str | None = field(repr=False)
+    is_elsewhere: bool
+    # Files for TLS, by the names that redis-py gives them. None for no TLS.
+    tls: Mapping[str, str] | None
+
+    def __str__(self) -> str:
+        return f"{self.place}/{self.database}"
+
+    @property
+    def place(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def tls_options(self) -> dict[str, Any]:
+        return {} if self.tls is None else {**self.tls, "ssl_cert_reqs": "required", "ssl_check_hostname": True}

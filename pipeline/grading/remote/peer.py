@@ -1,0 +1,151 @@
+"""One worker, as the server sees it: it gives orders, and answers for files and builds until the result comes."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pipeline.grading.machines import Declined, Lost, Toolchains
+from pipeline.grading.remote.link import BEAT_SECONDS, PIECE, Link, Message
+from pipeline.grading.remote.packing import checked_key, pack, pack_build, unpack_build
+from pipeline.kinds.jobs import BuildStore, Job
+from pipeline.model.documents import decode
+from pipeline.model.files import File
+
+R = TypeVar("R")
+# Counted in beats and not by the clock, so that a server that was itself held up blames nobody.
+SILENT_BEATS = 10
+# After so many jobs in a row that gave no result, a worker sits out, or it would swallow the whole line.
+_STRIKES = 3
+_BENCHED_BEATS = round(30 / BEAT_SECONDS)
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Office:
+    """What the server lends its peers."""
+
+    link: Link
+    builds: BuildStore
+    # Large transfers pass through the server's memory, so they take turns.
+    turns: asyncio.Semaphore
+    # Posts a message to a worker, with no wait.
+    tell: Callable[[str, Message], None]
+
+
+@dataclass
+class _Order:
+    task: asyncio.Task[Any]
+    messages: asyncio.Queue[Message]
+    # The worker's beats in a row that have not named it.
+    unclaimed: int = 0
+    loss: str = ""
+
+
+class Peer:
+    def __init__(self, worker: str, name: str, office: Office) -> None:
+        self.name = name
+        self.silence = 0
+        self._worker = worker
+        self._office = office
+        self._slots = 0
+        self._note = ""
+        self._toolchains: Toolchains = frozenset()
+        self._orders: dict[str, _Order] = {}
+        self._strikes = 0
+        self._benched = 0
+        self._has_left = False
+
+    @property
+    def slots(self) -> int:
+        return self._slots if () in self._toolchains and not self._benched else 0
+
+    @property
+    def note(self) -> str:
+        return f"sits out, since its last {_STRIKES} jobs failed" if self._benched else self._note
+
+    def has(self, toolchains: Toolchains) -> bool:
+        return not self._has_left and toolchains <= self._toolchains
+
+    def hear(self, message: Message) -> bool:
+        """Returns whether what it offers has changed."""
+        self.silence = 0
+        if message["say"] != "beat":
+            if order := self._orders.get(message["order"]):
+                order.messages.put_nowait(message)
+            return False
+        before = self.slots, self._toolchains, self.note
+        self._slots, self._note = int(message["slots"]), str(message["note"])
+        self._toolchains = frozenset(map(tuple, message["toolchains"]))
+        self._benched = max(self._benched - 1, 0)
+        for number in set(message["orders"]) - self._orders.keys():
+            self._office.tell(self._worker, {"stop": number})
+        for number, order in self._orders.items():
+            order.unclaimed = 0 if number in message["orders"] else order.unclaimed + 1
+            if order.unclaimed > SILENT_BEATS:
+                self._give_up(order, "The job or its result went astray.")
+        return before != (self.slots, self._toolchains, self.note)
+
+    def leave(self) -> None:
+        self._has_left = True
+        for order in self._orders.values():
+            self._give_up(order, "It left.")
+
+    def _give_up(self, order: _Order, why: str) -> None:
+        order.loss = why
+        order.task.cancel()
+
+    async def execute(self, job: Job[R]) -> R:
+        if self._has_left:
+            raise Lost
+        number, messages = secrets.token_hex(12), asyncio.Queue[Message]()
+        order = self._orders[number] = _Order(asyncio.create_task(self._attend(job, number, messages)), messages)
+        try:
+            result: R = await order.task
+        except BaseException as error:
+            self._office.tell(self._worker, {"stop": number})
+            if not order.loss and not isinstance(error, Exception):
+                raise
+            if not self._has_left:
+                self._strike(order.loss or str(error))
+            raise Lost if order.loss or isinstance(error, Lost) else Declined from error
+        finally:
+            del self._orders[number]
+        self._strikes = 0
+        return result
+
+    def _strike(self, why: str) -> None:
+        log.warning("Worker %s gave no result, so the job runs elsewhere: %s", self.name, why)
+        self._strikes += 1
+        if self._strikes >= _STRIKES:
+            self._strikes, self._benched = 0, _BENCHED_BEATS
+
+    async def _attend(self, job: Job[Any], number: str, messages: asyncio.Queue[Message]) -> Any:
+        link, builds = self._office.link, self._office.builds
+        text, files = pack(job)
+        await link.start_task(self._worker, "run", number, text)
+        while True:
+            match await messages.get():
+                case {"say": "done", "result": result}:
+                    return decode(job.result, result)
+                case {"say": "files", "ids": ids}:
+                    await self._send_files(number, {blob: files[blob] for blob in ids})
+                case {"say": "build", "key": key}:
+                    async with self._office.turns:
+                        data = pack_build(await asyncio.to_thread(builds.get, checked_key(key)))
+                        await link.send(f"down:{number}", data)
+                case {"say": "built", "key": key}:
+                    async with self._office.turns:
+                        built = unpack_build(await link.receive(f"up:{number}"))
+                        await asyncio.to_thread(builds.put, checked_key(key), built or {})
+                case message:
+                    raise Declined(message["why"])
+
+    async def _send_files(self, number: str, files: Mapping[str, File]) -> None:
+        is_large = sum(file.size for file in files.values()) > PIECE
+        async with self._office.turns if is_large else nullcontext():
+            data = await asyncio.to_thread(lambda: b"".join(file.read() for file in files.values()))
+            await self._office.link.send(f"down:{number}", data)

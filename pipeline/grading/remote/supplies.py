@@ -1,0 +1,112 @@
+"""What one job gets on a worker: its files and builds, from the cache or else the server, and proven toolchains."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from itertools import dropwhile
+from typing import Any, TypeVar
+
+from pipeline import conda
+from pipeline.grading.cache import Shelf
+from pipeline.grading.machines import Declined, Toolchains
+from pipeline.grading.remote.link import PIECE, Link, Message
+from pipeline.grading.remote.packing import pack_build, unpack, unpack_build
+from pipeline.kinds.jobs import BuildStore
+from pipeline.model.files import blob_id
+from pipeline.sandbox.box import Box
+from pipeline.sandbox.pool import Pool, Sandboxes
+from pipeline.sandbox.runs import Contents
+
+T = TypeVar("T")
+
+
+class ProvenSandboxes(Sandboxes):
+    """A sandbox would start without a toolchain that is missing, and the entry would take the blame."""
+
+    def __init__(self, pool: Pool, proven: Toolchains) -> None:
+        super().__init__(pool)
+        self._proven = proven
+
+    def take(self, pinned: conda.Packages, owner: object) -> Box:
+        if pinned not in self._proven:
+            raise Declined(f"The toolchain {', '.join(pinned)} is not proven here.")
+        return super().take(pinned, owner)
+
+
+class Supplies:
+    """Made and closed in the event loop, and used from the job's thread.
+
+    Builds pass through the server, so that an entry is built once however many machines run it.
+    """
+
+    def __init__(
+        self,
+        order: str,
+        text: str,
+        link: Link,
+        say: Callable[[Message], Awaitable[None]],
+        files: Shelf,
+        builds: BuildStore,
+    ) -> None:
+        self.job, self._sizes = unpack(text, self._read)
+        self._order = order
+        self._link = link
+        self._say = say
+        self._files = files
+        self._builds = builds
+        self._loop = asyncio.get_running_loop()
+        self._turn = threading.Lock()
+        self._transfer: Future[Any] | None = None
+        self._is_closed = False
+
+    def get(self, key: str) -> Contents | None:
+        files = self._builds.get(key)
+        if files is None and (files := unpack_build(self._wait(self._ask({"say": "build", "key": key})))) is not None:
+            self._builds.put(key, files)
+        return files
+
+    def put(self, key: str, files: Contents) -> None:
+        self._builds.put(key, files)
+        self._wait(self._upload(key, pack_build(files)))
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._transfer:
+            self._transfer.cancel()
+
+    def _read(self, blob: str) -> bytes:
+        if (cached := self._files.read(blob)) is not None:
+            return bytes(cached)
+        wanted = [blob, *self._likely_next(blob)]
+        data, at, found = self._wait(self._ask({"say": "files", "ids": wanted})), 0, []
+        for each in wanted:
+            found.append(data[at : (at := at + self._sizes[each])])
+            if blob_id(found[-1]) != each:
+                raise Declined(f"What came as the file {each} has another hash.")
+            self._files.write(each, found[-1])
+        return found[0]
+
+    def _likely_next(self, blob: str) -> list[str]:
+        """As many missing files as fit in one piece. A job that stops early never needs the rest."""
+        room, found = PIECE - self._sizes[blob], []
+        for each in list(dropwhile(blob.__ne__, self._sizes))[1:] if room > 0 else []:
+            if self._sizes[each] <= room and each not in self._files:
+                room -= self._sizes[each]
+                found.append(each)
+        return found
+
+    async def _ask(self, message: Message) -> bytes:
+        await self._say(message)
+        return await self._link.receive(f"down:{self._order}")
+
+    async def _upload(self, key: str, data: bytes) -> None:
+        await self._say({"say": "built", "key": key})
+        await self._link.send(f"up:{self._order}", data)
+
+    def _wait(self, transfer: Coroutine[Any, Any, T]) -> T:
+        with self._turn:
+            self._transfer = future = asyncio.run_coroutine_threadsafe(transfer, self._loop)
+            if self._is_closed:
+                future.cancel()
+            return future.result()

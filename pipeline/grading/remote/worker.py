@@ -1,0 +1,193 @@
+"""A worker: follows whichever server holds the broker's database, and runs its orders."""
+
+import asyncio
+import json
+import logging
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from typing import Any
+
+from pipeline import conda
+from pipeline.grading.cache import Shelf
+from pipeline.grading.inventory import Inventory
+from pipeline.grading.local import LocalExecutor
+from pipeline.grading.machines import Lost, Toolchains
+from pipeline.grading.remote.chores import Chores
+from pipeline.grading.remote.link import BEAT_SECONDS, LEASE, Link, Message, our_version, queue_of
+from pipeline.grading.remote.outfit import Outfit
+from pipeline.grading.remote.supplies import ProvenSandboxes, Supplies
+from pipeline.kinds.jobs import Workshop
+from pipeline.model.documents import decode, encode
+from pipeline.model.errors import BadInput, JudgeError
+
+_PROVING = "It is being proved."
+_RETRY_SECONDS = 60
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, name: str, link: Link, local: LocalExecutor, outfit: Outfit, files: Shelf) -> None:
+        self._name = name
+        self._id = secrets.token_hex(12)
+        self._link = link
+        self._local = local
+        self._outfit = outfit
+        self._files = files
+        self._loop = asyncio.get_running_loop()
+        self._chores = Chores()
+        self._session = ""
+        self._news = ""
+        # For each toolchain of this session's server, why we cannot take its jobs.
+        self._gaps: dict[conda.Packages, str] = {}
+        self._comparisons: dict[conda.Packages, asyncio.Task[None]] = {}
+        self._orders: dict[str, asyncio.Task[None]] = {}
+        # A stop can overtake its order, which comes another way.
+        self._stopped: deque[str] = deque(maxlen=1000)
+
+    async def run(self) -> None:
+        """Until it is cancelled."""
+        threading.Thread(target=self._consume, name="celery", daemon=True).start()
+        self._chores.start(self._keep_up())
+        self._chores.start(self._listen())
+        try:
+            await self._chores.failure
+        finally:
+            await self._chores.aclose()
+            with suppress(Lost, TimeoutError):
+                async with asyncio.timeout(1):
+                    await self._say({"say": "bye"})
+
+    def _consume(self) -> None:
+        """Celery's tasks only pass their arguments to the event loop, where a job can be stopped."""
+
+        def relay(handler: Callable[..., None], *arguments: object) -> None:
+            with suppress(RuntimeError):  # The loop has ended.
+                self._loop.call_soon_threadsafe(handler, *arguments)
+
+        def run(order: str, text: str) -> None:
+            relay(self._accept, order, text)
+
+        def beat() -> None:
+            relay(self._beat)
+
+        app = self._link.celery
+        for task in (run, beat):
+            app.task(task, name=task.__name__)
+        quiet = dict.fromkeys(("without_mingle", "without_gossip", "without_heartbeat"), True)
+        try:
+            app.WorkController(hostname=self._id, queues=[queue_of(self._id)], pool_cls="solo", **quiet).start()
+        finally:
+            relay(self._chores.fail, JudgeError("Celery has stopped. Start the worker again."))
+
+    def _report(self, news: str) -> None:
+        if news != self._news:
+            log.info("%s", news)
+        self._news = news
+
+    async def _keep_up(self) -> None:
+        is_checked = False
+        while True:
+            self._outfit.check_unchanged()
+            try:
+                if not is_checked:
+                    await self._link.check()
+                is_checked = True
+                lease = await self._link.call("GET", LEASE)
+                if not lease:
+                    self._join("")
+                    self._report(f"Waiting for a server on the broker at {self._link.broker}.")
+                else:
+                    await self._follow(json.loads(lease))
+            except Lost as error:
+                is_checked = False
+                self._join("")
+                self._report(f"Waiting for the broker at {self._link.broker}: {error}")
+            await asyncio.sleep(BEAT_SECONDS)
+
+    async def _follow(self, lease: Message) -> None:
+        if lease["version"] != our_version():
+            raise BadInput(
+                f"The server runs gitdome {lease['version']}, and this is {our_version()}. Install the same on both."
+            )
+        self._join(lease["session"])
+        self._report(f"Working for the contest at {lease['owner']}.")
+        for packages, key in lease["toolchains"]:
+            if (pinned := tuple(packages)) not in self._gaps and (found := await self._link.call("GET", key)):
+                self._gaps[pinned] = _PROVING
+                servers = decode(Inventory, json.loads(found))
+                self._comparisons[pinned] = self._chores.start(self._compare(pinned, servers))
+        # A beat takes the way that jobs take, so a worker that Celery no longer feeds falls silent.
+        if not await self._link.call("LLEN", queue_of(self._id)):
+            await self._link.start_task(self._id, "beat")
+
+    def _join(self, session: str) -> None:
+        if session != self._session:
+            for task in (*self._orders.values(), *self._comparisons.values()):
+                task.cancel()
+            self._session, self._gaps, self._comparisons = session, {}, {}
+
+    async def _compare(self, pinned: conda.Packages, servers: Inventory) -> None:
+        while gap := await self._outfit.gap(pinned, servers):
+            if gap != self._gaps[pinned]:
+                log.warning("%s", _describe(pinned, gap))
+            self._gaps[pinned] = gap
+            await asyncio.sleep(_RETRY_SECONDS)
+        log.info("Proved %s.", ", ".join(pinned) or "this machine's toolchain")
+        self._gaps[pinned] = ""
+        self._beat()
+
+    @property
+    def _proven(self) -> Toolchains:
+        return frozenset(pinned for pinned, gap in self._gaps.items() if not gap)
+
+    def _beat(self) -> None:
+        note = " ".join(_describe(pinned, gap) for pinned, gap in self._gaps.items() if gap)
+        beat = {"say": "beat", "name": self._name, "slots": self._local.slots, "note": note}
+        beat |= {"toolchains": list(self._proven), "orders": list(self._orders)}
+        self._chores.start(self._say(beat), may_fail=True)
+
+    async def _say(self, message: Message, **more: Any) -> None:
+        if self._session:
+            await self._link.post(f"server:{self._session}", {"worker": self._id, **message, **more})
+
+    async def _listen(self) -> None:
+        while True:
+            try:
+                if self._session and (message := await self._link.collect(f"worker:{self._id}")):
+                    self._stopped.append(message["stop"])
+                    if task := self._orders.get(message["stop"]):
+                        task.cancel()
+                elif not self._session:
+                    await asyncio.sleep(BEAT_SECONDS / 10)
+            except Lost:
+                await asyncio.sleep(BEAT_SECONDS)
+
+    def _accept(self, order: str, text: str) -> None:
+        if self._session and order not in self._stopped and order not in self._orders:
+            self._orders[order] = self._chores.start(self._obey(order, text), may_fail=True)
+            self._orders[order].add_done_callback(lambda _: self._forget(order))
+
+    def _forget(self, order: str) -> None:
+        del self._orders[order]
+        if not self._orders:
+            self._local.rest()
+
+    async def _obey(self, order: str, text: str) -> None:
+        say = partial(self._say, order=order)
+        try:
+            with closing(Supplies(order, text, self._link, say, self._files, self._local.builds)) as supplies:
+                workshop = Workshop(ProvenSandboxes(self._local.pool, self._proven), supplies)
+                result = await self._local.execute_in(workshop, supplies.job)
+            self._outfit.check_unchanged()
+            await say({"say": "done", "result": encode(result)})
+        except Exception as error:
+            log.warning("A job failed, and goes back to the server: %s", error)
+            await say({"say": "failed", "why": str(error) or repr(error)})
+
+
+def _describe(pinned: conda.Packages, gap: str) -> str:
+    return f"No jobs that use {', '.join(pinned)}: {gap}" if pinned else f"No jobs: {gap}"
