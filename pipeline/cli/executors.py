@@ -18,6 +18,7 @@ _SPARE_SANDBOXES = 3
 class Grading:
     jobs: int | None = None
     broker: Broker | None = None
+    prefers_workers: bool = False
 
     @asynccontextmanager
     async def executor(self, pool: Pool, state: State) -> AsyncIterator[Executor]:
@@ -27,5 +28,5 @@ class Grading:
                 return
             from pipeline.grading.remote.fleet import open_fleet
 
-            async with open_fleet(self.broker, local, state.root.parent) as fleet:
+            async with open_fleet(self.broker, local, state.root.parent, self.prefers_workers) as fleet:
                 yield fleet

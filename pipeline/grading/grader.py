@@ -133,7 +133,7 @@ class Grader:
         return Counter(running.machine for running in self._running.values())
 
     def _fits(self, ticket: _Ticket, machine: Machine) -> bool:
-        return machine.has(ticket.toolchains) and (ticket.losses < _LOSSES or machine is self._executor.machines()[0])
+        return machine.takes(ticket.toolchains) if ticket.losses < _LOSSES else machine is self._executor.machines()[0]
 
     def _dispatch(self) -> None:
         if self._closed:

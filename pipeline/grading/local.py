@@ -34,7 +34,7 @@ class LocalExecutor:
     def watch(self, changed: Callable[[], None]) -> None:
         """Its slots never change."""
 
-    def has(self, toolchains: Toolchains) -> bool:
+    def takes(self, toolchains: Toolchains) -> bool:
         return True
 
     async def execute(self, job: Job[R]) -> R:

@@ -24,7 +24,8 @@ class Machine(Protocol):
     def note(self) -> str:
         """Why it takes fewer jobs than it could. Empty if all is well."""
 
-    def has(self, toolchains: Toolchains) -> bool: ...
+    def takes(self, toolchains: Toolchains) -> bool:
+        """Whether it is for jobs that use these."""
 
     async def execute(self, job: Job[R]) -> R:
         """Cancelling it stops the job."""

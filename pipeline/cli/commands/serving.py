@@ -7,6 +7,7 @@ import typer
 from typer import Context, Option
 
 from pipeline.cli.commands.options import Jobs, Json, Port
+from pipeline.model.errors import BadInput
 
 app = typer.Typer()
 _BROKER = "DOME_BROKER_URL"
@@ -43,12 +44,17 @@ def serve(
         str | None,
         Option(metavar="URL", envvar=_BROKER, help="Give jobs to workers too, through this Valkey or Redis."),
     ] = None,
+    prefer_workers: Annotated[
+        bool, Option("--prefer-workers", help="Run a job here only if no worker could, busy or not.")
+    ] = False,
 ) -> None:
     """Run the contest, in the foreground."""
     from pipeline.cli import brokers, executors, listening, serve
 
+    if prefer_workers and not broker:
+        raise BadInput(f"--prefer-workers needs a broker. Give --broker URL, or set {_BROKER}.")
     address = listening.Address(host, port, url, certificate, key, ssh_port)
-    grading = executors.Grading(jobs, brokers.read(broker) if broker else None)
+    grading = executors.Grading(jobs, brokers.read(broker) if broker else None, prefer_workers)
     serve.run(context.obj, serve.Options(address, grading, mongo, publish))
 
 

@@ -30,9 +30,11 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def open_fleet(broker: Broker, local: LocalExecutor, contest: Path) -> AsyncIterator["Fleet"]:
+async def open_fleet(
+    broker: Broker, local: LocalExecutor, contest: Path, prefers_workers: bool
+) -> AsyncIterator["Fleet"]:
     """A broker that is away does not stop a contest: the server grades alone until it is back."""
-    async with aclosing(Link(broker)) as link, aclosing(Fleet(link, local, contest)) as fleet:
+    async with aclosing(Link(broker)) as link, aclosing(Fleet(link, local, contest, prefers_workers)) as fleet:
         await fleet.open()
         yield fleet
 
@@ -40,11 +42,12 @@ async def open_fleet(broker: Broker, local: LocalExecutor, contest: Path) -> Asy
 class Fleet:
     """It is also the first of its own machines, which is how it learns the toolchains that jobs use."""
 
-    def __init__(self, link: Link, local: LocalExecutor, contest: Path) -> None:
+    def __init__(self, link: Link, local: LocalExecutor, contest: Path, prefers_workers: bool) -> None:
         self.name, self.slots = local.name, local.slots
         self.note = ""
         self._link = link
         self._local = local
+        self._prefers_workers = prefers_workers
         self._owner = f"{socket.gethostname()}:{contest}"
         self._chores = Chores()
         self._office = Office(link, local.builds, asyncio.Semaphore(_LARGE_TRANSFERS), self._tell)
@@ -65,11 +68,13 @@ class Fleet:
     def rest(self) -> None:
         self._local.rest()
 
-    def has(self, toolchains: Toolchains) -> bool:
+    def takes(self, toolchains: Toolchains) -> bool:
         for pinned in toolchains - self._seen:
             self._seen.add(pinned)
             self._chores.start(self._take_inventory(pinned))
-        return True
+        return not (
+            self._prefers_workers and any(peer.slots and peer.takes(toolchains) for peer in self._peers.values())
+        )
 
     async def execute(self, job: Job[R]) -> R:
         return await self._local.execute(job)
@@ -79,7 +84,7 @@ class Fleet:
             await self._begin()
         except Lost as error:
             self._end(error)
-        self.has(frozenset([()]))
+        self.takes(frozenset([()]))
         self._chores.start(self._keep_up())
 
     async def aclose(self) -> None:
@@ -121,7 +126,7 @@ class Fleet:
     def _end(self, error: Exception) -> None:
         if not self.note:
             log.warning("Grading goes on without workers until the broker at %s is back: %s", self._link.broker, error)
-        self._session, self._published, self.note = "", {}, f"has no broker: {error}"
+        self._session, self._published, self.note = "", {}, f"No broker: {error}"
         for worker in list(self._peers):
             self._drop(worker, "is cut off")
 
@@ -167,13 +172,14 @@ class Fleet:
         if message["say"] == "bye":
             self._drop(worker, "has left")
         elif peer.hear(message):
-            log.info("Worker %s offers %s. %s", peer.name, wording.count(peer.slots, "slot"), peer.note)
+            log.info("%s", f"Worker {peer.name} offers {wording.count(peer.slots, 'slot')}. {peer.note}".strip())
             self._changed()
 
     def _drop(self, worker: str, why: str) -> None:
         peer = self._peers.pop(worker)
         log.info("Worker %s %s. Its jobs run elsewhere.", peer.name, why)
         peer.leave()
+        self._changed()
         self._try(self._link.call("DEL", queue_of(worker)))
 
     def _tell(self, worker: str, message: Message) -> None:

@@ -65,9 +65,9 @@ class Peer:
 
     @property
     def note(self) -> str:
-        return f"sits out, since its last {_STRIKES} jobs failed" if self._benched else self._note
+        return f"It sits out, since its last {_STRIKES} jobs failed." if self._benched else self._note
 
-    def has(self, toolchains: Toolchains) -> bool:
+    def takes(self, toolchains: Toolchains) -> bool:
         return not self._has_left and toolchains <= self._toolchains
 
     def hear(self, message: Message) -> bool:
