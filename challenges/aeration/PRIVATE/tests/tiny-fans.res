@@ -1,0 +1,2 @@
+flow 6: 7=6
+sections: 1

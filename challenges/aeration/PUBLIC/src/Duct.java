@@ -1,0 +1,26 @@
+/** The duct between two rooms, whichever is named first. */
+final class Duct {
+    private final Integer low;
+    private final Integer high;
+
+    Duct(int one, int other) {
+        low = Math.min(one, other);
+        high = Math.max(one, other);
+    }
+
+    boolean touches(Integer room) {
+        return low.equals(room) || high.equals(room);
+    }
+
+    Integer farEnd(Integer room) {
+        return low == room ? high : low;
+    }
+
+    public boolean equals(Duct other) {
+        return low.equals(other.low) && high.equals(other.high);
+    }
+
+    public int hashCode() {
+        return 31 * low + high;
+    }
+}

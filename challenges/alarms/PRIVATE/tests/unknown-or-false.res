@@ -1,0 +1,2 @@
+scan 1: a sounds
+sounding: a

@@ -1,0 +1,2 @@
+scan 3: leak sounds
+sounding: leak

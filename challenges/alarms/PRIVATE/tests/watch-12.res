@@ -1,0 +1,2 @@
+scan 3: storm sounds
+sounding: storm

@@ -1,0 +1,2 @@
+scan 4: storm sounds
+sounding: storm

@@ -1,0 +1,2 @@
+scan 2: a sounds
+sounding: a

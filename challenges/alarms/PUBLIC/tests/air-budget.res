@@ -1,0 +1,2 @@
+scan 2: leak sounds
+sounding: leak

@@ -1,0 +1,3 @@
+scan 2: stall sounds
+scan 3: stall stops
+sounding:

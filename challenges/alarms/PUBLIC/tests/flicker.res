@@ -1,0 +1,2 @@
+scan 4: stale sounds
+sounding: stale

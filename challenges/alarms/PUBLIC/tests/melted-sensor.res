@@ -1,0 +1,3 @@
+scan 2: fire sounds
+scan 4: fire stops
+sounding:

@@ -1,0 +1,2 @@
+scan 1: relay sounds
+sounding: relay

@@ -1,0 +1,1 @@
+harvested: 0 kg

@@ -1,0 +1,7 @@
+.PHONY: check clean
+
+check:
+	./tests.sh
+
+clean:
+	rm -rf out

@@ -1,0 +1,2 @@
+c1 is empty
+c1 is taken

@@ -1,0 +1,1 @@
+../PUBLIC/Makefile

@@ -1,0 +1,2 @@
+farm: 1439 Wh
+total: 1439 Wh

@@ -1,0 +1,2 @@
+dock: 100 Wh
+total: 100 Wh

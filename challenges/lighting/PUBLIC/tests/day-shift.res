@@ -1,0 +1,2 @@
+lab: 2250 Wh
+total: 2250 Wh

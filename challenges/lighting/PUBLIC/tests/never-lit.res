@@ -1,0 +1,3 @@
+dock: 0 Wh
+bunks: 10 Wh
+total: 10 Wh

@@ -1,0 +1,2 @@
+farm: 800 Wh
+total: 800 Wh

@@ -1,0 +1,2 @@
+0 p a: given
+q:

@@ -1,0 +1,2 @@
+0 p a: only 10 mg left
+p:

@@ -1,0 +1,2 @@
+short of 2 rice
+portions: 0

@@ -1,0 +1,4 @@
+spoiled A1
+served 9 from B2
+short of 3 jam
+portions: 0

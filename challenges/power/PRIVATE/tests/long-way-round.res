@@ -1,0 +1,4 @@
+first on
+second on
+third off
+supplied 21 kW

@@ -1,0 +1,1 @@
+supplied 0 kW

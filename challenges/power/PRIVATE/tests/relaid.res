@@ -1,0 +1,3 @@
+x off
+y on
+supplied 4 kW

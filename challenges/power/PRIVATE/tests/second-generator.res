@@ -1,0 +1,2 @@
+x on
+supplied 10 kW

@@ -1,0 +1,4 @@
+x on
+y on
+w off
+supplied 15 kW

@@ -1,0 +1,3 @@
+fans on
+pumps off
+supplied 20 kW

@@ -1,0 +1,3 @@
+drill off
+fans on
+supplied 10 kW

@@ -1,0 +1,3 @@
+heat on
+fans on
+supplied 30 kW

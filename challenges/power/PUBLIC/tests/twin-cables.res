@@ -1,0 +1,2 @@
+heat on
+supplied 40 kW

@@ -1,0 +1,2 @@
+#125 temperature 12.6
+#126 text "}"

@@ -1,0 +1,3 @@
+#4 restart
+#4 restart
+#4 text ""

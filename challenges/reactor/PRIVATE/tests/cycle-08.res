@@ -1,0 +1,16 @@
+0-1 probe
+2-2 (idle)
+3-4 trim
+5-5 (idle)
+6-7 trim
+8-9 vent
+10-22 log
+23-33 scram
+34-36 vent
+37-37 trim
+38-38 pump
+39-42 vent
+43-43 pump
+44-45 trim
+46-55 pump
+all done

@@ -1,0 +1,11 @@
+0-1 trim
+2-2 (idle)
+3-4 vent
+5-10 pump
+11-14 vent
+15-16 rods
+17-19 log
+20-21 rods
+22-22 log
+23-29 trim
+all done

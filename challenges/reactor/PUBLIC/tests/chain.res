@@ -1,0 +1,11 @@
+0-0 log
+1-2 pump
+3-3 log
+4-4 rods
+5-10 log
+11-12 pump
+13-14 rods
+15-17 trim
+18-18 pump
+19-19 log
+all done

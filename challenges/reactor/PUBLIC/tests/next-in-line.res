@@ -1,0 +1,12 @@
+0-1 log
+2-3 pump
+4-4 trim
+5-5 rods
+6-9 (idle)
+10-10 log
+11-12 pump
+13-14 rods
+15-16 trim
+17-17 pump
+18-18 log
+all done

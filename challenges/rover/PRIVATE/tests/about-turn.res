@@ -1,0 +1,2 @@
+charge 13
+charge 7

@@ -1,0 +1,7 @@
+charge 21
+charge 5
+charge 24
+charge 21
+charge 21
+charge 5
+charge 24

@@ -1,0 +1,2 @@
+no way
+no way

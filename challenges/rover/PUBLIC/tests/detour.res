@@ -1,0 +1,2 @@
+charge 10
+charge 7

@@ -1,0 +1,3 @@
+charge 19
+charge 13
+charge 13

@@ -1,0 +1,3 @@
+charge 10
+charge 9
+charge 12

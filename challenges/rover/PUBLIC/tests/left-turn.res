@@ -1,0 +1,2 @@
+charge 5
+charge 5

@@ -1,0 +1,3 @@
+charge 2
+charge 14
+no way

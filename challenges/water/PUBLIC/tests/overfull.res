@@ -1,0 +1,2 @@
+main spills 20
+main 100/100 at 190 mg/l
