@@ -5,6 +5,7 @@ import queue
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from pipeline.cli import host, lookup, terminal
@@ -19,6 +20,7 @@ from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, Problems
 from pipeline.repos import versions
 from pipeline.repos.folders import read_folder
+from pipeline.rules.forecast import Fate, forecast
 from pipeline.views import jury
 
 _HEADINGS = ("Solution", "Expected", "Actual", "Slowest", "")
@@ -28,6 +30,7 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     """What cannot be read is bad input. The rest is checked all the same, so that all is listed at once."""
     unreadable = Problems()
     challenges: dict[str, Opened] = {}
+    fates: tuple[Fate, ...] = ()
     paths = _paths(folder, names)
     if paths:
         for path in paths:
@@ -37,8 +40,9 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     else:
         contest = gather_contest(read_folder(folder), unreadable)
         challenges |= contest.opened
+        fates = () if unreadable else forecast(contest.terms)
         if not unreadable and not as_json:
-            terminal.say(*jury.outline(contest.terms, time.time()), *_uncommitted(folder))
+            terminal.say(*jury.outline(contest.terms, time.time()), *map(_foretold, fates), *_uncommitted(folder))
     if not as_json:
         terminal.complain(*unreadable)
     found: dict[str, Findings] = {}
@@ -49,10 +53,25 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     problems = len(unreadable) + sum(len(each.problems) for each in found.values())
     if as_json:
         rows = [{"name": name, "ok": not found[name].problems, **encode(found[name])} for name in challenges]
-        terminal.say_json({"ok": not problems, "problems": unreadable, "challenges": rows})
+        ahead = [asdict(fate) | {"lowest": _lowest(fate)} for fate in fates]
+        terminal.say_json({"ok": not problems, "problems": unreadable, "forecast": ahead, "challenges": rows})
     else:
         terminal.say(f"{wording.count(problems, 'problem')} to fix." if problems else "All is sound.")
     return 2 if unreadable else 1 if problems else 0
+
+
+def _foretold(fate: Fate) -> str:
+    team = "An idle team"
+    if fate.fixes:
+        share = "every challenge" if fate.plan == "all" else f"the {len(fate.fixes)} with the fewest points"
+        team = f"A team that fixes {share} by round {max(fate.fixes.values())}"
+    if fate.died is not None:
+        return f"{team} dies in round {fate.died}."
+    return f"{team} survives (lowest: {', '.join(f'{name} {level}' for name, level in _lowest(fate).items())})."
+
+
+def _lowest(fate: Fate) -> dict[str, float]:
+    return {name: wording.number(level) for name, level in fate.lowest.items()}
 
 
 def _uncommitted(folder: Path) -> list[str]:

@@ -1,0 +1,55 @@
+"""What would become of a few imagined teams, so that an organiser can balance a contest before it runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Standing, Tallies, Tally
+from pipeline.model.terms import Challenge, Team, Terms
+from pipeline.rules.table import RULES
+
+_TEAM = Team("imagined", "Imagined")
+_FULL_MARKS = Tally(Verdict.ACCEPTED, Fraction(1))
+
+
+@dataclass(frozen=True)
+class Fate:
+    plan: str
+    # By challenge, the round from which it has full marks.
+    fixes: Mapping[str, int]
+    died: int | None
+    # By resource, its lowest level at the end of any round.
+    lowest: Mapping[str, Fraction]
+
+
+def forecast(terms: Terms) -> tuple[Fate, ...]:
+    """For teams that fix none, half and all, fewest points first. Without resources, nobody can die."""
+    if not terms.resources:
+        return ()
+    easiest = sorted(terms.challenges, key=lambda challenge: challenge.points)
+    plans = {"idle": [], "half": easiest[: (len(easiest) + 1) // 2], "all": easiest}
+    return tuple(fate(terms, plan, challenges) for plan, challenges in plans.items())
+
+
+def fate(terms: Terms, plan: str, challenges: Sequence[Challenge]) -> Fate:
+    """Of a team with no head start that fixes these in turn, at an even pace, by the middle of the contest."""
+    terms, last = replace(terms, teams=(_TEAM,)), terms.schedule.rounds
+    middle = (last + 1) // 2
+    fixes = {c.name: -(-middle * count // len(challenges)) for count, c in enumerate(challenges, 1)}
+    dome, number = _after(terms, None, 0, {}), 1
+    lowest = {name: gauge.level for name, gauge in dome.gauges.items()}
+    while number <= last and dome.died is None:
+        tallies = {(_TEAM.id, name): _FULL_MARKS for name, since in fixes.items() if since <= number}
+        before, dome = dome, _after(terms, dome, number, tallies)
+        lowest = {name: min(level, dome.gauges[name].level) for name, level in lowest.items()}
+        # Gauges that stand still will do so until the next fix.
+        next_fix = min((since for since in fixes.values() if since > number), default=last + 1)
+        number = next_fix if dome.gauges == before.gauges else number + 1
+    return Fate(plan, fixes, dome.died, lowest)
+
+
+def _after(terms: Terms, before: Standing | None, number: int, tallies: Tallies) -> Standing:
+    rules = RULES[terms.rules]
+    [dome] = rules.settle(terms, (before,), number, tallies) if before else rules.opening(terms)
+    return dome
