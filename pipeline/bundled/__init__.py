@@ -6,6 +6,10 @@ HOOKS = (Path(__file__).parent / "hooks").resolve()
 CHALLENGES = (Path(__file__).parent / "challenges").resolve()
 
 
+def challenges() -> list[Path]:
+    return sorted(CHALLENGES.glob("[a-z]*/"))
+
+
 def systems() -> list[Path]:
     """The challenges that make up the sample dome."""
-    return sorted(path.parent for path in CHALLENGES.glob("*/PRIVATE"))
+    return [path for path in challenges() if (path / "PRIVATE").exists()]

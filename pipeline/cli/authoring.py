@@ -4,7 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from pipeline.cli import lookup, terminal
+from pipeline import bundled
+from pipeline.cli import lookup, samples, terminal
 from pipeline.contest.challenges import check_name, open_challenge
 from pipeline.contest.config import CONFIG, resources
 from pipeline.contest.teams import read_teams
@@ -17,12 +18,13 @@ from pipeline.repos.folders import read_folder
 _CONFIG = """\
 title = {title}
 rules = "dome"
-teams = "teams.csv"  # columns: name; optional id, category
+teams = "teams.csv"  # columns: name; optional id, category, ssh_key
 
 [schedule]
 rounds = 36
 round_length = "5m"
 # start = 2027-03-01T09:00:00-05:00  # with its offset; without this line, run `dome start`
+# freeze_after = 30  # the public scoreboard stands still after this round
 
 # [resources.oxygen]  # oxygen and energy both begin with these values
 # start = 1000
@@ -33,20 +35,50 @@ round_length = "5m"
 # points = 10
 # produces = {{ oxygen = 12, energy = -5 }}
 """
+_COURSE = """\
+title = {title}
+rules = "points"
+names = "aliases"  # what the public site shows: "names", "aliases" or "none"
+teams = "teams.csv"  # a row for each student; optional columns: id, category, ssh_key
+
+[schedule]
+rounds = 2016  # 12 weeks
+round_length = "1h"
+# start = 2027-01-11T09:00:00-05:00  # with its offset; without this line, run `dome start`
+
+# [challenges.homework-1]  # overrides that challenge's own challenge.toml
+# opens = 2027-02-01T09:00:00-05:00
+# due = 2027-02-08T23:59:00-05:00
+# late_factor = 0.5  # what a later push earns
+"""
+_TEAMS = "name\nOtters\nHerons\n"
+_STUDENTS = """\
+name,student number,e-mail
+Student 1,000001,student1@example.org
+Student 2,000002,student2@example.org
+"""
 
 
-def init(folder: Path) -> None:
+def init(folder: Path, is_course: bool, is_demo: bool) -> None:
     if (folder / CONFIG).exists():
         raise BadInput(f"{folder} is a contest already. Choose another folder.")
     if folder.is_file():
         raise BadInput(f"{folder} is a file. Name a folder, new or not.")
-    title = json.dumps(folder.resolve().name or "Contest", ensure_ascii=False)
-    files = {CONFIG: _CONFIG.format(title=title), "teams.csv": "name\nOtters\nHerons\n", ".gitignore": ".dome/\n"}
-    workspace.create(folder, files)
+    systems = bundled.systems() if is_demo else []
+    for path in (f"{shelf}/{system.name}" for shelf in ("challenges", samples.ORIGINS) for system in systems):
+        if (folder / path).exists():
+            raise BadInput(f"{folder / path} is in the way of a bundled system. Move it, or choose another folder.")
+    config, teams = (_COURSE, _STUDENTS) if is_course else (_CONFIG, _TEAMS)
+    config = config.format(title=json.dumps(folder.resolve().name or "Contest", ensure_ascii=False))
+    workspace.create(folder, {CONFIG: config + samples.pins(systems), "teams.csv": teams, ".gitignore": ".dome/\n"})
+    if is_demo:
+        samples.add(folder, systems)
+    what = "course" if is_course else "contest"
+    stock = f", with {len(systems)} systems as submodules" * is_demo
     terminal.say(
-        f"Started a contest in {folder}. Next, in that folder:",
-        "  put your teams in teams.csv, and commit",
-        "  dome add URL, or dome new KIND NAME (KIND: debug, task or arena)",
+        f"Started a {what} in {folder}{stock}. Next, in that folder:",
+        f"  put your {'students' if is_course else 'teams'} in teams.csv, and commit",
+        f"  dome add URL, or dome new KIND NAME (KIND: {', '.join(KINDS)})",
         "  dome check",
         "  dome serve",
     )

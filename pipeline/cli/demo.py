@@ -1,12 +1,13 @@
 """`dome demo`: a throwaway contest of the bundled challenges."""
 
 import asyncio
-import shutil
+import random
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline import bundled
-from pipeline.cli import host, serve, simulation, terminal
+from pipeline.cli import host, lookup, samples, serve, simulation, terminal
 from pipeline.cli.listening import Address
 from pipeline.gateway.access import Access
 from pipeline.repos import workspace
@@ -26,25 +27,29 @@ loss = 10
 
 [resources.energy]
 loss = 8
+
+# Short duels, so that a whole tournament fits in a round with a core to spare.
+[challenges.sweepers]
+players = 2
+configs.turns = 60
 """
 
 
 def run(port: int) -> None:
     host.check_programs()
+    systems, others = at_hand()
     with tempfile.TemporaryDirectory(prefix="dome-demo-") as scratch:
         root = Path(scratch)
         contest = root / "contest"
+        terminal.complain(f"Setting up {len(systems)} systems, and {', '.join(path.name for path in others)}.")
         workspace.create(contest, {"contest.toml": _CONFIG, "teams.csv": "\n".join(["name", "You", *_RIVALS])})
-        for challenge in bundled.systems():
-            origin = root / "origins" / challenge.name
-            shutil.copytree(challenge, origin, symlinks=True, ignore=shutil.ignore_patterns("__pycache__", "out"))
-            workspace.create(origin, {})
-            workspace.add_submodule(contest, str(origin), f"challenges/{challenge.name}", lambda _: None)
+        samples.add(contest, [*systems, *others])
 
         async def play(live: Live, access: Access) -> None:
             await live.start()
             terminal.say(
                 "",
+                *left_out(),
                 f"Scoreboard: {access.url}",
                 "",
                 "Your dome is losing air. In another terminal:",
@@ -56,7 +61,34 @@ def run(port: int) -> None:
                 "Ctrl-C ends the demo and deletes it.",
                 "",
             )
-            clones = [(name, access.clone_url(name.lower()), root / name) for name in _RIVALS]
-            await asyncio.gather(*(simulation.play(*clone, pace=2 + 7 * n) for n, clone in enumerate(clones)))
+            rivals = (
+                simulation.play(name, access.clone_url(name.lower()), root / name, _plan(n, systems, others), 3 + 6 * n)
+                for n, name in enumerate(_RIVALS)
+            )
+            await asyncio.gather(*rivals)
 
         serve.run(contest, serve.Options(Address("127.0.0.1", port)), play)
+
+
+def at_hand(has: samples.Has = samples.is_installed) -> tuple[list[Path], list[Path]]:
+    """Of the bundled challenges that this machine can run: the systems, and the last of each other kind."""
+    usable = [path for path in bundled.challenges() if not samples.lacking(path, has)]
+    systems = [path for path in bundled.systems() if path in usable]
+    others = {type(lookup.challenge(path).kind): path for path in usable if path not in systems}
+    return systems, list(others.values())
+
+
+def left_out(has: samples.Has = samples.is_installed) -> Iterator[str]:
+    needs = {path.name: samples.lacking(path, has) for path in bundled.systems()}
+    if missing := [f"{name} (needs {', '.join(programs)})" for name, programs in needs.items() if programs]:
+        yield f"Left out: {', '.join(missing)}."
+        yield "Install those under /usr, or run `dome init --demo DIR`: that contest fetches them from conda-forge."
+        yield ""
+
+
+def _plan(seat: int, systems: list[Path], others: list[Path]) -> list[Path]:
+    """Rivals begin at different places, so that every kind is in play from the first round."""
+    first, *rest = random.Random(seat).sample(systems, len(systems))
+    opening = [first, *others]
+    turn = seat % len(opening)
+    return [*opening[turn:], *opening[:turn], *rest]

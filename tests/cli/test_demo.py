@@ -4,17 +4,26 @@ import signal
 import subprocess
 from pathlib import Path
 
+from pipeline.cli import demo
+from pipeline.kinds.table import KINDS
 from tests.support.commands import DOME, ENV, dome, git, until
 from tests.support.servers import Clone
 from tests.support.web import get
 
 
-def test_the_demo_is_a_live_contest_with_a_seat_for_you(tmp_path):
+def test_the_demo_is_a_live_contest_of_every_kind_with_a_seat_for_you(tmp_path):
+    systems, others = demo.at_hand()
+    assert len(others) == len(KINDS) - 1
+    graded = ["|".join(path.name for path in systems), *(path.name for path in others)]
     log = tmp_path / "log"
     line = ["env", "--default-signal", *DOME, "demo", "--port", "0"]
-    with log.open("w") as output, subprocess.Popen(line, env=ENV, stdout=output, stderr=output) as demo:
+
+    def has_each_kind_been_pushed():
+        return all(re.search(rf"pushed: \w+ ({names}) ", log.read_text()) for names in graded)
+
+    with log.open("w") as output, subprocess.Popen(line, env=ENV, stdout=output, stderr=output) as server:
         try:
-            until(lambda: re.search(r"pushed: ok", log.read_text()) or demo.poll() is not None, 120)
+            until(lambda: has_each_kind_been_pushed() or server.poll() is not None, 300)
             site, url, folder = re.search(
                 r"Scoreboard: (\S+).*git clone (\S+).*dome -C (\S+)", log.read_text(), re.S
             ).groups()
@@ -23,9 +32,10 @@ def test_the_demo_is_a_live_contest_with_a_seat_for_you(tmp_path):
             assert "  ok    oxygen" in Clone(tmp_path / "you").push({"oxygen/src/oxygen.py": fixed})
             dome(folder, "round")
             scores = {team["id"]: team["score"] for team in json.loads(get(site + "standings.json")[1])["teams"]}
-            assert scores["you"] > 0
-            assert scores["otters"] > 0
+            assert scores.pop("you") > 0
+            assert any(scores.values())
         finally:
-            demo.send_signal(signal.SIGINT)
-    assert demo.returncode == 0
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
+    assert "Traceback" not in log.read_text()
     assert not Path(folder).exists()

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Context
+from typer import Argument, Context, Option
 
 from pipeline.cli.commands.options import Json
 
@@ -12,11 +12,16 @@ app = typer.Typer()
 
 
 @app.command()
-def init(context: Context, folder: Annotated[Path | None, Argument(metavar="DIR")] = None) -> None:
+def init(
+    context: Context,
+    folder: Annotated[Path | None, Argument(metavar="DIR")] = None,
+    course: Annotated[bool, Option("--course", help="Set it up for a 12-week course, with due dates.")] = False,
+    demo: Annotated[bool, Option("--demo", help="Add the bundled systems, each as a submodule.")] = False,
+) -> None:
     """Start a contest in DIR."""
     from pipeline.cli import authoring
 
-    authoring.init(folder or context.obj)
+    authoring.init(folder or context.obj, course, demo)
 
 
 @app.command()
