@@ -12,7 +12,8 @@ quarantine = posix.environ.get(b"GIT_QUARANTINE_PATH", b"")
 request = b"\0".join([hook, posix.getcwdb(), git_pid, quarantine, sys.stdin.buffer.read()])
 server = _socket.socket(_socket.AF_UNIX)
 try:
-    # git runs its hooks in the repository, and a relative path is never too long for a socket.
+    # A relative path is never too long for a socket.
+    posix.chdir(sys.argv[0].rpartition("/")[0])
     server.connect("../../run/hooks.sock")
     server.sendall(request)
     server.shutdown(_socket.SHUT_WR)

@@ -9,7 +9,7 @@ from pathlib import Path
 from pipeline import bundled
 from pipeline.cli import host, lookup, samples, serve, simulation, terminal
 from pipeline.cli.listening import Address
-from pipeline.gateway.access import Access
+from pipeline.gateway.addresses import Addresses
 from pipeline.repos import workspace
 from pipeline.rounds.live import Live
 
@@ -45,7 +45,8 @@ def run(port: int) -> None:
         workspace.create(contest, {"contest.toml": _CONFIG, "teams.csv": "\n".join(["name", "You", *_RIVALS])})
         samples.add(contest, [*systems, *others])
 
-        async def play(live: Live, access: Access) -> None:
+        async def play(live: Live, access: Addresses) -> None:
+            passes = live.situation.releases.passes
             await live.start()
             terminal.say(
                 "",
@@ -54,7 +55,7 @@ def run(port: int) -> None:
                 "",
                 "Your dome is losing air. In another terminal:",
                 "",
-                f"  git clone {access.clone_url('you')}",
+                f"  git clone {access.clone_url('you', passes['you'].token)}",
                 "",
                 "Fix you/oxygen/src first, then commit and `git push`. A round closes every 15 seconds.",
                 f"The jury's view: dome -C {contest} status",
@@ -62,7 +63,13 @@ def run(port: int) -> None:
                 "",
             )
             rivals = (
-                simulation.play(name, access.clone_url(name.lower()), root / name, _plan(n, systems, others), 3 + 6 * n)
+                simulation.play(
+                    name,
+                    access.clone_url(name.lower(), passes[name.lower()].token),
+                    root / name,
+                    _plan(n, systems, others),
+                    3 + 6 * n,
+                )
                 for n, name in enumerate(_RIVALS)
             )
             await asyncio.gather(*rivals)

@@ -1,71 +1,112 @@
 """The commands that talk to a running server."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from pipeline.cli import terminal
-from pipeline.gateway.desk import ask
-from pipeline.model import wording
+from pipeline.gateway import desk
 from pipeline.model.errors import BadInput
 from pipeline.model.state import State
 from pipeline.repos.git import git
+from pipeline.views import reports
 
-_BEHIND = "The server runs an older commit than HEAD, and the start fixes it for good. Restart `dome serve` first."
-
-
-def credentials(folder: Path, as_json: bool) -> None:
-    rows = ask(State.of(folder).run, "credentials")
-    if as_json:
-        terminal.say_json(rows)
-    else:
-        terminal.say_table((row["team"], row["url"]) for row in rows)
+_BEHIND = f"HEAD has commits that the server does not run. {reports.DEPLOY}"
 
 
-def clock(folder: Path, command: str, as_json: bool) -> None:
-    if command == "start" and (before := ask(State.of(folder).run, "status")):
-        if before["phase"] != "waiting":
-            terminal.complain("The contest had started already.")
-        elif _is_behind(folder, before):
-            raise BadInput(_BEHIND)
-    report = ask(State.of(folder).run, command)
+def ask(folder: Path, command: str, **arguments: object) -> Any:
+    return desk.ask(State.of(folder).run, command, **arguments)
+
+
+def start(folder: Path, as_json: bool) -> None:
+    before = ask(folder, "status")
+    if before["phase"] != "waiting":
+        terminal.complain("The contest had started already.")
+    elif _is_behind(folder, before):
+        raise BadInput(_BEHIND)
+    act(folder, "start", as_json)
+
+
+def act(folder: Path, command: str, as_json: bool, **arguments: object) -> None:
+    """For a command that moves the clock, or adds an event."""
+    report = ask(folder, command, **arguments)
     if as_json:
         terminal.say_json(report)
+    elif "phase" in report:
+        terminal.say(reports.clock(report))
     else:
-        terminal.say(describe_clock(report))
+        terminal.say(
+            report["text"] if report["is_new"] else f"Nothing was added, since this stands already: {report['text']}"
+        )
+
+
+def extend(folder: Path, duration: str, team: str | None, challenge: str | None, as_json: bool) -> None:
+    from pipeline.model.quantities import seconds
+
+    try:
+        amount = 0 if duration == "0" else seconds(duration)
+    except ValueError:
+        raise BadInput(f'"{duration}" is no duration. Write it with its unit, such as 90s, 10m or 2d.') from None
+    if amount > 10**8:
+        raise BadInput(f'"{duration}" is over three years. Give less.')
+    act(folder, "extend", as_json, seconds=amount, team=team, challenge=challenge)
+
+
+def grant(folder: Path, team: str, amounts: list[str], reason: str, as_json: bool) -> None:
+    found = {}
+    for text in amounts:
+        if not (parts := re.fullmatch(r"(\w+)=([-+]?[0-9]{1,12}(\.[0-9]{1,6})?)", text)) or parts[1].lower() in found:
+            raise BadInput(f'"{text}" should name a resource or points once, with a number: oxygen=200 points=-2.5')
+        found[parts[1].lower()] = parts[2]
+    act(folder, "grant", as_json, team=team, amounts=found, reason=reason)
 
 
 def status(folder: Path, as_json: bool) -> None:
-    report = ask(State.of(folder).run, "status")
+    report = ask(folder, "status")
     if as_json:
         terminal.say_json(report)
-        return
-    terminal.say(f"{report['title']} (version {report['version'][:7]})", describe_clock(report))
-    if report["phase"] == "waiting" and _is_behind(folder, report):
-        terminal.say(_BEHIND)
-    terminal.say(f"{wording.count(report['backlog'], 'job')} waiting or running.", "")
-    resources = [name.capitalize() for name in report["teams"][0]["resources"]]
-    rows = [
-        (t["rank"], t["name"], *t["resources"].values(), t["score"], t["pushes"], "" if t["alive"] else "dead")
-        for t in report["teams"]
-    ]
-    terminal.say_table([("Rank", "Team", *resources, "Score", "Pushes", ""), *rows])
+    else:
+        terminal.say("\n".join(reports.status(report)), *["", _BEHIND] * _is_behind(folder, report))
+
+
+def log(folder: Path, team: str | None, as_json: bool) -> None:
+    rows = ask(folder, "log", team=team)
+    if as_json:
+        terminal.say_json(rows)
+    else:
+        terminal.say("\n".join(reports.log(rows)))
+
+
+def preview_rejudge(folder: Path, challenge: str | None, team: str | None, rounds: str | None, as_json: bool) -> None:
+    if not (span := re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", rounds or "1-")):
+        raise BadInput(f'--rounds is "{rounds}". Write it as 7, as 3-7, or as 3- for all from round 3 on.')
+    last = int(span[3]) if span[3] else None if span[2] else int(span[1])
+    report = ask(folder, "preview_rejudge", challenge=challenge, team=team, first=int(span[1]), last=last)
+    if as_json:
+        terminal.say_json(report)
+    else:
+        terminal.say(*reports.rejudge(report), "This is a preview. Next: dome rejudge --apply, or dome rejudge --drop")
+
+
+def decide_rejudge(folder: Path, apply: bool, as_json: bool) -> None:
+    report = ask(folder, "apply_rejudge" if apply else "drop_rejudge")
+    if as_json:
+        terminal.say_json(report)
+    elif not report:
+        terminal.say("No rejudge waits. Preview one with --challenge, --team or --rounds.")
+    else:
+        terminal.say(*(*reports.rejudge(report), "Applied.") if apply else ["Dropped."])
 
 
 def _is_behind(folder: Path, report: dict[str, Any]) -> bool:
-    return bool(git(folder, "rev-parse", "HEAD").strip() != report["version"])
-
-
-def describe_clock(report: dict[str, Any]) -> str:
-    if report["phase"] == "waiting":
-        if report["due"]:
-            return f"Starts at {report['due']}, in {wording.duration(report['due_in'])}."
-        return "Not started. `dome start` hands out the challenges and opens round 1."
-    if report["phase"] == "over":
-        lines = [f"Round {report['round']} is published, and the contest is over."]
-    else:
-        lines = [f"Round {report['round']} of {report['rounds']} is published."] * bool(report["round"])
-        if report["due"]:
-            left = wording.duration(report["due_in"])
-            lines.append(f"Round {report['open_round']} closes at {report['due']}, in {left}.")
-    errors = [f"\nGrading {name} failed in part: {why}" for name, why in report["judge_errors"].items()]
-    return (" ".join(lines) or "The last round is being graded.") + "".join(errors)
+    """Whether HEAD is neither the running version nor one before it."""
+    try:
+        head = git(folder, "rev-parse", "HEAD").strip()
+    except BadInput:
+        return False
+    try:
+        return head != report["version"] and bool(
+            git(State.of(folder).contest, "merge-base", "--is-ancestor", head, report["version"])
+        )
+    except BadInput:
+        return True

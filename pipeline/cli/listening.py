@@ -27,21 +27,34 @@ class Address:
             parts = urlsplit(self.url)
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
                 raise BadInput("--url should be the site's address, such as https://contest.example.org/dome/")
-            if parts.scheme == "http" and not is_loopback(parts.hostname):
-                raise BadInput("--url must begin with https://, or tokens would cross the network in clear text.")
 
     @property
     def is_for_other_machines(self) -> bool:
         return not is_loopback(self.host) or not is_loopback(urlsplit(self.url or "").hostname or "localhost")
 
-    def bind(self) -> socket.socket:
+    @property
+    def takes_tokens(self) -> bool:
+        """Over HTTP, which is safe only with TLS or on this machine."""
+        return (
+            self.url.startswith("https:")
+            if self.url and self.is_for_other_machines
+            else bool(self.certificate) or not self.is_for_other_machines
+        )
+
+    def bind_ssh(self) -> socket.socket | None:
+        """Where HTTP cannot carry git, SSH must."""
+        if self.ssh_port is None and self.takes_tokens:
+            return None
+        return self.bind(2222 if self.ssh_port is None else self.ssh_port, "--ssh-port")
+
+    def bind(self, port: int, option: str) -> socket.socket:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
-            return socket.create_server((self.host, self.port), family=family, backlog=1024)
+            return socket.create_server((self.host, port), family=family, backlog=1024)
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
             raise BadInput(
-                f"Cannot listen on {self.host}, port {self.port}: {reason}. Choose another --port or --host."
+                f"Cannot listen on {self.host}, port {port}: {reason}. Choose another {option} or --host."
             ) from None
 
     def tls(self) -> ssl.SSLContext | None:
@@ -61,7 +74,6 @@ class Address:
             return self.url.rstrip("/") + "/"
         host = self.host
         if host in ("0.0.0.0", "::", ""):
-            # Without TLS, only this machine may send a token.
-            host = socket.gethostname() if self.certificate else "localhost"
+            host = socket.gethostname()
         host = f"[{host}]" if ":" in host else host
         return f"{'https' if self.certificate else 'http'}://{host}:{bound.getsockname()[1]}/"

@@ -1,31 +1,48 @@
 """Decides which version of the contest `serve` runs, and proves it fit to run."""
 
 import asyncio
+import secrets
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from pipeline.cli import host, terminal
-from pipeline.contest.challenges import examine
-from pipeline.contest.contest import Contest, gather_contest
+from pipeline.cli import host, terminal, website
+from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
-from pipeline.grading.order import Urgency, Want
-from pipeline.kinds.protocol import Findings
 from pipeline.model import wording
+from pipeline.model.editions import Editions
 from pipeline.model.errors import BadInput, Problems
-from pipeline.model.records import Setup
+from pipeline.model.records import Clock, Setup
 from pipeline.model.state import State
 from pipeline.repos import versions
 from pipeline.repos.teams import TeamRepos
-from pipeline.rounds.setup import adopt
+from pipeline.rounds import proving
+from pipeline.rounds.deploying import refusals
+from pipeline.rounds.library import Library
+from pipeline.rounds.loops import Signal
+from pipeline.rounds.releases import Releases
 from pipeline.store.contests import Contests
 from pipeline.store.database import Database
+from pipeline.store.passes import Passes
+from pipeline.store.receipts import Receipts
+from pipeline.store.rounds import Rounds
+from pipeline.views import handout, reports
 
-# A server may come up this late. Any later, the date is more likely a typo.
-_LATEST_START = 24 * 3600
+
+async def prepare(contest: Contest) -> None:
+    website.check_theme(contest.theme)
+    await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
+
+
+async def stored_setup(db: Database, state: State, contest_id: str) -> Setup | None:
+    """None for a contest that has never been served."""
+    setup = await Contests(db).setup()
+    if setup and setup.id != contest_id:
+        raise BadInput(f"The database {db.name} holds another contest. Name a new one at the end of the --mongo URL.")
+    if not setup and state.ledger.exists():
+        raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
+    return setup
 
 
 @dataclass
@@ -35,59 +52,51 @@ class Opening:
     contest_id: str
 
     @cached_property
-    def head(self) -> tuple[str, Contest]:
+    def _library(self) -> Library:
+        versions.equip(self.state.contest)
+        return Library(self.state.contest)
+
+    @cached_property
+    def _head(self) -> str:
         version = versions.head(self.folder)
         if changed := versions.uncommitted(self.folder):
-            terminal.complain(
-                f"Not committed, so not in use: {wording.some(changed, 5)}. "
-                "To use your changes, commit them and run `dome serve` again before the start."
-            )
-        versions.keep_version(self.state.contest, self.folder, version)
-        return version, self._read(version, {})
+            terminal.complain(f"Not committed, so not in use: {wording.some(changed, 5)}. {reports.DEPLOY}")
+        return version
 
-    async def open(self, db: Database, grader: Grader) -> tuple[Contest, Setup]:
-        """HEAD until the contest starts, and from then on the version that it started with."""
-        setup = await Contests(db).setup()
-        if setup and setup.id != self.contest_id:
-            raise BadInput(
-                f"The database {db.name} holds another contest. Name a new one at the end of the --mongo URL."
-            )
-        if not setup and self.state.ledger.exists():
-            raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
-        has_started = setup and (await Contests(db).clock()).round
-        if setup and (has_started or setup.version == self.head[0]):
-            version, contest = setup.version, self._read(setup.version, setup.settled)
-        else:
-            version, contest = self.head
-        if has_started and (self.folder / ".git").exists() and versions.head(self.folder) != version:
-            terminal.complain(
-                f"The contest has started, so it stays at version {version[:7]}. Later commits are not in use. "
-                "If that was a trial run, delete .dome to start afresh."
-            )
-        found = await self._prove(contest, grader)
-        problems = Problems(f"challenges/{name}: {text}" for name, each in found.items() for text in each.problems)
-        if has_started:
+    async def read_head(self) -> Contest:
+        library = self._library
+        versions.keep_head(self.state.contest, self.folder, self._head)
+        return await library.read(self._head, {})
+
+    async def open(self, db: Database, grader: Grader) -> Releases:
+        """The version that ran last. Until the start, a HEAD that has moved since the last launch replaces it."""
+        contests, repos, library = Contests(db), TeamRepos(self.state), self._library
+        setup, clock = await stored_setup(db, self.state, self.contest_id), await contests.clock()
+        editions = await contests.editions() if setup else Editions(())
+        takes_head = not setup or (not clock.round and setup.head != self._head)
+        contest = await (self.read_head() if takes_head else library.of(editions.latest))
+        await prepare(contest)
+        found = await proving.findings(contest, contest.opened, grader, thorough=False)
+        problems = Problems(proving.problems(found))
+        if clock.round:
             # It must go on. Rounds draw no test that the fixed version fails, so this costs no team.
             terminal.complain(*problems)
         else:
-            start = contest.terms.schedule.start
-            if start and time.time() - start > _LATEST_START:
-                problems.append(
-                    f"contest.toml: schedule.start was {wording.duration(time.time() - start)} ago, so the contest "
-                    "would start at once. Correct the date, or remove it and run `dome start`."
-                )
+            problems.extend(refusals(contest.terms, editions, Clock(heartbeat=time.time())))
             problems.raise_any()
-        if not setup or setup.version != version:
-            setup = await adopt(contest, found, version, self.contest_id, setup, db, TeamRepos(self.state))
-        return contest, setup
 
-    def _read(self, version: str, settled: Mapping[str, Mapping[str, Any]]) -> Contest:
-        problems = Problems()
-        contest = gather_contest(versions.read_version(self.state.contest, version), problems, settled)
-        problems.raise_any()
-        return contest
-
-    async def _prove(self, contest: Contest, grader: Grader) -> dict[str, Findings]:
-        await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
-        checks = (examine(c, grader.runner(Want(Urgency.PUSH, name)), False) for name, c in contest.opened.items())
-        return dict(zip(contest.opened, await asyncio.gather(*checks), strict=True))
+        repos.equip()
+        await asyncio.gather(Receipts(db).index(), Rounds(db).index())
+        if not setup:
+            welcome = repos.write_starter(handout.welcome(), None, "Welcome")
+            setup = Setup(self.contest_id, secrets.token_hex(32), welcome, self._head)
+        releases = Releases(db, repos, library, setup, Signal(), editions, contest, await Passes(db).all())
+        if takes_head:
+            await releases.adopt(self._head, proving.proofs(contest, found), clock, time.time())
+            await contests.save_setup(replace(setup, head=self._head))
+        elif (self.folder / ".git").exists() and self._head not in (setup.head, *(e.version for e in editions.all)):
+            terminal.complain(
+                f"Version {editions.latest.version[:7]} runs on, and HEAD is not in use. {reports.DEPLOY}"
+            )
+        versions.show_running(self.state.contest, releases.edition.version)
+        return releases

@@ -4,11 +4,11 @@ import json
 import logging
 import os
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TextIO
 
-from pipeline.model.wording import printable
+from pipeline.model.wording import printable, table
 
 
 def say(*texts: str, stream: TextIO | None = None) -> None:
@@ -32,16 +32,15 @@ def say_json(value: object, compact: bool = False) -> None:
     _write(json.dumps(value, indent=None if compact else 2), sys.stdout)
 
 
+def say_file(content: bytes) -> None:
+    with suppress(BrokenPipeError):
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+
+
 def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells)
-    if cells:
-        _write("\n".join(" " * indent + "  ".join(row).rstrip() for row in padded), sys.stdout)
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    if lines := table(rows, indent):
+        _write("\n".join(lines), sys.stdout)
 
 
 def show_log() -> None:

@@ -24,6 +24,7 @@ _NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*\t]|[ .](/|$)|(^|/)(con|prn|aux|nul|com
 class Opened:
     settings: ChallengeSettings
     kind: Kind
+    has_rivals: bool
 
 
 def check_name(name: str) -> None:
@@ -63,7 +64,7 @@ def open_challenge(folder: Tree, name: str, config: Config, settled: Mapping[str
     with problems.gather():
         kind = form.open(files, settings, languages(config))
     problems.raise_any()
-    return Opened(settings, kind)
+    return Opened(settings, kind, form.has_rivals)
 
 
 def pins(*packages: str) -> tuple[str, ...]:

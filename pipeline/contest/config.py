@@ -13,7 +13,8 @@ from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.limits import PushLimits
 from pipeline.model.settings import Count, Instant, Number, Seconds, Settings, read_toml, validate
-from pipeline.model.terms import Resource
+from pipeline.model.terms import Names, Resource
+from pipeline.rules.fold import POINTS
 from pipeline.rules.table import RULES
 
 CONFIG = "contest.toml"
@@ -31,6 +32,7 @@ class ScheduleSettings(Settings):
     rounds: Count = 36
     round_length: Annotated[Seconds, Field(ge=1)] = 300.0
     start: Instant | None = None
+    freeze_after: Annotated[int, Field(strict=True, ge=0)] | None = None
 
 
 class ResourceSettings(Settings):
@@ -43,6 +45,9 @@ class Config(Settings):
     title: Annotated[str, Field(min_length=1, max_length=200)]
     rules: Annotated[str, AfterValidator(_rules)] = "dome"
     teams: str = "teams.csv"
+    names: Names = "names"
+    # The categories of the guests.
+    unranked: tuple[str, ...] = ("guest", "guests")
     grace_rounds: Annotated[int, Field(strict=True, ge=0, le=10**6)] = 1
     schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     resources: dict[str, ResourceSettings] = Field(default_factory=dict)
@@ -103,6 +108,8 @@ def resources(config: Config) -> dict[str, Resource]:
                 raise BadInput(" should be named by one word in lower case.")
             if (close := get_close_matches(name, _USUAL, 1, 0.8)) and name not in _USUAL:
                 raise BadInput(f" would be a resource beside {close[0]}. Did you mean {close[0]}?")
+            if name == POINTS:
+                raise BadInput(" would be mistaken for the score. Choose another name.")
             if start > cap:
                 raise BadInput(".start is above its cap. Lower it, or raise the cap.")
     problems.raise_any()

@@ -1,40 +1,58 @@
 """A whole contest: contest.toml, the teams file and challenges/, checked together."""
 
+import hashlib
 import posixpath
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from pipeline.contest.challenges import Opened, check_name, open_challenge
 from pipeline.contest.config import CONFIG, Config, read_config, resources
-from pipeline.contest.teams import read_teams
-from pipeline.kinds.protocol import Kind
+from pipeline.contest.teams import Enrolment, read_roster
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.settings import MIB
-from pipeline.model.terms import Challenge, Resource, Schedule, Team, Terms
+from pipeline.model.terms import Challenge, Resource, Schedule, Terms
 from pipeline.rules.table import RULES
 
 # What the challenges without `produces` make together, for each unit that a resource loses.
 _SURPLUS = Fraction(3, 2)
+# The settings that have no part in how an entry is graded: of the contest, and of a challenge.
+_OF_THE_CONTEST = {"title", "rules", "teams", "names", "unranked", "grace_rounds", "schedule", "resources", "push"}
+_OF_WORTH = {"title", "description", "language", "points", "produces", "opens", "due", "late_factor"}
 
 
 @dataclass(frozen=True)
 class Contest:
+    # With every challenge, open or not.
     terms: Terms
-    push: PushLimits
+    config: Config
     opened: Mapping[str, Opened]
+    roster: Mapping[str, Enrolment]
+    files: Tree
 
-    @property
-    def kinds(self) -> dict[str, Kind]:
-        return {name: challenge.kind for name, challenge in self.opened.items()}
+    @cached_property
+    def theme(self) -> Tree:
+        return self.files.under("theme")
 
-    def starter(self) -> Tree:
-        """What is in each team's repository at the start."""
-        return Tree({p: f for name, kind in self.kinds.items() for p, f in kind.starter().at(name).items()})
+    def starter(self, names: Iterable[str]) -> Tree:
+        """What teams get of those challenges."""
+        return Tree({p: f for name in names for p, f in self.opened[name].kind.starter().at(name).items()})
+
+    def open_at(self, number: int, time: float) -> list[str]:
+        """The challenges that are open in that round, at that time."""
+        opens = {name: challenge.settings.opens for name, challenge in self.opened.items()}
+        return [name for name, when in opens.items() if when <= (max(number, 1) if isinstance(when, int) else time)]
+
+    def fingerprint(self, name: str) -> str:
+        """It changes with anything that could change how the challenge grades."""
+        own = {key: value for key, value in self.config.challenges.get(name, {}).items() if key not in _OF_WORTH}
+        shared = self.config.model_dump(exclude={*_OF_THE_CONTEST, "challenges"})
+        return hashlib.sha256(repr((self.files.under(f"challenges/{name}").id, own, shared)).encode()).hexdigest()
 
 
 def config_of(files: Tree) -> Config:
@@ -43,25 +61,25 @@ def config_of(files: Tree) -> Config:
     return read_config(files[CONFIG].read())
 
 
-def teams_of(files: Tree, config: Config) -> tuple[Team, ...]:
+def roster_of(files: Tree, config: Config) -> dict[str, Enrolment]:
     path = posixpath.normpath(config.teams)
     file: File | None = files.get(path)
     if not file or file.link:
         raise BadInput(f"{path} is not a file in the contest folder. Add it, or set `teams` in {CONFIG}.")
-    return read_teams(file.read(), path, resources(config))
+    return {row.team.id: row for row in read_roster(file.read(), path, resources(config))}
 
 
 def gather_contest(files: Tree, problems: Problems, settled: Mapping[str, Mapping[str, Any]] | None = None) -> Contest:
     """As much of the contest as is sound. What is not goes into `problems`."""
     config = Config(title="untitled")
-    teams: tuple[Team, ...] = ()
+    roster: dict[str, Enrolment] = {}
     with problems.gather():
         config = config_of(files)
     # With a broken config we cannot tell which teams file or resources were meant.
     configured = not problems
     if configured or config.teams in files:
         with problems.gather():
-            if not (teams := teams_of(files, config)):
+            if not (roster := roster_of(files, config)):
                 raise BadInput(f"{config.teams} lists no teams. Add a row for each.")
 
     shelf = files.under("challenges")
@@ -88,13 +106,28 @@ def gather_contest(files: Tree, problems: Problems, settled: Mapping[str, Mappin
                     f"It produces {unknown[0]}, which is no resource. Add [resources.{unknown[0]}] to {CONFIG}."
                 )
 
-    schedule = Schedule(config.schedule.rounds, config.schedule.round_length, config.schedule.start)
+    schedule = Schedule(**dict(config.schedule))
+    unranked = {category.casefold() for category in config.unranked}
+    teams = tuple(replace(row.team, is_guest=row.team.category.casefold() in unranked) for row in roster.values())
     terms = Terms(config.title, config.rules, config.grace_rounds, schedule, stock, teams, _worth(opened, stock))
     with problems.gather(f"{CONFIG}: "):
         terms = RULES[config.rules].adapt(terms)
-    contest = Contest(terms, config.push, opened)
-    problems.extend(_past_push_limits(contest.starter(), config.push))
+    contest = Contest(terms, config, opened, roster, files)
+    problems.extend(_past_push_limits(contest.starter(opened), config.push))
+    problems.extend(_out_of_time(opened, schedule))
     return contest
+
+
+def _out_of_time(opened: Mapping[str, Opened], schedule: Schedule) -> Iterator[str]:
+    if schedule.freeze_after is not None and schedule.freeze_after >= schedule.rounds:
+        yield f"{CONFIG}: schedule.freeze_after would hide no round. Put it below {schedule.rounds}, or remove it."
+    for name, settings in ((name, challenge.settings) for name, challenge in opened.items()):
+        if isinstance(settings.opens, int) and settings.opens > schedule.rounds:
+            yield f"challenges/{name}: It opens in round {settings.opens}, and the last is {schedule.rounds}."
+        if settings.due and settings.due <= settings.opens:
+            yield f"challenges/{name}: It is due before it opens. Correct one of the dates."
+        if settings.late_factor and not settings.due:
+            yield f"challenges/{name}: late_factor needs `due`, such as due = 2027-03-01T23:59:00-05:00"
 
 
 def _past_push_limits(starter: Tree, limits: PushLimits) -> Iterator[str]:
@@ -123,6 +156,9 @@ def _worth(opened: Mapping[str, Opened], stock: Mapping[str, Resource]) -> tuple
             s.points,
             share if s.produces is None else s.produces,
             s.policy(),
+            opened[name].has_rivals,
+            s.due,
+            s.late_factor,
         )
         for name, s in ((name, challenge.settings) for name, challenge in opened.items())
     )

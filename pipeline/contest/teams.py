@@ -1,11 +1,13 @@
 """The teams file: CSV from a spreadsheet, or a JSON list."""
 
+import base64
 import csv
 import hashlib
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 
 from anyascii import anyascii
@@ -19,11 +21,28 @@ MAX_TEAMS = 10_000
 MAX_NAME = 100
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,35}")
 
-# A place in the file, such as "row 7", and its cells by column.
-Row = tuple[str, dict[str, str]]
+_SSH_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+) +(AAAA[A-Za-z0-9+/]+=*)")
+
+# A place in the file, such as "row 7", and its cells, each with its heading.
+Row = tuple[str, list[tuple[str, str]]]
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """A row of the teams file. Only the team is for others to see."""
+
+    team: Team
+    # Each as its type and its base 64.
+    ssh_keys: tuple[str, ...]
+    # The columns that we do not read, by their headings.
+    others: Mapping[str, str]
 
 
 def read_teams(content: bytes, where: str, resources: Collection[str]) -> tuple[Team, ...]:
+    return tuple(row.team for row in read_roster(content, where, resources))
+
+
+def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple[Enrolment, ...]:
     if where.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
         raise BadInput(f"{where} is a workbook. Save it as CSV UTF-8, and use that file.")
     is_json = where.lower().endswith(".json")
@@ -34,15 +53,24 @@ def read_teams(content: bytes, where: str, resources: Collection[str]) -> tuple[
     places: dict[str, str] = {}
     names: dict[str, str] = {}
     problems = Problems()
-    for place, cells in rows:
+    # A spreadsheet's "score" column is more likely last term's marks than a head start.
+    head_starts = ["score", *resources] if is_json else []
+    ours = {"name", "id", "category", "ssh_key", *head_starts}
+    for place, row in rows:
+        columns = _columns(heading for heading, _ in row)
+        cells = {key: cell for key, (_, cell) in zip(columns, row, strict=True)}
         with problems.gather(f"{where}, {place}: "):
-            # A spreadsheet's "score" column is more likely last term's marks than a head start.
-            team = _team(cells, ["score", *resources] if is_json else [])
+            team = _team(cells, head_starts)
             if (first := names.setdefault(team.name, place)) != place:
                 raise BadInput(f'"{team.name}" is in {first} too. Remove one, or tell them apart by name.')
             if (first := places.setdefault(team.id.lower(), place)) != place:
                 raise BadInput(f'"{team.name}" has the same id as {first} ({team.id}). Give one of them an id.')
-            teams.append(team)
+            others: dict[str, str] = {}
+            for key, (heading, cell) in zip(columns, row, strict=True):
+                if key not in ours and (name := " ".join(heading.split())):
+                    others[next(n for i in range(len(row)) if (n := name + f" {i + 1}" * bool(i)) not in others)] = cell
+            keys = " ".join(cell for key, (_, cell) in zip(columns, row, strict=True) if key == "ssh_key")
+            teams.append(Enrolment(team, _ssh_keys(keys), others))
     problems.raise_any()
     return tuple(teams)
 
@@ -69,6 +97,26 @@ def _team(cells: dict[str, str], head_starts: list[str]) -> Team:
     return Team(team_id, name, " ".join(cells.get("category", "").split()), score, levels)
 
 
+def _ssh_keys(cell: str) -> tuple[str, ...]:
+    """Any number of lines of .pub files, with or without their comments."""
+    advice = "Paste the whole line of the .pub file, which begins like ssh-ed25519 AAAA."
+    if "PRIVATE KEY" in cell:
+        raise BadInput(f"ssh_key holds a private key, which is no longer secret. Make a new one. {advice}")
+    keys = _SSH_KEY.findall(cell)
+    if cell.strip() and not (keys and all(_is_whole(*key) for key in keys)):
+        raise BadInput(f"ssh_key is not a public key, or is cut short. {advice}")
+    return tuple(map(" ".join, keys))
+
+
+def _is_whole(kind: str, text: str) -> bool:
+    """A key is a list of fields, each after its length, of which the first is its type."""
+    data, fields = base64.b64decode(text) if len(text) % 4 == 0 and "===" not in text else b"", []
+    while len(data) >= 4 and (end := 4 + int.from_bytes(data[:4])) <= len(data):
+        fields.append(data[4:end])
+        data = data[end:]
+    return not data and len(fields) > 1 and fields[0] == kind.encode()
+
+
 def _slug(name: str) -> str:
     plain = anyascii(name).lower().replace("'", "")
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:36].rstrip("-")
@@ -77,6 +125,7 @@ def _slug(name: str) -> str:
 
 def _columns(headings: Iterable[str]) -> list[str]:
     found = ["_".join(heading.lower().replace("_", " ").split()) for heading in headings]
+    found = ["ssh_key" if re.fullmatch(r"ssh[_-]?(public_)?keys?(_?\d+)?", key) else key for key in found]
     # Beside a column for the team, `name` is a person's.
     for ours, theirs in (("name", "team_name"), ("name", "team"), ("id", "team_id")):
         if theirs in found:
@@ -93,11 +142,8 @@ def _json_rows(content: bytes, where: str) -> Iterator[Row]:
         raise BadInput(f'{where} should hold a list, such as [{{"name": "Otters"}}, {{"name": "Herons"}}].')
     for number, item in enumerate(items, 1):
         fields = item if isinstance(item, dict) else {"name": item}
-        cells = zip(_columns(fields), fields.values(), strict=True)
-        yield (
-            f"item {number}",
-            {key: str(cell) for key, cell in cells if not isinstance(cell, list | dict | bool | None)},
-        )
+        cells = ((key, " ".join(map(str, cell)) if isinstance(cell, list) else cell) for key, cell in fields.items())
+        yield f"item {number}", [(key, str(cell)) for key, cell in cells if not isinstance(cell, dict | bool | None)]
 
 
 def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
@@ -107,20 +153,21 @@ def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
     if not found:
         raise BadInput(f"{where} has no column headed `name`. Put that word above the teams' names.")
     _, before, mark = max(found, key=lambda candidate: candidate[:2])
+    headings: list[str] = []
     columns: list[str] = []
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=mark, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, row in enumerate(reader, 1):
             if number == -before:
-                columns = _columns(row)
+                headings, columns = row, _columns(row)
                 if twice := [key for key in ("name", "id", "category") if columns.count(key) > 1]:
                     raise BadInput(f"{where}, row {number}: two columns are headed `{twice[0]}`. Rename one.")
             elif columns and "".join(row).strip() and _columns(row) != columns:
                 if "".join(row[len(columns) :]).strip():
                     advice = f"If a name holds a {mark!r}, put it in double quotes."
                     raise BadInput(f"{where}, row {number}: there are more cells than headings. {advice}")
-                yield f"row {number}", dict(zip(columns, row, strict=False))
+                yield f"row {number}", list(zip(headings, [*row, *[""] * len(headings)], strict=False))
     except csv.Error as error:
         raise BadInput(f"{where}, row {number + 1}: {error}. Check the double quotes there.") from None
 

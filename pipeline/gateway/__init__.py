@@ -1,1 +1,1 @@
-"""The ways in: git over HTTP, the hooks' socket and the jury's."""
+"""The ways in: HTTP and SSH, the hooks' socket and the jury's."""

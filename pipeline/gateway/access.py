@@ -1,14 +1,19 @@
-"""Who may reach a team's repository, and at what address."""
+"""Who may come in."""
 
+import asyncio
 import hmac
 import ipaddress
-from collections.abc import Mapping
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
 
-from aiohttp import BasicAuth, hdrs, web
-
-from pipeline.model.records import Receipt
+# Wrong tokens from one address: so many are answered at once, and the count halves after so long.
+_FREE_TRIES = 5
+_HALF_LIFE = 60
+_LONGEST_WAIT = 10
+log = logging.getLogger(__name__)
 
 
 def is_loopback(host: str) -> bool:
@@ -18,34 +23,39 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-@dataclass(frozen=True)
+class Members(Protocol):
+    """The teams and the jury, as they are now."""
+
+    @property
+    def upload_size(self) -> int: ...
+
+    def token(self, user: str) -> str | None: ...
+
+    def ssh_keys(self, user: str) -> Sequence[str]: ...
+
+
+@dataclass
 class Access:
-    # The site's address as teams see it, ending in "/".
-    url: str
-    tokens: Mapping[str, str]
+    members: Members
+    # By address: its count of wrong tokens, and when it was that.
+    _wrong: dict[str, tuple[float, float]] = field(default_factory=dict)
 
-    def clone_url(self, team: str) -> str:
-        parts = urlsplit(self.url)
-        return parts._replace(netloc=f"{team}:{self.tokens[team]}@{parts.netloc}").geturl() + f"git/{team}.git"
+    async def admits(self, user: str, token: str, address: str) -> bool:
+        """Only a wrong token is kept waiting, so nobody can lock out a team that shares their address."""
+        right = self.members.token(user)
+        if right and hmac.compare_digest(token.strip().encode(errors="replace"), right.encode()):
+            return True
+        if token:
+            await asyncio.sleep(self._brake(address))
+        return False
 
-    def receipt_url(self, receipt: Receipt) -> str:
-        return f"{self.url}git/{receipt.team}.git/receipts/{receipt.number}"
-
-    def team_of(self, request: web.Request) -> str:
-        """The team that the address names, if the request holds that team's token."""
-        # Before any challenge, so that git never sends its token.
-        if not request.secure and not is_loopback(request.remote or ""):
-            raise web.HTTPForbidden(
-                text="Tokens are not taken over plain HTTP. Ask the organisers for the https address.\n"
-            )
-        team = request.match_info["team"]
-        try:
-            given = BasicAuth.decode(request.headers.get(hdrs.AUTHORIZATION, "")).password
-        except ValueError:
-            given = ""
-        if team not in self.tokens or not hmac.compare_digest(given.encode(), self.tokens[team].encode()):
-            raise web.HTTPUnauthorized(
-                headers={hdrs.WWW_AUTHENTICATE: 'Basic realm="gitdome"'},
-                text="That is not this repository's token. Use the address that the organisers gave your team.\n",
-            )
-        return team
+    def _brake(self, address: str) -> float:
+        now = time.monotonic()
+        count, since = self._wrong.pop(address, (0, now))
+        count = count * 0.5 ** ((now - since) / _HALF_LIFE) + 1
+        self._wrong[address] = count, now
+        if len(self._wrong) > 10_000:
+            del self._wrong[next(iter(self._wrong))]
+        if count - 1 <= _FREE_TRIES < count:
+            log.warning("Wrong tokens keep coming from %s. Their answers are now slowed down.", address)
+        return min(max(count - _FREE_TRIES, 0) / 2, _LONGEST_WAIT)

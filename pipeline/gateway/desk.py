@@ -13,12 +13,17 @@ if TYPE_CHECKING:
     import asyncio
 
 SOCKET = "desk.sock"
-Commands = Mapping[str, Callable[[], Awaitable[Any]]]
+Commands = Mapping[str, Callable[..., Awaitable[Any]]]
+
+
+class NoServer(BadInput):
+    pass
 
 
 async def answer_desk(commands: Commands, reader: "asyncio.StreamReader", writer: "asyncio.StreamWriter") -> None:
     try:
-        reply = {"value": await commands[json.loads(await reader.readline())["command"]]()}
+        request = json.loads(await reader.readline())
+        reply = {"value": await commands[request["command"]](**request["arguments"])}
     except BadInput as error:
         reply = {"problems": error.problems}
     except Exception as error:
@@ -27,14 +32,14 @@ async def answer_desk(commands: Commands, reader: "asyncio.StreamReader", writer
     writer.write(json.dumps(reply).encode() + b"\n")
 
 
-def ask(run_folder: Path, command: str) -> Any:
+def ask(run_folder: Path, command: str, **arguments: object) -> Any:
     try:
         with sockets.call(run_folder / SOCKET) as connection:
-            connection.sendall(json.dumps({"command": command}).encode() + b"\n")
+            connection.sendall(json.dumps({"command": command, "arguments": arguments}).encode() + b"\n")
             line = connection.makefile("rb").readline()
     except (FileNotFoundError, ConnectionError):
         folder = run_folder.parents[1]
-        raise BadInput(
+        raise NoServer(
             f"No server is running for {folder}. Run `dome serve` there, or name another folder with -C."
         ) from None
     if not line.endswith(b"\n"):

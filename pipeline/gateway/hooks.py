@@ -24,7 +24,13 @@ class Intake(Protocol):
     def acknowledge(self, team: str, updates: Sequence[Update], push: int) -> AsyncIterator[str]: ...
 
 
-async def answer_hook(intake: Intake, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+# Takes the organiser's push and its quarantine, and yields what to say.
+Deploy = Callable[[Sequence[Update], str], AsyncIterator[str]]
+
+
+async def answer_hook(
+    intake: Intake, deploy: Deploy, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
     def say(line: str) -> None:
         # Never waits, so a hook that has gone or stopped reading holds up nothing.
         if not writer.is_closing():
@@ -36,15 +42,19 @@ async def answer_hook(intake: Intake, reader: asyncio.StreamReader, writer: asyn
         hook, repo, git_pid, quarantine, rows = os.fsdecode(await reader.read()).split("\0")
         team, push = Path(repo).name.removesuffix(".git"), int(git_pid)
         updates = [_update(row) for row in rows.split("\n") if row]
-        if hook == "pre-receive":
+        if Path(repo).parent.name != "teams":
+            if hook == "pre-receive":
+                async for line in deploy(updates, quarantine):
+                    say(line)
+        elif hook == "pre-receive":
             await intake.admit(team, updates, quarantine, push, lambda: _ended(push))
         else:
             async for line in intake.acknowledge(team, updates, push):
                 say(line)
         status = b"\0"
     except BadInput as refusal:
-        for index, problem in enumerate(refusal.problems):
-            say(f"{'' if index else 'Refused. '}{problem}")
+        for index, line in enumerate(str(refusal).split("\n")):
+            say(f"{'' if index else 'Refused. '}{line}")
     except Exception:
         log.exception("The %s hook failed.", hook)
         refused = "Refused: the server could not record this push. Push again in a moment."

@@ -1,7 +1,7 @@
 """What happened in a contest. Times are seconds since the epoch, by the server's clock."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -9,6 +9,9 @@ from pipeline.model.outcomes import Outcome, Verdict
 
 MAIN = "refs/heads/main"
 TRY = "refs/heads/try"
+UPSTREAM = "refs/heads/upstream"
+# The user name of the jury, which no team's id can be.
+JURY = "_jury"
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,10 @@ class Receipt:
     base: str
     time: float
     round: int | None
-    # Seconds since the start, less any downtime.
+    # Seconds since the start, less pauses and downtime.
     elapsed: float
+    # The edition that was in force.
+    edition: int
 
 
 @dataclass(frozen=True)
@@ -43,13 +48,52 @@ class Reply:
     note: str = ""
     # For an attempt: what tells its source from another, whatever the file is called.
     source: str = ""
+    # That of the rejudge which gave the outcome, if any did.
+    salt: str = ""
+
+
+EventType = Literal[
+    "start",
+    "downtime",
+    "closed_early",
+    "pause",
+    "resume",
+    "extension",
+    "freeze",
+    "thaw",
+    "deploy",
+    "opening",
+    "rejudge",
+    "announcement",
+    "answer",
+    "grant",
+    "disqualification",
+    "reinstatement",
+    "token_reset",
+    "moved_ref",
+]
 
 
 @dataclass(frozen=True)
 class Event:
-    type: Literal["start", "downtime", "closed_early", "moved_ref"]
+    type: EventType
     time: float
     text: str
+    # Whom and what it concerns, if not all.
+    team: str = ""
+    challenge: str = ""
+    # For a grant: by resource, or under "points". For a team's extension: under "seconds".
+    amounts: Mapping[str, Fraction] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    team: str
+    time: float
+    text: str
+    answer: str = ""
+    answered: float | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +112,7 @@ class Clock:
     # None while no round is open.
     deadline: float | None = None
     heartbeat: float = 0.0
-    # The start, moved on by any downtime.
+    # The start, moved on by pauses and downtime.
     origin: float = 0.0
     events: tuple[Event, ...] = ()
     # The rounds that are sealed and may not have settled yet.
@@ -76,6 +120,23 @@ class Clock:
     # While it is paused: since when, and the jury's message.
     paused: float | None = None
     message: str = ""
+    # How much the jury has added to the open round.
+    extension: float = 0.0
+    # The round after which the board was last frozen.
+    freeze: int | None = None
+    is_thawed: bool = False
+
+    @property
+    def is_over(self) -> bool:
+        return self.round > 0 and self.deadline is None
+
+    @property
+    def frozen_after(self) -> int | None:
+        return None if self.is_thawed else self.freeze
+
+    def left(self, now: float) -> float | None:
+        """Of the open round."""
+        return self.deadline and self.deadline - (self.paused or now)
 
 
 @dataclass(frozen=True)
@@ -97,6 +158,10 @@ class Standing:
     died: int | None = None
     penalty: int = 0
     is_disqualified: bool = False
+    # The part of the score that the jury granted.
+    granted: Fraction = Fraction(0)
+    # The minute of the last attempt that counts.
+    minute: int = 0
 
 
 @dataclass(frozen=True)
@@ -150,10 +215,13 @@ class Round:
 
     seal: Seal
     version: str
+    # Teams that have been taken out of the contest come last.
     standings: tuple[Standing, ...]
     # By challenge: what its kind drew and remembers, and why grading failed. For the jury.
     states: Mapping[str, Any]
     failures: Mapping[str, str]
+    # How many rejudges there had been when it was last worked out.
+    revision: int = 0
 
     @property
     def number(self) -> int:
@@ -162,15 +230,19 @@ class Round:
 
 @dataclass(frozen=True)
 class Setup:
-    """What a contest is made from. All but the id and the seed can change until it starts."""
+    """What a contest has from its first launch."""
 
     # Ties a database to its state folder.
     id: str
     seed: str
-    # The commit of the contest repository.
-    version: str
-    # The commits that each team's `main` has before the start, and at it.
+    # The commit that each team's `main` has before the start.
     welcome: str
-    starter: str
-    # By challenge: the settings that were worked out for this version.
-    settled: Mapping[str, Mapping[str, Any]]
+    # The HEAD of the contest folder at the last launch.
+    head: str
+
+
+@dataclass(frozen=True)
+class Pass:
+    token: str
+    # What the public board calls the team, where it shows no names.
+    alias: str

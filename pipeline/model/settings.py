@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from pipeline.model.errors import BadInput
+from pipeline.model.quantities import seconds, size
 
 MIB = 1 << 20
 
@@ -23,24 +24,6 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
-
-_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
-_SECONDS |= {"h": 3600, "hour": 3600, "d": 86400, "day": 86400, "w": 604800, "week": 604800}
-_BYTES = {"b": 1} | {p + s: 1024**n for n, p in enumerate("kmg", 1) for s in ("", "b", "ib")}
-
-
-def _quantity(units: Mapping[str, float], example: str) -> Callable[[object], float]:
-    term = r"(\d+(?:\.\d+)?) *([a-z]+) *"
-
-    def parse(value: object) -> float:
-        text = str(value).strip().lower()
-        if re.fullmatch(f"(?:{term})+", text):
-            terms = [(float(n), units.get(u) or units.get(u.removesuffix("s"))) for n, u in re.findall(term, text)]
-            if all(unit for _, unit in terms) and (total := sum(n * (unit or 0) for n, unit in terms)):
-                return total
-        raise ValueError(f"needs an amount above 0 and a unit, in quotes, such as {example}")
-
-    return parse
 
 
 def exact(value: object) -> Fraction:
@@ -69,11 +52,9 @@ def _round_or_instant(value: object) -> int | float:
         raise ValueError(f"is no round's number, and {error}") from None
 
 
-_bytes = _quantity(_BYTES, '"256 MB"')
-seconds = _quantity(_SECONDS, '"90s", "5m" or "1h30m"')
 Seconds = Annotated[float, BeforeValidator(seconds), Field(le=10**8)]
 SecondsOrZero = Annotated[float, BeforeValidator(lambda v: 0 if str(v) in ("0", "0s") else seconds(v)), Field(le=10**8)]
-Bytes = Annotated[int, BeforeValidator(lambda value: int(_bytes(value))), Field(le=1 << 40)]
+Bytes = Annotated[int, BeforeValidator(lambda value: int(size(value))), Field(le=1 << 40)]
 Instant = Annotated[float, BeforeValidator(_instant)]
 # A round is an int, and a time is a float.
 RoundOrInstant = Annotated[int | float, BeforeValidator(_round_or_instant)]

@@ -30,6 +30,7 @@ class State:
     builds: Path
     # Locks and sockets.
     run: Path
+    ssh_key: Path
 
     @staticmethod
     def of(contest_folder: Path) -> "State":
@@ -44,5 +45,6 @@ class State:
             "database",
             "builds",
             "run",
+            "ssh_host_key",
         )
         return State(root, *(root / name for name in names))

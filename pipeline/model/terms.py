@@ -26,6 +26,8 @@ class Resource:
 
 
 Counting = Literal["best", "accepted", "once", "last", "min", "decay", "groups"]
+# What the public board calls the teams.
+Names = Literal["names", "aliases", "none"]
 Penalty = Literal["none", "submit_time", "icpc"]
 
 

@@ -1,9 +1,12 @@
 """Numbers, times and other people's text, as we show them."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from fractions import Fraction
+
+from pipeline.model.errors import BadInput
 
 # Control characters, the marks that reorder text, the byte-order mark, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -30,6 +33,14 @@ def ends(log: str, lines: int = 6) -> list[str]:
     return found if len(found) <= 2 * lines else [*found[:lines], "...", *found[-lines:]]
 
 
+def typed(text: str, what: str, most: int = 2000) -> str:
+    """A message that someone typed, as one line."""
+    line = printable(" ".join(text.split()))
+    if not 0 < len(line) <= most:
+        raise BadInput(f"{what} should have 1 to {most} characters, and has {len(line)}.")
+    return line
+
+
 def number(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else round(float(value), 2)
 
@@ -54,6 +65,17 @@ def moment(time: float, date: bool = True) -> str:
     """In the server's zone, always with the offset: disputes are about time."""
     text = datetime.fromtimestamp(time).astimezone().isoformat(" ", "seconds")
     return f"{text[0 if date else 11 : 19]} {text[19:]}"
+
+
+def table(rows: Iterable[Sequence[object]], indent: int = 0) -> list[str]:
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells)
+    return [" " * indent + "  ".join(row).rstrip() for row in padded]
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def natural(name: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reads a folder on disk as git would commit it."""
+"""Reads a folder on disk as git would commit it, and writes one."""
 
 from __future__ import annotations
 
@@ -54,6 +54,13 @@ def read_file(path: str) -> File:
         return content
 
     return File(digest.hexdigest(), info.st_size, read, bool(info.st_mode & 0o100))
+
+
+def write_folder(files: Tree, folder: Path) -> None:
+    """As plain files, whatever they were."""
+    for path, file in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(file.read())
 
 
 def _walk(folder: Path, prefix: str, repo: pygit2.Repository | None) -> Iterator[tuple[str, os.DirEntry[str]]]:

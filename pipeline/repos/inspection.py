@@ -13,7 +13,7 @@ from pipeline.model.errors import BadInput, Problems, located
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.links import without_links
-from pipeline.model.records import MAIN, Update
+from pipeline.model.records import MAIN, UPSTREAM, Update
 from pipeline.model.settings import MIB
 from pipeline.repos import trees
 
@@ -36,6 +36,8 @@ def inspect_push(path: Path, quarantine: str, updates: Sequence[Update], limits:
     for update in updates:
         if not update.ref.startswith(("refs/heads/", "refs/tags/")):
             raise BadInput(f"{wording.clip(update.ref)} is not a branch or a tag. Type: git push origin HEAD:main")
+        if f"{update.ref}/".startswith(f"{UPSTREAM}/"):
+            raise BadInput("The branch upstream is the organisers'. Type: git push origin HEAD:main")
         if update.ref == MAIN and not update.new:
             raise BadInput("The branch main is the one that is graded, and cannot be deleted.")
     for commit in {update.new for update in updates if update.new and update.ref.startswith("refs/heads/")}:

@@ -1,24 +1,20 @@
-"""results.git: one commit for each round, with all that is needed to recompute it."""
+"""results.git: one commit for each round, with all that is needed to recompute it. It is never rewritten."""
 
-import hashlib
 import json
-from collections.abc import Iterable, Sequence
+import stat
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import ObjectID
 from dulwich.refs import DiskRefsContainer, Ref
 from dulwich.repo import Repo
 
-from pipeline.model.board import Board
-from pipeline.model.documents import encode
-from pipeline.model.exhibits import Fixtures
-from pipeline.model.files import File, Tree
-from pipeline.model.records import MAIN, Receipt, Round
-from pipeline.model.state import FORMAT
+from pipeline.model.files import Tree
+from pipeline.model.records import MAIN
 from pipeline.repos import trees
-from pipeline.repos.writing import write_commit, write_tree
+from pipeline.repos.ledger_files import CORRECTED
+from pipeline.repos.writing import graft, write_commit, write_tree
 
 _MAIN = Ref(MAIN.encode())
 
@@ -35,62 +31,38 @@ class Ledger:
         self._refs = DiskRefsContainer(path)
         self._store = DiskObjectStore(path / "objects", fsync_object_files=True, loose_compression_level=1)
 
-    def last_round(self) -> int:
-        """-1 for an empty ledger."""
+    def position(self) -> tuple[int, int]:
+        """Its last round, or -1 for none, and how many rejudges that takes in."""
         if not (tip := self._tip()):
-            return -1
-        root = trees.root_of(trees.repository(self._path), tip)
-        return int(json.loads(root["round.json"].read_raw())["round"])
+            return -1, 0
+        found = json.loads(trees.root_of(trees.repository(self._path), tip)["round.json"].read_raw())
+        return found["round"], found["revision"]
 
-    def record(self, board: Board, done: Round, receipts: Sequence[Receipt], seed: str) -> None:
+    def store(self, files: Tree) -> str:
+        return write_tree(self._store, files)
+
+    def record(self, files: Tree, message: str, time: float) -> None:
+        self._commit(self.store(files), message, time)
+
+    def correct(self, rounds: Mapping[int, str], message: str, time: float) -> None:
+        """Each of those rounds gets a folder, beside the files of the last."""
+        folders = graft(self._store, None, {str(number): (stat.S_IFDIR, tree) for number, tree in rounds.items()})
+        self._commit(graft(self._store, rounds[max(rounds)], {CORRECTED: (stat.S_IFDIR, folders)}), message, time)
+
+    def amend(self, files: Tree, message: str, time: float) -> None:
+        """Adds files to those of the last commit."""
+        self.store(files)
+        added = {name: (stat.S_IFREG | 0o644, file.id) for name, file in files.items()}
+        self._commit(graft(self._store, self._tree(), added), message, time)
+
+    def _commit(self, tree: str, message: str, time: float) -> None:
         """Does nothing if the last commit says the same."""
-        tree = write_tree(self._store, _files(board, done, receipts, seed))
-        tip = self._tip()
-        if tip and str(trees.root_of(trees.repository(self._path), tip).id) == tree:
-            return
-        message = f"Round {done.number}" if done.number else "Open the ledger"
-        self._refs[_MAIN] = ObjectID(write_commit(self._store, tree, tip, message, done.seal.time).encode())
+        if tree != self._tree():
+            self._refs[_MAIN] = ObjectID(write_commit(self._store, tree, self._tip(), message, time).encode())
+
+    def _tree(self) -> str | None:
+        return (tip := self._tip()) and str(trees.root_of(trees.repository(self._path), tip).id)
 
     def _tip(self) -> str | None:
         found = self._refs.read_ref(_MAIN)
         return found.decode() if found else None
-
-
-def _files(board: Board, done: Round, receipts: Sequence[Receipt], seed: str) -> Tree:
-    contest = {"format": FORMAT, "seed_sha256": hashlib.sha256(seed.encode()).hexdigest(), **encode(board.terms)}
-    summary = {"round": done.number, "closed": done.seal.time, "version": done.version}
-    verdicts = (
-        {
-            "team": status.team,
-            "challenge": status.challenge,
-            "commit": status.commit,
-            "verdict": status.tally.verdict,
-            "fraction": str(status.tally.fraction),
-            "provisional": status.provisional,
-        }
-        | ({"attempts": list(map(encode, status.attempts))} if status.attempts else {})
-        for *_, status in board.history.values()
-    )
-    files = {
-        "contest.json": json.dumps(contest, indent=1, ensure_ascii=False),
-        "round.json": json.dumps(summary | {"states": done.states, "failures": done.failures}, indent=1),
-        "standings.json": _rows(map(encode, done.standings)),
-        "receipts.json": _rows(map(encode, receipts)),
-        "events.json": _rows(map(encode, done.seal.events)),
-        "verdicts.json": _rows(verdicts),
-    }
-    if matches := [
-        {"challenge": exhibit.challenge, "seats": seats, "seed": match_seed, "ranks": ranks}
-        for exhibit in board.exhibits
-        if isinstance(exhibit.block, Fixtures)
-        for seats, match_seed, ranks in exhibit.block.rows
-    ]:
-        files["matches.json"] = _rows(matches)
-    if done.number == board.terms.schedule.rounds:
-        files["seed.txt"] = seed
-    return Tree({name: File.of(f"{text}\n".encode()) for name, text in files.items()})
-
-
-def _rows(rows: Iterable[Any]) -> str:
-    """A JSON list with a row on each line, so that `git log -p` reads well."""
-    return "[" + ",".join(f"\n{json.dumps(row)}" for row in rows) + "\n]"

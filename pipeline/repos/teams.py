@@ -3,24 +3,27 @@
 import os
 import shutil
 import sys
+import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
 import pygit2
 from dulwich.object_store import DiskObjectStore
-from dulwich.objects import ObjectID
+from dulwich.objects import Commit, ObjectID
+from dulwich.objects import Tree as GitTree
 from dulwich.refs import DiskRefsContainer, Ref
 
 from pipeline import bundled
 from pipeline.model.files import Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.links import without_links
-from pipeline.model.records import MAIN, Receipt
+from pipeline.model.records import MAIN, UPSTREAM, Receipt
 from pipeline.model.state import State
 from pipeline.repos import trees
-from pipeline.repos.writing import write_commit, write_tree
+from pipeline.repos.writing import graft, write_commit, write_tree
 
 _SHARED_CONFIG = """\
 [core]
@@ -53,25 +56,38 @@ class TeamRepos:
         return self.folder / f"{team}.git"
 
     def write_starter(self, files: Tree, parent: str | None, message: str) -> str:
-        """A commit that every repository can use. Its objects are stored once."""
+        """A commit that every repository can use, or `parent` if that is the same. Its objects are stored once."""
         (self._shared / "objects/pack").mkdir(parents=True, exist_ok=True)
         with closing(DiskObjectStore(self._shared / "objects", fsync_object_files=True)) as store:
-            return write_commit(store, write_tree(store, files), parent, message, time.time())
+            tree = write_tree(store, files)
+            if parent:
+                # The folder of a challenge that was taken out stays, or merging would clash with the work in it.
+                before = cast(Commit, store[ObjectID(parent.encode())]).tree
+                names = {path.partition("/")[0] for path in files}
+                old = {e.path.decode(): (e.mode, e.sha.decode()) for e in cast(GitTree, store[before]).iteritems()}
+                tree = graft(store, tree, {name: entry for name, entry in old.items() if name not in names})
+                if tree == before.decode():
+                    return parent
+            return write_commit(store, tree, parent, message, time.time())
 
-    def equip(self, teams: Iterable[str], welcome: str, limits: PushLimits) -> None:
-        """Makes the repositories that are missing, and gives all of them this release's hooks."""
+    def equip(self) -> None:
+        """Gives all repositories this release's hooks, and clears what a crash left half done."""
         hooks = self._shared / "hooks"
         shutil.rmtree(hooks, ignore_errors=True)
         shutil.copytree(bundled.HOOKS, hooks, ignore=shutil.ignore_patterns("__pycache__"))
         for name in ("pre-receive", "post-receive"):
             (hooks / name).chmod(0o700)
         (hooks / "python").symlink_to(Path(sys.executable).resolve())
-        (self._shared / "config").write_text(_SHARED_CONFIG.format(upload_size=limits.upload_size))
-        # What a crash left half done. A stale lock would block its ref for good.
-        for lock in self.folder.glob("*.git/refs/**/*.lock"):
+        # A stale lock would block its ref for good.
+        for lock in (*self.folder.glob("*.git/refs/**/*.lock"), *self._shared.glob("objects/*/*.lock")):
             lock.unlink()
         for quarantine in self.folder.glob("*.git/objects/tmp_objdir-*"):
             shutil.rmtree(quarantine, ignore_errors=True)
+
+    def create(self, teams: Iterable[str], welcome: str, limits: PushLimits) -> None:
+        """Makes the repositories that are missing."""
+        (self._shared / "config.new").write_text(_SHARED_CONFIG.format(upload_size=limits.upload_size))
+        (self._shared / "config.new").replace(self._shared / "config")
         new = [team for team in teams if not self.path(team).exists()]
         for team in new:
             draft = self.folder / f".{team}"
@@ -84,10 +100,30 @@ class TeamRepos:
         for team in new:
             (self.folder / f".{team}").rename(self.path(team))
 
-    def release(self, teams: Iterable[str], welcome: str, starter: str) -> None:
-        """The starting gun: the only time that we move a team's `main`."""
-        for team in teams:
-            self._refs(team).set_if_equals(Ref(MAIN.encode()), ObjectID(welcome.encode()), ObjectID(starter.encode()))
+    def release(self, welcome: str, starters: Mapping[str, str], upstream: str) -> None:
+        """Moves each team's `upstream`. One that has none first gets its starter: the only time we move `main`."""
+        with tempfile.TemporaryDirectory(dir=self._shared) as scratch:
+            # Each ref is a hard link to one flushed file, since a flush for each team would take seconds.
+            for commit in {upstream, *starters.values()}:
+                with open(f"{scratch}/{commit}", "w") as file:
+                    print(commit, file=file, flush=True)
+                    os.fsync(file.fileno())
+            for team, starter in starters.items():
+                repo = f"{self.folder}/{team}.git"
+                is_new = not os.path.exists(f"{repo}/{UPSTREAM}") and self.tip(team, MAIN) == welcome
+                moves = {MAIN: starter} if is_new else {}
+                for ref, commit in (moves | {UPSTREAM: upstream}).items():
+                    os.link(f"{scratch}/{commit}", f"{scratch}/link")
+                    os.replace(f"{scratch}/link", f"{repo}/{ref}")
+
+    def has_merged(self, team: str, commit: str, other: str) -> bool:
+        return commit == other or pygit2.Repository(self.path(team)).descendant_of(commit, other)
+
+    def tag_message(self, team: str, tag: str) -> str:
+        """Empty for a tag that has none, or is huge."""
+        repo, name = trees.repository(self.path(team)), pygit2.Oid(hex=tag)
+        found = repo[name] if repo.odb.read_header(name)[1] < 100_000 else None
+        return (found.raw_message or b"").decode(errors="replace") if isinstance(found, pygit2.Tag) else ""
 
     def tip(self, team: str, ref: str) -> str | None:
         found = self._refs(team).read_ref(Ref(ref.encode()))

@@ -1,10 +1,12 @@
 """Writes new commits."""
 
 import os
+from collections.abc import Mapping
 
 from dulwich.index import commit_tree
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID
+from dulwich.objects import Tree as GitTree
 
 from pipeline.model.files import Tree
 
@@ -18,6 +20,16 @@ def write_tree(store: DiskObjectStore, files: Tree) -> str:
             store.add_object(Blob.from_string(file.read()))
         rows.append((os.fsencode(path), blob, 0o100755 if file.executable else 0o100644))
     return commit_tree(store, rows).decode()
+
+
+def graft(store: DiskObjectStore, tree: str | None, entries: Mapping[str, tuple[int, str]]) -> str:
+    """That tree, or an empty one, with more at its top: by name, a mode and an id."""
+    grown = store[ObjectID(tree.encode())].copy() if tree else GitTree()
+    assert isinstance(grown, GitTree)
+    for name, (mode, target) in entries.items():
+        grown.add(name.encode(), mode, ObjectID(target.encode()))
+    store.add_object(grown)
+    return grown.id.decode()
 
 
 def write_commit(store: DiskObjectStore, tree: str, parent: str | None, message: str, time: float) -> str:

@@ -1,4 +1,4 @@
-"""How the clock moves. Pure: the time is always an argument."""
+"""How the clock moves. Pure: the time is always an argument. Asking for what is so already changes nothing."""
 
 from dataclasses import replace
 
@@ -12,44 +12,89 @@ PATIENCE = 10.0
 
 
 def tick(clock: Clock, schedule: Schedule, now: float) -> Clock:
-    """Starts the contest and seals rounds as they fall due."""
+    """Starts the contest, seals rounds and freezes the board as they fall due."""
     if abs(now - clock.heartbeat) > PATIENCE:
-        clock = resume(clock, now)
-    if clock.round == 0 and schedule.start is not None and now >= schedule.start:
+        clock = after_downtime(clock, now)
+    if clock.round == 0 and schedule.start is not None and now >= schedule.start and not clock.paused:
         # A server that comes up late starts late, rather than drain domes that nobody could reach.
-        clock = start(clock, schedule, schedule.start if now - schedule.start < PATIENCE else now)
-    while clock.deadline is not None and now >= clock.deadline:
+        is_on_time = clock.heartbeat < schedule.start and now - schedule.start < PATIENCE
+        clock = start(clock, schedule, schedule.start if is_on_time else now)
+    while clock.deadline is not None and now >= clock.deadline and not clock.paused:
         clock = _seal(clock, schedule, clock.deadline)
+    # As when it was deployed after that round.
+    if clock.freeze is None and clock.deadline and schedule.freeze_after in range(clock.round):
+        clock = freeze(clock, schedule, now)
     return replace(clock, heartbeat=now)
 
 
-def resume(clock: Clock, now: float) -> Clock:
+def after_downtime(clock: Clock, now: float) -> Clock:
     """Gives back to the open round the time since the last heartbeat."""
-    if clock.deadline is None:
+    if clock.deadline is None or clock.paused:
         return replace(clock, heartbeat=now)
     gap = now - clock.heartbeat
     cause = "The server was away for" if gap >= 0 else "The host's clock went back by"
     event = Event("downtime", now, f"{cause} {wording.duration(abs(gap))}. Later deadlines moved with it.")
-    return note(replace(clock, deadline=clock.deadline + gap, origin=clock.origin + gap, heartbeat=now), event)
+    return note(replace(_shifted(clock, gap), heartbeat=now), event)
 
 
 def start(clock: Clock, schedule: Schedule, now: float) -> Clock:
-    """Changes nothing if the contest has started."""
     if clock.round:
         return clock
-    return note(
-        replace(clock, round=1, origin=now, deadline=now + schedule.round_length),
-        Event("start", now, "Round 1 opened."),
-    )
+    started = replace(clock, round=1, origin=now, deadline=now + schedule.round_length, paused=None, message="")
+    return note(started, Event("start", now, "Round 1 opened."))
 
 
 def close_early(clock: Clock, schedule: Schedule, now: float) -> Clock:
-    if clock.round == 0:
-        raise BadInput("The contest has not started, so no round is open. Run `dome start` first.")
-    if clock.deadline is None:
-        raise BadInput(f"The contest is over: all {schedule.rounds} rounds are closed.")
-    text = f"The jury closed round {clock.round}, {wording.duration(clock.deadline - now)} early."
+    _require_open(clock, schedule)
+    text = f"The jury closed round {clock.round}, {wording.duration(clock.left(now) or 0)} early."
     return _seal(note(clock, Event("closed_early", now, text)), schedule, now)
+
+
+def pause(message: str, clock: Clock, schedule: Schedule, now: float) -> Clock:
+    """Before the start, it holds back a scheduled one."""
+    if clock.round:
+        _require_open(clock, schedule)
+    if clock.paused and message in ("", clock.message):
+        return clock
+    event = Event("pause", now, f"The jury paused the contest. {message}".strip())
+    return note(replace(clock, paused=clock.paused or now, message=message), event)
+
+
+def resume(clock: Clock, _: Schedule, now: float) -> Clock:
+    if not clock.paused:
+        return clock
+    event = Event("resume", now, f"The contest goes on, after a pause of {wording.duration(now - clock.paused)}.")
+    return note(replace(_shifted(clock, now - clock.paused), paused=None, message=""), event)
+
+
+def extend(seconds: float, clock: Clock, schedule: Schedule, now: float) -> Clock:
+    """By so much in all, so that a repeated command adds nothing."""
+    deadline = _require_open(clock, schedule) + seconds - clock.extension
+    if seconds == clock.extension:
+        return clock
+    if deadline <= (clock.paused or now):
+        raise BadInput(
+            f"Round {clock.round} is {wording.duration(clock.extension)} longer already, and this would end it. "
+            "Give the whole extension, or close the round with `dome round`."
+        )
+    event = Event("extension", now, f"The jury made round {clock.round} {wording.duration(seconds)} longer in all.")
+    return note(replace(clock, deadline=deadline, extension=seconds), event)
+
+
+def freeze(clock: Clock, _: Schedule, now: float) -> Clock:
+    if clock.frozen_after is not None:
+        return clock
+    if clock.is_over:
+        raise BadInput("The contest is over and its standings are public, so there is nothing to freeze.")
+    last = max(clock.round - 1, 0)
+    event = Event("freeze", now, f"The board is frozen after round {last}.")
+    return note(replace(clock, freeze=last, is_thawed=False), event)
+
+
+def thaw(clock: Clock, _: Schedule, now: float) -> Clock:
+    if clock.frozen_after is None:
+        return clock
+    return note(replace(clock, is_thawed=True), Event("thaw", now, "The board is thawed."))
 
 
 def forget(clock: Clock, settled: int) -> Clock:
@@ -61,7 +106,23 @@ def note(clock: Clock, event: Event) -> Clock:
     return replace(clock, events=(*clock.events, event))
 
 
+def _require_open(clock: Clock, schedule: Schedule) -> float:
+    """Returns the deadline."""
+    if clock.round == 0:
+        raise BadInput("The contest has not started, so no round is open. Run `dome start` first.")
+    if clock.deadline is None:
+        raise BadInput(f"The contest is over: all {schedule.rounds} rounds are closed.")
+    return clock.deadline
+
+
+def _shifted(clock: Clock, gap: float) -> Clock:
+    return replace(clock, deadline=clock.deadline + gap, origin=clock.origin + gap) if clock.deadline else clock
+
+
 def _seal(clock: Clock, schedule: Schedule, time: float) -> Clock:
-    deadline = time + schedule.round_length if clock.round < schedule.rounds else None
-    seals = (*clock.seals, Seal(clock.round, time, clock.events))
-    return replace(clock, round=clock.round + 1, deadline=deadline, events=(), seals=seals)
+    number, seals = clock.round, (*clock.seals, Seal(clock.round, time, clock.events))
+    clock = replace(clock, round=number + 1, events=(), seals=seals, extension=0.0)
+    if number >= schedule.rounds:
+        return replace(clock, deadline=None, paused=None, message="")
+    clock = replace(clock, deadline=(clock.paused or time) + schedule.round_length)
+    return freeze(clock, schedule, time) if number == schedule.freeze_after else clock

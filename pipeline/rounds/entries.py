@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.kinds.protocol import Kind
 from pipeline.model.files import Tree
+from pipeline.model.records import Receipt
 from pipeline.repos.teams import TeamRepos
 
 
@@ -19,45 +20,44 @@ class Changes:
 class Entries:
     """Its methods read git, so call them in a thread."""
 
-    def __init__(self, repos: TeamRepos, kinds: Mapping[str, Kind]) -> None:
+    def __init__(self, repos: TeamRepos) -> None:
         self._repos = repos
-        self._kinds = kinds
         self._lock = threading.Lock()
-        self._latest: dict[str, tuple[str, dict[str, Tree]]] = {}
-        # By challenge and folder id. Most folders are the same for most teams, and from round to round.
-        self._known: dict[tuple[str, str], Tree] = {}
+        # Most commits and folders are the same from round to round, and many are the same for most teams.
+        self._tops: dict[str, dict[str, str]] = {}
+        self._known: dict[str, tuple[Kind, dict[str | None, Tree]]] = {}
 
-    def at(self, team: str, commit: str) -> dict[str, Tree]:
+    def lineup(self, name: str, kind: Kind, commits: Mapping[str, str], teams: int) -> dict[str, Tree]:
+        """Each team's entry at its commit. `teams` is how many there are in all."""
         with self._lock:
-            if self._latest.get(team, ("",))[0] != commit:
-                ids = self._repos.top(team, commit)
-                if len(self._known) > 2 * len(self._kinds) * (len(self._latest) + 1):
-                    self._known.clear()
-                self._latest[team] = (
-                    commit,
-                    {name: self._entry(team, name, ids.get(f"{name}/")) for name in self._kinds},
-                )
-            return self._latest[team][1]
+            if name not in self._known or self._known[name][0] is not kind:
+                self._known[name] = kind, {}
+            known = self._known[name][1]
+            for cache in (known, self._tops):
+                if len(cache) > 4 * teams + 16:
+                    cache.clear()
+            found = {}
+            for team, commit in commits.items():
+                if commit not in self._tops:
+                    self._tops[commit] = self._repos.top(team, commit)
+                if (folder := self._tops[commit].get(f"{name}/")) not in known:
+                    known[folder] = kind.entry(self._folder(team, folder))
+                found[team] = known[folder]
+            return found
 
-    def changes(self, team: str, base: str, commit: str) -> Changes:
+    def changes(self, push: Receipt, kinds: Mapping[str, Kind]) -> Changes:
         entries = {}
         ignored = []
-        before, after = (self._repos.top(team, each) for each in (base, commit))
-        for name, kind in self._kinds.items():
+        before, after = (self._repos.top(push.team, each) for each in (push.base, push.commit))
+        for name, kind in kinds.items():
             if before.get(f"{name}/") != after.get(f"{name}/"):
-                old, new = (self._folder(team, ids.get(f"{name}/")) for ids in (before, after))
+                old, new = (self._folder(push.team, ids.get(f"{name}/")) for ids in (before, after))
                 entry = kind.entry(new)
                 if graded := entry.changed_from(kind.entry(old)):
                     entries[name] = entry
                 ignored += [f"{name}/{path}" for path in sorted({*new.changed_from(old)} - {*graded})]
-        others = {path for path, _ in before.items() ^ after.items()} - {f"{name}/" for name in self._kinds}
+        others = {path for path, _ in before.items() ^ after.items()} - {f"{name}/" for name in kinds}
         return Changes(entries, ignored + sorted(others))
-
-    def _entry(self, team: str, name: str, folder_id: str | None) -> Tree:
-        key = name, folder_id or ""
-        if key not in self._known:
-            self._known[key] = self._kinds[name].entry(self._folder(team, folder_id))
-        return self._known[key]
 
     def _folder(self, team: str, folder_id: str | None) -> Tree:
         return self._repos.read_folder(team, folder_id) if folder_id else Tree()

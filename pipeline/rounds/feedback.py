@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
-from pipeline.kinds.protocol import or_judge_error
+from pipeline.kinds.protocol import Kind, or_judge_error
 from pipeline.model.files import Tree
 from pipeline.model.records import Receipt, Reply
 from pipeline.rounds.entries import Changes, Entries
 from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.scheduler import Scheduler
+from pipeline.rounds.situation import Situation
 from pipeline.store.receipts import Receipts
 from pipeline.views import push as view
 
@@ -30,13 +30,13 @@ MOST_UNJUDGED = 5
 
 @dataclass
 class Feedback:
-    contest: Contest
+    situation: Situation
     store: Receipts
     entries: Entries
     grader: Grader
     scheduler: Scheduler
     tasks: Tasks
-    # Where a team can read a receipt later.
+    # How a team can read a receipt later.
     address: Callable[[Receipt], str]
     _waiting: int = 0
     # By team: how many attempts at each challenge are being judged.
@@ -52,11 +52,11 @@ class Feedback:
         self._waiting += 1
         try:
             for receipt in receipts:
-                yield view.received(receipt, self.scheduler.timekeeper.clock, time.time())
+                yield view.received(receipt, self.situation.clock, time.time())
                 async for line in self._verdicts(receipt):
                     yield line
             if receipts:
-                yield view.standing(self.contest.terms, self.scheduler.settled, receipts[0].team)
+                yield await self.situation.standing_line(receipts[0].team)
         finally:
             self._waiting -= 1
 
@@ -74,7 +74,7 @@ class Feedback:
             if running:
                 for line in view.going_on(list(running.values()), self.address(receipt), patience < wait):
                     yield line
-        takes_attempts = bool(receipt.round and self.scheduler.attempts.policies)
+        takes_attempts = bool(receipt.round) and any(c.policy for c in self.situation.terms.challenges)
         for line in view.not_graded(bool(changes.entries), changes.ignored, takes_attempts):
             yield line
 
@@ -82,16 +82,13 @@ class Feedback:
         """For a push that nobody is waiting for."""
         self.tasks.start(persist("grade a push", partial(self._begin, receipt, 0)))
 
-    async def page(self, team: str, number: int) -> list[str] | None:
-        """A receipt of that team's, as its push showed it."""
-        found = await self.store.one(team, number)
-        return view.receipt_page(*found) if found else None
-
     async def _begin(self, receipt: Receipt, urgent_for: float) -> tuple[Changes, dict[asyncio.Task[Reply], str]]:
         """Grading goes on, and is stored, whatever becomes of the push."""
-        changes = await asyncio.to_thread(self.entries.changes, receipt.team, receipt.base, receipt.commit)
+        releases = self.situation.releases
+        kinds = await releases.library.kinds(releases.editions.all[receipt.edition])
+        changes = await asyncio.to_thread(self.entries.changes, receipt, kinds)
         running = {
-            self.tasks.start(self._reply(receipt, name, entry, urgent_for)): name
+            self.tasks.start(self._reply(receipt, name, kinds[name], entry, urgent_for)): name
             for name, entry in changes.entries.items()
         }
 
@@ -103,15 +100,20 @@ class Feedback:
         self.tasks.start(save({name: task for task, name in running.items()}))
         return changes, running
 
-    async def _reply(self, receipt: Receipt, name: str, entry: Tree, urgent_for: float) -> Reply:
-        is_attempt = bool(receipt.round) and name in self.scheduler.attempts.policies
+    async def _reply(self, receipt: Receipt, name: str, kind: Kind, entry: Tree, urgent_for: float) -> Reply:
+        sitting = self.situation.sitting(receipt.round or 0)
+        # It may have been taken out of the contest since.
+        challenge = sitting.challenges.get(name) if receipt.round else None
+        is_attempt = bool(challenge and challenge.policy)
 
         async def grade(urgency: Urgency) -> Reply:
             want = Want(urgency, receipt.team)
             if is_attempt:
-                return await self.scheduler.attempts.reply(receipt, name, want)
-            on_push = partial(self.contest.kinds[name].on_push, entry, self.grader.runner(want), bool(receipt.round))
-            return Reply(await or_judge_error(on_push))
+                return await self.situation.attempts.reply(sitting, receipt, name, want)
+            outcome = await or_judge_error(partial(kind.on_push, entry, self.grader.runner(want), bool(challenge)))
+            if challenge and receipt.time > (due := sitting.due(challenge, receipt.team)):
+                return Reply(outcome, view.late(due, challenge.late_factor))
+            return Reply(outcome)
 
         async def in_its_turn() -> Reply:
             if urgent_for:

@@ -12,10 +12,11 @@ from pipeline.model.errors import BadInput
 from pipeline.model.limits import PushLimits
 from pipeline.model.records import MAIN, TRY, Event, Receipt, Update
 from pipeline.repos.inspection import inspect_push
-from pipeline.rounds import clock as clocks
 from pipeline.rounds.feedback import MOST_UNJUDGED, Feedback
 from pipeline.rounds.loops import Tasks, persist
+from pipeline.rounds.notices import Noticeboard
 from pipeline.rounds.registry import Registry
+from pipeline.rounds.releases import Releases
 from pipeline.views import push as view
 
 RESCAN_SECONDS = 30
@@ -24,8 +25,8 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Intake:
-    teams: Collection[str]
-    limits: PushLimits
+    releases: Releases
+    noticeboard: Noticeboard
     registry: Registry
     feedback: Feedback
     tasks: Tasks
@@ -35,6 +36,14 @@ class Intake:
     # The teams whose `main` we are looking into, and the commit that we have refused of each.
     _auditing: set[str] = field(default_factory=set)
     _refused: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def teams(self) -> Collection[str]:
+        return self.releases.edition.teams
+
+    @property
+    def limits(self) -> PushLimits:
+        return self.releases.contest.config.push
 
     async def admit(
         self, team: str, updates: Sequence[Update], quarantine: str, push: int, ended: Callable[[], Awaitable[None]]
@@ -51,7 +60,7 @@ class Intake:
         try:
             if not stamps and any(update.ref == MAIN and update.new for update in updates):
                 raise BadInput(*view.TOO_EARLY)
-            await asyncio.to_thread(inspect_push, self.registry.repos.path(team), quarantine, updates, self.limits)
+            await asyncio.to_thread(inspect_push, self.releases.repos.path(team), quarantine, updates, self.limits)
         except BaseException:
             for stamp in stamps:
                 self.tasks.start(self.registry.void(stamp))
@@ -67,10 +76,12 @@ class Intake:
         for stamp in stamps:
             await (self.registry.confirm(stamp) if stamp in receipts else self.registry.void(stamp))
         # After a restart between the two hooks, the stamp has been confirmed already.
-        receipts = receipts or [r for r in self.registry.pushes(team)[-1:] if (r.ref, r.commit) in moved]
+        receipts = receipts or [r for r in self.registry.pushes.of(team)[-1:] if (r.ref, r.commit) in moved]
         for line in view.ungraded(updates, started=self.registry.timekeeper.clock.round > 0):
             yield line
         async for line in self.feedback.stream(receipts):
+            yield line
+        for line in await self.noticeboard.after_push(team, updates):
             yield line
 
     async def _see_off(self, push: int, stamps: list[Receipt], ended: Callable[[], Awaitable[None]]) -> None:
@@ -96,7 +107,7 @@ class Intake:
         busy = team in self._auditing or any(stamp.team == team for stamp in registry.pending)
         if busy or team not in self.teams or not registry.timekeeper.clock.round:
             return
-        if (tip := registry.repos.tip(team, MAIN)) and tip not in (registry.tip(team), self._refused.get(team)):
+        if (tip := self.releases.repos.tip(team, MAIN)) and tip not in (registry.tip(team), self._refused.get(team)):
             self._auditing.add(team)
             self.tasks.start(persist("look into a moved ref", lambda: self._adopt(team, tip)))
 
@@ -104,14 +115,13 @@ class Intake:
         update = Update(MAIN, tip)
         text = f"The branch main of {team} was moved to {tip[:7]} without a push."
         try:
-            await asyncio.to_thread(inspect_push, self.registry.repos.path(team), "", [update], self.limits)
+            await asyncio.to_thread(inspect_push, self.releases.repos.path(team), "", [update], self.limits)
         except (BadInput, KeyError, ValueError) as error:
             self._refused[team] = tip
             log.warning("%s It does not count: %s", text, error)
         else:
-            await self.registry.timekeeper.change(
-                lambda clock, _, now: clocks.note(clock, Event("moved_ref", now, text))
-            )
+            async with self.registry.timekeeper.now() as now:
+                await self.registry.timekeeper.note(Event("moved_ref", now, text, team))
             [stamp] = await self.registry.stamp(team, [update])
             if await self.registry.resolve(stamp):
                 self.feedback.grade_later(stamp)
@@ -119,7 +129,7 @@ class Intake:
 
     async def rescan(self) -> None:
         while True:
-            for team in self.teams:
+            for team in list(self.teams):
                 self.audit(team)
                 await asyncio.sleep(0)
             await asyncio.sleep(RESCAN_SECONDS)

@@ -1,67 +1,52 @@
 """Puts together a running contest."""
 
-import asyncio
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.model.board import Board
 from pipeline.model.files import Tree
-from pipeline.model.records import Receipt, Setup
+from pipeline.model.records import Receipt
 from pipeline.model.state import State
 from pipeline.repos.ledger import Ledger
-from pipeline.repos.teams import TeamRepos
-from pipeline.rounds import clock as clocks
-from pipeline.rounds.attempts import Attempts
-from pipeline.rounds.entries import Entries
+from pipeline.rounds.bookkeeper import Bookkeeper
 from pipeline.rounds.feedback import Feedback
-from pipeline.rounds.heats import Heats
 from pipeline.rounds.intake import Intake
-from pipeline.rounds.loops import Signal, Tasks
+from pipeline.rounds.judge import Judge
+from pipeline.rounds.jury_desk import JuryDesk
+from pipeline.rounds.loops import Tasks
+from pipeline.rounds.notices import Noticeboard
+from pipeline.rounds.pending import Pending
 from pipeline.rounds.publisher import Publisher
 from pipeline.rounds.registry import Registry
+from pipeline.rounds.rejudging import Rejudging
+from pipeline.rounds.releases import Releases
 from pipeline.rounds.scheduler import Scheduler
+from pipeline.rounds.situation import Situation
+from pipeline.rounds.team_desk import TeamDesk
 from pipeline.rounds.timekeeper import Timekeeper
 from pipeline.store.contests import Contests
-from pipeline.store.database import Database
+from pipeline.store.questions import Questions
 from pipeline.store.receipts import Receipts
 from pipeline.store.rounds import Rounds
-from pipeline.views import jury
 
 
 @dataclass(frozen=True)
 class Live:
-    intake: Intake
+    situation: Situation
     scheduler: Scheduler
     publisher: Publisher
-    grader: Grader
+    intake: Intake
+    jury: JuryDesk
+    teams: TeamDesk
 
-    async def start(self) -> dict[str, Any]:
-        await self.scheduler.timekeeper.change(clocks.start)
-        await self.publisher.until_published(0, 1)
-        return await self.status()
-
-    async def close_round(self) -> dict[str, Any]:
-        clock = await self.scheduler.timekeeper.change(clocks.close_early)
-        await self.publisher.until_published(clock.round - 1, clock.round)
-        return await self.status()
-
-    async def status(self) -> dict[str, Any]:
-        scheduler = self.scheduler
-        pushes = {team.id: len(scheduler.registry.pushes(team.id)) for team in scheduler.terms.teams}
-        return jury.status(
-            scheduler.terms, scheduler.timekeeper.clock, scheduler.settled, pushes, self.grader.backlog, time.time()
-        )
+    async def start(self) -> None:
+        await self.jury.start()
 
 
 async def go_live(
-    contest: Contest,
-    setup: Setup,
+    releases: Releases,
     state: State,
-    db: Database,
     grader: Grader,
     *,
     tasks: Tasks,
@@ -69,38 +54,31 @@ async def go_live(
     address: Callable[[Receipt], str],
 ) -> Live:
     """Goes on from wherever the contest was, with its loops running in `tasks`."""
-    terms, repos, changed = contest.terms, TeamRepos(state), Signal()
-    contests, receipts, rounds = Contests(db), Receipts(db), Rounds(db)
-    teams = dict.fromkeys(team.id for team in terms.teams)
-    repos.equip(teams, setup.welcome, contest.push)
-
-    async def release() -> None:
-        waiting = [team for team in teams if not registry.pushes(team)]
-        await asyncio.to_thread(repos.release, waiting, setup.welcome, setup.starter)
-
-    timekeeper = Timekeeper(contests, await contests.clock(), terms.schedule, changed, release)
-    registry = Registry(receipts, repos, timekeeper, changed, setup.starter)
+    db, changed, seed = releases.db, releases.changed, releases.setup.seed
+    contests, receipts, rounds, questions = Contests(db), Receipts(db), Rounds(db), Questions(db)
+    timekeeper = Timekeeper(contests, await contests.clock(), releases, changed)
+    registry = Registry(receipts, releases, timekeeper, changed)
     await registry.recover()
-    if timekeeper.clock.round:
-        await release()
+    judge = Judge.of(releases.library, releases.repos, registry.pushes, grader, seed)
+    judge.attempts.recall(await receipts.replies())
+    situation = Situation(releases, timekeeper, judge.attempts, rounds, await rounds.chronicle())
 
-    entries = Entries(repos, contest.kinds)
-    settled = await rounds.last()
-    statuses = {key: history[-1] for key, history in (await rounds.history(settled.number)).items()}
-    heats = Heats(contest.kinds, grader, setup.seed)
-    policies = {challenge.name: challenge.policy for challenge in terms.challenges if challenge.policy}
-    attempts = Attempts(policies, contest.kinds, registry, entries, grader, tasks, receipts)
-    await attempts.recall()
-    scheduler = Scheduler(terms, rounds, timekeeper, registry, entries, heats, attempts, changed, settled, statuses)
-    publisher = Publisher(scheduler, receipts, Ledger(state.ledger), setup.seed, write_site, changed)
-    feedback = Feedback(contest, receipts, entries, grader, scheduler, tasks, address)
-    intake = Intake(teams, contest.push, registry, feedback, tasks)
+    pending = Pending(situation, receipts, tasks)
+    judge.attempts.on_error = pending.add
+    scheduler = Scheduler(situation, registry, judge, pending, changed)
+    bookkeeper = Bookkeeper(situation, receipts, Ledger(state.ledger), seed)
+    publisher = Publisher(situation, scheduler, bookkeeper, write_site, changed)
+    noticeboard = Noticeboard(situation, questions, await questions.all())
+    feedback = Feedback(situation, receipts, judge.heats.entries, grader, scheduler, tasks, address)
+    intake = Intake(releases, noticeboard, registry, feedback, tasks)
+    rejudging = Rejudging(situation, scheduler, bookkeeper, contests, tasks)
 
-    await timekeeper.resume()
+    await timekeeper.wake()
     tasks.start(timekeeper.run())
     await publisher.publish()
     for receipt in await receipts.ungraded():
         feedback.grade_later(receipt)
     for loop in (scheduler.run, scheduler.rehearse, publisher.run, intake.rescan):
         tasks.start(loop())
-    return Live(intake, scheduler, publisher, grader)
+    jury = JuryDesk(situation, publisher, noticeboard, rejudging, receipts, grader)
+    return Live(situation, scheduler, publisher, intake, jury, TeamDesk(situation, noticeboard, receipts))

@@ -3,67 +3,74 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.model.board import Board
 from pipeline.model.files import Tree
-from pipeline.repos.ledger import Ledger
+from pipeline.rounds.bookkeeper import Bookkeeper
 from pipeline.rounds.loops import Signal, persist
 from pipeline.rounds.scheduler import Scheduler
-from pipeline.store.receipts import Receipts
+from pipeline.rounds.situation import Situation
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Publisher:
+    situation: Situation
     scheduler: Scheduler
-    receipts: Receipts
-    ledger: Ledger
-    seed: str
+    bookkeeper: Bookkeeper
     write_site: Callable[[Board, Tree], None]
     changed: Signal
-    # The round on the site, and the open round and deadline that the site shows with it.
-    _shown: tuple[int, int, float | None] = (-1, 0, None)
+    # What the site and the ledger were last made from, and the last round in them.
+    _shown: object = None
+    _round: int = -1
+    # How many publications have begun, and which was the last to end.
+    _begun: int = 0
+    _ended: int = 0
 
     async def run(self) -> None:
         while True:
             await self.changed.until(self._is_behind)
             await persist("publish the standings", self.publish)
 
-    async def until_published(self, number: int, open_round: int) -> None:
-        await self.changed.until(lambda: self._shown[0] >= number and self._shown[1] >= open_round)
+    async def until_published(self, number: int = 0) -> None:
+        """Until that round, and all that has happened so far, is on the site and in the ledger."""
+        begun = self._begun
+        await self.changed.until(
+            lambda: self._round >= number and (self._ended > begun or self._shown == self._basis())
+        )
 
-    def rebuild(self) -> None:
-        self._shown = -1, 0, None
-        self.changed.send()
+    async def rebuild_when(self, stale: asyncio.Event) -> None:
+        while await stale.wait():
+            stale.clear()
+            self._shown = None
+            self.changed.send()
+
+    def _basis(self) -> object:
+        situation = self.situation
+        return situation.chronicle, situation.releases.editions, replace(situation.clock, heartbeat=0, seals=())
 
     def _is_behind(self) -> bool:
-        settled, clock = self.scheduler.settled.number, self.scheduler.timekeeper.clock
-        # A round that is sealed will be published in a moment, with the new deadline.
-        is_settling = clock.round > settled + 1
-        return self._shown[0] < settled or (not is_settling and self._shown[1:] != (clock.round, clock.deadline))
+        clock, settled = self.situation.clock, self.situation.chronicle.last.number
+        # A round that was sealed just now will be published in a moment, with the new deadline.
+        is_settling = clock.round > settled + 1 and self._round == settled and not clock.events
+        return not (is_settling and self._shown) and self._shown != self._basis()
 
     async def publish(self) -> None:
-        number = self.scheduler.settled.number
-        store = self.scheduler.store
-        board = await store.board(number)
-
-        async def record() -> None:
-            # Round 0 is recorded again when the contest is changed before its start.
-            for each in range(self.ledger.last_round() + 1 if number else 0, number + 1):
-                known = board if each == number else await store.board(each)
-                await asyncio.to_thread(
-                    self.ledger.record, known, await store.one(each), await self.receipts.of_round(each), self.seed
-                )
-
+        self._begun += 1
+        self._shown = basis = object()
+        wanted, number = self._basis(), self.situation.chronicle.last.number
+        board = await self.situation.public_board()
         # Both run to their end, so that a retry never meets a thread of this try.
-        site = asyncio.to_thread(lambda: self.write_site(board, Tree()))
-        for result in await asyncio.gather(record(), site, return_exceptions=True):
+        site = asyncio.to_thread(self.write_site, board, self.situation.releases.contest.theme)
+        for result in await asyncio.gather(self.bookkeeper.catch_up(), site, return_exceptions=True):
             if isinstance(result, BaseException):
                 raise result
-        if 0 <= self._shown[0] < number:
+        if 0 <= self._round < number:
             log.info("Round %d of %d is published.", number, board.terms.schedule.rounds)
-        self._shown = number, board.clock.round, board.clock.deadline
+        # Unless a rebuild was asked for meanwhile.
+        self._shown = wanted if self._shown is basis else None
+        self._round, self._ended = number, self._begun
         self.changed.send()
         self.scheduler.rehearse_soon()

@@ -1,13 +1,14 @@
-"""Issues receipts, and knows which commit of each team counts for a round."""
+"""Issues receipts."""
 
 import asyncio
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pipeline.model.pushes import Pushes
 from pipeline.model.records import MAIN, TRY, Receipt, Update
-from pipeline.repos.teams import TeamRepos
 from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.releases import Releases
 from pipeline.rounds.timekeeper import Timekeeper
 from pipeline.store.receipts import Receipts
 
@@ -15,14 +16,12 @@ from pipeline.store.receipts import Receipts
 @dataclass
 class Registry:
     store: Receipts
-    repos: TeamRepos
+    releases: Releases
     timekeeper: Timekeeper
     changed: Signal
-    starter: str
+    pushes: Pushes = field(default_factory=Pushes)
     # Stamped, but their ref is not yet known to have moved.
     pending: set[Receipt] = field(default_factory=set)
-    # The confirmed pushes to `main`, by team, in order.
-    _mains: dict[str, list[Receipt]] = field(default_factory=dict)
     _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     async def recover(self) -> None:
@@ -30,7 +29,7 @@ class Registry:
         confirmed, stamps = await self.store.confirmed(), await self.store.unconfirmed()
         self._numbers = itertools.count(1 + max((receipt.number for receipt in confirmed + stamps), default=0))
         for receipt in confirmed:
-            self._list(receipt)
+            self.pushes.add(receipt)
         newest = {(receipt.team, receipt.ref): receipt.number for receipt in confirmed}
         for stamp in stamps:
             # A newer receipt with the same commit is the push that really moved the ref.
@@ -54,7 +53,8 @@ class Registry:
                         self._base(team, update),
                         now,
                         clock.round if counts else None,
-                        round(now - clock.origin, 3),
+                        round((clock.paused or now) - clock.origin, 3),
+                        self.releases.edition.number,
                     )
                     await self.store.stamp(stamp)
                     stamps.append(stamp)
@@ -63,10 +63,10 @@ class Registry:
 
     async def confirm(self, stamp: Receipt) -> None:
         async def write() -> None:
-            await asyncio.to_thread(self.repos.pin, stamp)
+            await asyncio.to_thread(self.releases.repos.pin, stamp)
             await self.store.confirm(stamp)
 
-        self._list(stamp)
+        self.pushes.add(stamp)
         await persist("confirm a receipt", write)
         self._drop(stamp)
 
@@ -76,36 +76,23 @@ class Registry:
 
     async def resolve(self, stamp: Receipt) -> bool:
         """For a stamp whose post-receive hook never came: the ref says whether the push happened."""
-        moved = self.repos.tip(stamp.team, stamp.ref) == stamp.commit
+        moved = self.releases.repos.tip(stamp.team, stamp.ref) == stamp.commit
         await (self.confirm(stamp) if moved else self.void(stamp))
         return moved
 
-    def pushes(self, team: str) -> Sequence[Receipt]:
-        return self._mains.get(team, [])
-
     def tip(self, team: str) -> str:
         """Where the team's `main` is, as far as receipts tell."""
-        return self._mains[team][-1].commit if team in self._mains else self.starter
+        pushes = self.pushes.of(team)
+        return pushes[-1].commit if pushes else self.releases.editions.starter(team)
 
     def _base(self, team: str, update: Update) -> str:
         """A try of the very commit that is on `main` is about what that push changed."""
-        is_again = update.ref == TRY and update.new == self.tip(team) and self.pushes(team)
-        return self.pushes(team)[-1].base if is_again else self.tip(team)
-
-    def counted(self, team: str, number: int) -> str:
-        """The commit of the last push received before that round's deadline."""
-        in_time = (push.commit for push in reversed(self.pushes(team)) if push.round and push.round <= number)
-        return next(in_time, self.starter)
+        pushes = self.pushes.of(team)
+        return pushes[-1].base if pushes and update.ref == TRY and update.new == pushes[-1].commit else self.tip(team)
 
     async def wait_for_stamps(self, number: int) -> None:
         """A push that was stamped just in time may still be landing."""
         await self.changed.until(lambda: all(not stamp.round or stamp.round > number for stamp in self.pending))
-
-    def _list(self, receipt: Receipt) -> None:
-        if receipt.ref == MAIN:
-            pushes = self._mains.setdefault(receipt.team, [])
-            pushes.append(receipt)
-            pushes.sort(key=lambda push: push.number)
 
     def _drop(self, stamp: Receipt) -> None:
         self.pending.discard(stamp)

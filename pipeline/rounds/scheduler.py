@@ -3,70 +3,61 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field
-from functools import partial
 
-from pipeline.model.exhibits import Exhibit
-from pipeline.model.records import Attempt, Round, Seal, Status
-from pipeline.model.terms import Terms
+from pipeline.grading.order import Urgency, Want
+from pipeline.model.records import Seal
 from pipeline.rounds import clock as clocks
 from pipeline.rounds import settlement
-from pipeline.rounds.attempts import Attempts
-from pipeline.rounds.entries import Entries
-from pipeline.rounds.heats import SEALED, Heats, Lineup
+from pipeline.rounds.judge import Judge
 from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.pending import Pending
 from pipeline.rounds.registry import Registry
-from pipeline.rounds.timekeeper import Timekeeper
-from pipeline.store.rounds import Rounds
+from pipeline.rounds.situation import Situation
 
+# A sealed round takes turns with the pushes, or a team that never stops would hold it up.
+SEALED = Want(Urgency.PUSH, "/")
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Scheduler:
-    terms: Terms
-    store: Rounds
-    timekeeper: Timekeeper
+    situation: Situation
     registry: Registry
-    entries: Entries
-    heats: Heats
-    attempts: Attempts
+    judge: Judge
+    pending: Pending
     changed: Signal
-    settled: Round
-    statuses: dict[tuple[str, str], Status]
+    # Held by whatever changes the settled rounds, or needs them to keep still.
+    settling: asyncio.Lock = field(default_factory=asyncio.Lock)
     _stale: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def run(self) -> None:
         while True:
             await self.changed.until(self._next_seal)
-            await persist(f"settle round {self.settled.number + 1}", self._settle)
+            await persist(f"settle round {self.situation.chronicle.last.number + 1}", self._settle)
 
     def _next_seal(self) -> Seal | None:
-        return next((seal for seal in self.timekeeper.clock.seals if seal.round > self.settled.number), None)
+        last = self.situation.chronicle.last.number
+        return next((seal for seal in self.situation.clock.seals if seal.round > last), None)
 
     async def _settle(self) -> None:
-        if seal := self._next_seal():
-            await self.registry.wait_for_stamps(seal.round)
-            commits, lineup = await self._lineup(seal.round)
-            results, attempts = await asyncio.gather(self.heats.play(self.settled, lineup), self._attempts(seal.round))
-            failures = {name: reason for (_, name), reason in self.attempts.failures.items()}
-            played = settlement.Played(seal, commits, lineup, attempts, results, failures)
-            done, changed = settlement.settle(self.terms, self.settled, self.statuses, played)
-            exhibits = [Exhibit(name, done.number, block) for name, each in results.items() for block in each.exhibits]
-            await self.store.settle(done, list(changed.values()), exhibits)
-            self.settled = done
-            self.statuses |= changed
-            self.changed.send()
-            await self.timekeeper.change(lambda clock, *_: clocks.forget(clock, done.number))
-            for name, reason in done.failures.items():
-                log.error("Round %d: grading %s failed in part. %s", done.number, name, reason)
-
-    async def _attempts(self, number: int) -> dict[str, dict[str, list[Attempt]]]:
-        if number == self.terms.schedule.rounds:
-            # No later round could publish what a retry finds.
-            await asyncio.gather(*(self.attempts.retry(*pending, SEALED) for pending in list(self.attempts.failures)))
-        teams = [team.id for team in self.terms.teams if self.attempts.policies]
-        histories = (self.attempts.history(team, lambda push: (push.round or 0) <= number, SEALED) for team in teams)
-        return dict(zip(teams, await asyncio.gather(*histories), strict=True))
+        situation = self.situation
+        if not (seal := self._next_seal()):
+            return
+        await self.registry.wait_for_stamps(seal.round)
+        async with self.settling:
+            if situation.clock.is_over and seal.round + 1 == situation.clock.round:
+                await self.pending.retry_all(SEALED)  # No later round could publish what a retry finds.
+            before = situation.chronicle
+            sitting = situation.sitting(seal.round, seal.time, before.last.states)
+            played = await self.judge.play(sitting, SEALED)
+            settled = await asyncio.to_thread(settlement.settle, sitting.editions, before, seal, played)
+            await situation.store.save(settled)
+            situation.chronicle = before.after(settled)
+            await situation.timekeeper.change(lambda clock, *_: clocks.forget(clock, seal.round))
+            if settled.exhibits:
+                await situation.store.prune(seal.round, situation.clock.frozen_after)
+        for name, reason in played.failures.items():
+            log.error("Round %d: grading %s failed in part. %s", seal.round, name, reason)
 
     def rehearse_soon(self) -> None:
         self._stale.set()
@@ -75,15 +66,11 @@ class Scheduler:
         while True:
             await self._stale.wait()
             # Pushes come in bursts, and each rehearsal looks at every team.
-            await asyncio.sleep(0.05 + 0.002 * len(self.terms.teams))
+            await asyncio.sleep(0.05 + 0.002 * len(self.situation.releases.edition.teams))
             self._stale.clear()
-            await persist("run ahead of the deadline", partial(self._rehearse, self.settled))
+            await persist("run ahead of the deadline", self._rehearse)
 
-    async def _rehearse(self, last: Round) -> None:
-        _, lineup = await self._lineup(last.number + 1)
-        if self.timekeeper.clock.round <= last.number + 1 <= self.terms.schedule.rounds:
-            self.heats.rehearse(last, lineup)
-
-    async def _lineup(self, number: int) -> tuple[dict[str, str], Lineup]:
-        commits = {team.id: self.registry.counted(team.id, number) for team in self.terms.teams}
-        return commits, await asyncio.to_thread(lambda: {t: self.entries.at(t, c) for t, c in commits.items()})
+    async def _rehearse(self) -> None:
+        last, clock = self.situation.chronicle.last, self.situation.clock
+        if clock.round <= last.number + 1 and not clock.is_over:
+            await self.judge.heats.rehearse(self.situation.sitting(last.number + 1, states=last.states))

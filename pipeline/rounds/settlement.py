@@ -1,72 +1,49 @@
 """From a round's outcomes and attempts to its record. Pure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from pipeline.kinds.protocol import HeatResult
-from pipeline.model.outcomes import Outcome, Verdict
-from pipeline.model.records import Attempt, Round, Seal, Status, Tally
-from pipeline.model.terms import Terms
-from pipeline.rounds.heats import Lineup
-from pipeline.rules.attempts import tally
-from pipeline.rules.table import RULES
-
-Statuses = Mapping[tuple[str, str], Status]
+from pipeline.model.chronicle import Chronicle, Key, Settled
+from pipeline.model.editions import Editions
+from pipeline.model.exhibits import Exhibit
+from pipeline.model.records import Round, Seal, Status
+from pipeline.rules import fold
 
 
 @dataclass(frozen=True)
 class Played:
-    """All that a sealed round has come to."""
+    """All that a sealed round has come to. A status that is left out stays as it was."""
 
-    seal: Seal
-    # By team.
-    commits: Mapping[str, str]
-    lineup: Lineup
-    attempts: Mapping[str, Mapping[str, Sequence[Attempt]]]
+    statuses: Mapping[Key, Status]
     # By challenge.
-    results: Mapping[str, HeatResult]
+    states: Mapping[str, Any]
     failures: Mapping[str, str]
+    exhibits: Sequence[Exhibit]
 
 
-def opening(terms: Terms, version: str, time: float) -> Round:
-    return Round(Seal(0, time, ()), version, RULES[terms.rules].opening(terms), {}, {})
-
-
-def settle(
-    terms: Terms, last: Round, statuses: Statuses, played: Played
-) -> tuple[Round, dict[tuple[str, str], Status]]:
-    """The round, and the statuses that it changes."""
+def settle(editions: Editions, before: Chronicle, seal: Seal, played: Played) -> Settled:
+    terms = editions.terms(seal.round)
+    by_attempts = {challenge.name for challenge in terms.challenges if challenge.policy}
     changed = {}
-    for status in _statuses(terms, statuses, played):
-        before = statuses.get(key := (status.team, status.challenge))
-        if not before or replace(before, round=status.round, commit=status.commit) != status:
+    for key, status in played.statuses.items():
+        if not (old := before.statuses.get(key)):
+            # A push that was barred is no result.
+            if status.attempts or status.challenge not in by_attempts:
+                changed[key] = status
+            continue
+        if status.provisional and not status.attempts:
+            status = replace(status, tally=old.tally)
+        if _gist(status) != _gist(old):
             changed[key] = status
-    tallies = {key: status.tally for key, status in {**statuses, **changed}.items()}
-    standings = RULES[terms.rules].settle(terms, last.standings, played.seal.round, tallies)
-    states = {name: result.state for name, result in played.results.items()}
-    failures = {
-        name: outcome.reason
-        for name, result in played.results.items()
-        for outcome in result.outcomes.values()
-        if outcome.verdict is Verdict.JUDGE_ERROR
-    }
-    failures |= {name: result.failure for name, result in played.results.items() if result.failure}
-    return Round(played.seal, last.version, standings, states, {**failures, **played.failures}), changed
+    tallies = {key: status.tally for key, status in {**before.statuses, **changed}.items()}
+    standings = fold.after_round(terms, before.last.standings, seal, tallies)
+    # A challenge that is out of the contest for a while goes on where it was.
+    states = {**before.last.states, **played.states}
+    version = editions.of_round(seal.round).version
+    done = Round(seal, version, standings, states, played.failures, len(editions.rejudges))
+    return Settled(done, list(changed.values()), played.exhibits)
 
 
-def _statuses(terms: Terms, statuses: Statuses, played: Played) -> Iterator[Status]:
-    for challenge in terms.challenges:
-        name = challenge.name
-        for team, commit in played.commits.items():
-            where = team, name, played.seal.round, commit, played.lineup[team][name].id
-            if not challenge.policy:
-                outcome: Outcome = played.results[name].outcomes[team]
-                if outcome.verdict is Verdict.JUDGE_ERROR and (before := statuses.get((team, name))):
-                    yield Status(*where, before.tally, provisional=True)
-                else:
-                    yield Status(
-                        *where, Tally(outcome.verdict, outcome.fraction), outcome.verdict is Verdict.JUDGE_ERROR
-                    )
-            elif attempts := played.attempts[team].get(name):
-                counted = tally(challenge.policy, attempts, terms.schedule)
-                yield Status(*where, counted, bool(counted.pending), tuple(attempts))
+def _gist(status: Status) -> object:
+    return status.entry, status.tally, status.provisional, status.attempts

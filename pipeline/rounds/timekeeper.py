@@ -3,71 +3,77 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from pipeline.model.records import Clock
+from pipeline.model.records import Clock, Event
 from pipeline.model.terms import Schedule
 from pipeline.rounds import clock as clocks
 from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.releases import Releases
 from pipeline.store.contests import Contests
 
 HEARTBEAT = 1.0
+Change = Callable[[Clock, Schedule, float], Clock]
 log = logging.getLogger(__name__)
 
 
 class Timekeeper:
-    def __init__(
-        self,
-        store: Contests,
-        clock: Clock,
-        schedule: Schedule,
-        changed: Signal,
-        on_start: Callable[[], Awaitable[None]],
-    ) -> None:
+    def __init__(self, store: Contests, clock: Clock, releases: Releases, changed: Signal) -> None:
         self.clock = clock
         self._store = store
-        self._schedule = schedule
+        self._releases = releases
         self._changed = changed
-        self._on_start = on_start
         self._lock = asyncio.Lock()
+
+    @property
+    def _schedule(self) -> Schedule:
+        return self._releases.edition.terms.schedule
 
     @asynccontextmanager
     async def now(self) -> AsyncIterator[float]:
-        """Yields the time. Within the block, `clock` is right for that time and no round is sealed."""
+        """Yields the time. Within the block, the clock and the edition are right for it, and do not move."""
         async with self._lock:
             now = time.time()
             await self._save(clocks.tick(self.clock, self._schedule, now), now)
             yield now
 
-    async def change(self, how: Callable[[Clock, Schedule, float], Clock]) -> Clock:
+    async def change(self, how: Change) -> Clock:
         async with self.now() as now:
             await self._save(how(self.clock, self._schedule, now), now)
             return self.clock
 
-    async def resume(self) -> None:
+    async def note(self, event: Event) -> None:
+        """Call it within `now`."""
+        await self._save(clocks.note(self.clock, event), event.time)
+
+    async def wake(self) -> None:
         """Call it first: the time since the last heartbeat was downtime, however short."""
         now = time.time()
-        await self._save(clocks.resume(self.clock, now), now)
+        await self._save(clocks.after_downtime(self.clock, now), now)
 
     async def run(self) -> None:
         while True:
             await persist("keep the clock", lambda: self.change(lambda clock, *_: clock))
-            due = self.clock.deadline or (self.clock.round == 0 and self._schedule.start)
+            due = not self.clock.paused and (self.clock.deadline or (self.clock.round == 0 and self._schedule.start))
             await asyncio.sleep(min(HEARTBEAT, due - time.time()) if due else HEARTBEAT)
 
     async def _save(self, clock: Clock, now: float) -> None:
         before = self.clock
-        moved = replace(clock, heartbeat=before.heartbeat) != before
-        if not moved and abs(now - before.heartbeat) < HEARTBEAT / 2:
-            return
-        await self._store.save_clock(clock, journalled=moved)
-        if clock.round and not before.round:
-            await self._on_start()
-        self.clock = clock
-        if moved:
-            for event in clock.events:
-                if event not in before.events:
+        if moved := replace(clock, heartbeat=before.heartbeat) != before:
+            await self._store.save_clock(clock)
+        elif abs(now - before.heartbeat) >= HEARTBEAT / 2:
+            await self._store.save_heartbeat(clock.heartbeat)
+        else:
+            clock = before
+        try:
+            opened = await self._releases.follow(clock, now)
+        finally:
+            self.clock = clock
+            if moved:
+                for event in clock.events[len(before.events) * (clock.round == before.round) :]:
                     log.info("%s", event.text)
-            self._changed.send()
+                self._changed.send()
+        if opened:
+            await self.note(Event("opening", now, f"Opened: {', '.join(opened)}."))

@@ -43,12 +43,8 @@ def tally(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Tall
     pending = len(made(pushes)) - len(attempts)
     if not attempts:
         return Tally(Verdict.JUDGE_ERROR if pending else Verdict.BUILD_ERROR, Fraction(0), pending=pending)
-    worths = _worths(policy, attempts, schedule)
-    if policy.count in ("once", "last"):
-        index = 0 if policy.count == "once" else len(attempts) - 1
-    else:
-        index = worths.index(min(worths) if policy.count == "min" else max(worths))
-    counted, fraction = attempts[index], worths[index]
+    index, fraction = _choice(policy, attempts, schedule)
+    counted = attempts[index]
     minute = math.ceil(counted.elapsed / 60)
     rejected = sum(attempt.verdict is not Verdict.ACCEPTED for attempt in attempts[:index])
     penalty = {"none": 0, "submit_time": minute, "icpc": minute + WRONG_MINUTES * rejected}[policy.penalty]
@@ -59,6 +55,23 @@ def tally(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Tall
     solved = next((attempt.receipt for attempt in attempts if attempt.verdict is Verdict.ACCEPTED), None)
     tries = index + 1 if fraction == 1 and policy.count != "min" else len(attempts)
     return Tally(verdict, fraction, tries, pending, penalty * bool(fraction), minute * bool(fraction), solved)
+
+
+def scored(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Attempt | None:
+    """The attempt that counts, or with nothing earned, the latest."""
+    if not (attempts := judged(pushes)):
+        return None
+    index, fraction = _choice(policy, attempts, schedule)
+    return attempts[index if fraction else -1]
+
+
+def _choice(policy: Policy, attempts: Sequence[Attempt], schedule: Schedule) -> tuple[int, Fraction]:
+    worths = _worths(policy, attempts, schedule)
+    if policy.count in ("once", "last"):
+        index = 0 if policy.count == "once" else len(attempts) - 1
+    else:
+        index = worths.index(min(worths) if policy.count == "min" else max(worths))
+    return index, worths[index]
 
 
 def _worths(policy: Policy, attempts: Sequence[Attempt], schedule: Schedule) -> list[Fraction]:

@@ -1,11 +1,11 @@
 """Survival: resources drain every round, and the systems that are up refill them and score."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from pipeline.model.records import Gauge, Standing, Tallies
 from pipeline.model.terms import Challenge, Resource, Terms
-from pipeline.rules.ranking import ranked
+from pipeline.rules.ranking import Merit, ranked
 
 
 def adapt(terms: Terms) -> Terms:
@@ -13,7 +13,7 @@ def adapt(terms: Terms) -> Terms:
 
 
 def opening(terms: Terms) -> tuple[Standing, ...]:
-    return _ranked(
+    domes = (
         Standing(
             team.id,
             0,
@@ -22,6 +22,7 @@ def opening(terms: Terms) -> tuple[Standing, ...]:
         )
         for team in terms.teams
     )
+    return ranked(terms, domes, merit)
 
 
 def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
@@ -32,9 +33,9 @@ def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tal
         gauges = {name: _drain(dome.gauges[name], name, r, running) for name, r in terms.resources.items()}
         dead = any(gauge.empty_rounds > terms.grace_rounds for gauge in gauges.values())
         score = dome.score + sum(challenge.points * share for challenge, share in running)
-        return Standing(dome.team, 0, score, gauges, number if dead else None)
+        return replace(dome, score=score, gauges={**dome.gauges, **gauges}, died=number if dead else None)
 
-    return _ranked(map(after, before))
+    return ranked(terms, map(after, before), merit)
 
 
 def _drain(gauge: Gauge, name: str, resource: Resource, running: list[tuple[Challenge, Fraction]]) -> Gauge:
@@ -43,5 +44,5 @@ def _drain(gauge: Gauge, name: str, resource: Resource, running: list[tuple[Chal
     return Gauge(level, change, 0 if level else gauge.empty_rounds + 1)
 
 
-def _ranked(domes: Iterable[Standing]) -> tuple[Standing, ...]:
-    return ranked(domes, lambda dome: (dome.died is not None, -dome.score))
+def merit(dome: Standing) -> Merit:
+    return dome.died is not None, -dome.score

@@ -8,7 +8,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.records import Standing, Tallies
 from pipeline.model.terms import Terms
 from pipeline.rules import points
-from pipeline.rules.ranking import ranked
+from pipeline.rules.ranking import Merit, ranked
 
 
 def adapt(terms: Terms) -> Terms:
@@ -26,7 +26,8 @@ opening = points.opening
 
 
 def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
-    latest: dict[str, int] = {}
-    for (team, _), tally in tallies.items():
-        latest[team] = max(latest.get(team, 0), tally.minute)
-    return ranked(points.totals(terms, tallies), lambda each: (-each.score, each.penalty, latest.get(each.team, 0)))
+    return ranked(terms, points.totals(terms, before, tallies), merit)
+
+
+def merit(standing: Standing) -> Merit:
+    return -standing.score, standing.penalty, standing.minute

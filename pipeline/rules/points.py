@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from pipeline.model.records import Standing, Tallies
 from pipeline.model.terms import Terms
-from pipeline.rules.ranking import ranked
+from pipeline.rules.ranking import Merit, ranked
 
 
 def adapt(terms: Terms) -> Terms:
@@ -17,13 +17,20 @@ def opening(terms: Terms) -> tuple[Standing, ...]:
 
 
 def settle(terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
-    return ranked(totals(terms, tallies), lambda standing: (-standing.score, standing.penalty))
+    return ranked(terms, totals(terms, before, tallies), merit)
 
 
-def totals(terms: Terms, tallies: Tallies) -> list[Standing]:
+def merit(standing: Standing) -> Merit:
+    return -standing.score, standing.penalty
+
+
+def totals(terms: Terms, before: tuple[Standing, ...], tallies: Tallies) -> list[Standing]:
+    known = {standing.team: standing for standing in before}
     found = []
     for team in terms.teams:
+        standing = known.get(team.id) or Standing(team.id, None, team.score, {})
         own = [(c.points, tally) for c in terms.challenges if (tally := tallies.get((team.id, c.name)))]
-        score = team.score + sum((points * tally.fraction for points, tally in own), Fraction(0))
-        found.append(Standing(team.id, 0, score, {}, penalty=sum(tally.penalty for _, tally in own)))
+        earned = sum((points * tally.fraction for points, tally in own if tally.fraction), Fraction(0))
+        penalty, minute = sum(tally.penalty for _, tally in own), max((tally.minute for _, tally in own), default=0)
+        found.append(replace(standing, score=team.score + standing.granted + earned, penalty=penalty, minute=minute))
     return found

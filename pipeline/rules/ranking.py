@@ -5,12 +5,21 @@ from dataclasses import replace
 from fractions import Fraction
 
 from pipeline.model.records import Standing
+from pipeline.model.terms import Terms
 
 Merit = tuple[Fraction | int, ...]
 
 
-def ranked(standings: Iterable[Standing], merit: Callable[[Standing], Merit]) -> tuple[Standing, ...]:
-    """The lowest merit first. Ties share a rank."""
-    ranks: dict[Merit, int] = {}
-    ordered = sorted(standings, key=lambda standing: (merit(standing), standing.team))
-    return tuple(replace(each, rank=ranks.setdefault(merit(each), place)) for place, each in enumerate(ordered, 1))
+def ranked(terms: Terms, standings: Iterable[Standing], merit: Callable[[Standing], Merit]) -> tuple[Standing, ...]:
+    """The lowest merit first, and the disqualified last. Ties share a rank, and guests take none."""
+    guests = {team.id for team in terms.teams if team.is_guest}
+    found = []
+    place, best, rank = 0, None, 0
+    for is_out, own, _, standing in sorted((each.is_disqualified, merit(each), each.team, each) for each in standings):
+        is_ranked = not is_out and standing.team not in guests
+        if is_ranked:
+            place += 1
+            best, rank = own, rank if own == best else place
+        given = rank if is_ranked else None
+        found.append(standing if standing.rank == given else replace(standing, rank=given))
+    return tuple(found)

@@ -5,6 +5,7 @@ from typing import Protocol
 from pipeline.model.records import Standing, Tallies
 from pipeline.model.terms import Terms
 from pipeline.rules import dome, icpc, points
+from pipeline.rules.ranking import Merit
 
 
 class Rules(Protocol):
@@ -15,6 +16,9 @@ class Rules(Protocol):
 
     def settle(self, terms: Terms, before: tuple[Standing, ...], number: int, tallies: Tallies) -> tuple[Standing, ...]:
         """The standings after a round, best first."""
+
+    def merit(self, standing: Standing) -> Merit:
+        """The lower, the better."""
 
 
 RULES: dict[str, Rules] = {

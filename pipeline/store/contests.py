@@ -1,14 +1,13 @@
-"""The collections `contest`, `teams` and `challenges`: the set-up, the terms and the clock."""
+"""The collections `contest`, `editions`, `challenges` and `rejudges`: the set-up, the terms and the clock."""
 
-import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pymongo import UpdateOne
 
 from pipeline.model.documents import decode, encode
+from pipeline.model.editions import Edition, Editions, Rejudge
 from pipeline.model.records import Clock, Setup
 from pipeline.model.state import FORMAT
-from pipeline.model.terms import Terms
 from pipeline.store.database import HASTY, Database
 
 
@@ -20,39 +19,43 @@ class Contests:
         found = await self.db.contest.find_one()
         return decode(Setup, found["setup"]) if found else None
 
-    async def adopt(self, setup: Setup, terms: Terms) -> None:
-        """A team keeps its token, even if it is left out for a while."""
-        plain = encode(terms)
-        teams, challenges = plain["teams"], plain["challenges"]
-        await self.db.teams.bulk_write(
-            [
-                UpdateOne({"_id": t["id"]}, {"$set": t, "$setOnInsert": {"token": secrets.token_hex(16)}}, upsert=True)
-                for t in teams
-            ]
-        )
-        await self.db.challenges.bulk_write(
-            [UpdateOne({"_id": c["name"]}, {"$set": c}, upsert=True) for c in challenges]
-        )
-        plain |= {"teams": [team["id"] for team in teams], "challenges": [c["name"] for c in challenges]}
-        fields = {"format": FORMAT, "setup": encode(setup), "terms": plain}
+    async def save_setup(self, setup: Setup) -> None:
+        fields = {"format": FORMAT, "setup": encode(setup)}
         await self.db.contest.update_one({}, {"$set": fields, "$setOnInsert": {"clock": encode(Clock())}}, upsert=True)
 
-    async def terms(self) -> Terms:
-        [contest] = await self.db.contest.find().to_list()
-        plain = contest["terms"]
-        for name in ("teams", "challenges"):
-            by_id = {found["_id"]: found for found in await self.db[name].find().to_list()}
-            plain[name] = [by_id[key] for key in plain[name]]
-        return decode(Terms, plain)
+    async def editions(self) -> Editions:
+        found: list[Edition] = []
+        async for document in self.db.editions.find().sort("_id"):
+            edition = decode(Edition, document)
+            if found and found[-1].terms.teams == edition.terms.teams:
+                edition = replace(edition, terms=replace(edition.terms, teams=found[-1].terms.teams))  # To save memory.
+            found.append(edition)
+        return Editions(tuple(found), decode(tuple[Rejudge, ...], await self.db.rejudges.find().sort("_id").to_list()))
 
-    async def tokens(self, terms: Terms) -> dict[str, str]:
-        found = {team["_id"]: team["token"] for team in await self.db.teams.find().to_list()}
-        return {team.id: found[team.id] for team in terms.teams}
+    async def save_edition(self, edition: Edition) -> None:
+        plain = encode(edition)
+        if rows := [UpdateOne({"_id": c["name"]}, {"$set": c}, upsert=True) for c in plain["terms"]["challenges"]]:
+            await self.db.challenges.bulk_write(rows)
+        await self.db.editions.replace_one({"_id": edition.number}, plain, upsert=True)
+
+    async def preview(self) -> Rejudge | None:
+        """The rejudge that waits to be applied or dropped."""
+        found = await self.db.contest.find_one({}, ["preview"]) or {}
+        return decode(Rejudge, found["preview"]) if found.get("preview") else None
+
+    async def save_preview(self, rejudge: Rejudge | None) -> None:
+        await self.db.contest.update_one({}, {"$set": {"preview": rejudge and encode(rejudge)}})
+
+    async def save_rejudge(self, revision: int, rejudge: Rejudge) -> None:
+        """The one write by which it takes effect."""
+        await self.db.rejudges.replace_one({"_id": revision}, encode(rejudge), upsert=True)
 
     async def clock(self) -> Clock:
         found = await self.db.contest.find_one({}, ["clock"])
         return decode(Clock, found["clock"]) if found else Clock()
 
-    async def save_clock(self, clock: Clock, journalled: bool) -> None:
-        contest = self.db.contest if journalled else self.db.contest.with_options(write_concern=HASTY)
-        await contest.update_one({}, {"$set": {"clock": encode(clock)}})
+    async def save_clock(self, clock: Clock) -> None:
+        await self.db.contest.update_one({}, {"$set": {"clock": encode(clock)}})
+
+    async def save_heartbeat(self, time: float) -> None:
+        await self.db.contest.with_options(write_concern=HASTY).update_one({}, {"$set": {"clock.heartbeat": time}})

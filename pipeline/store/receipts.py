@@ -15,7 +15,8 @@ class Receipts:
         self._hasty = db.receipts.with_options(write_concern=HASTY)
 
     async def index(self) -> None:
-        await self._journalled.create_index("round")
+        for key in ("round", "team", "graded"):
+            await self._journalled.create_index(key)
 
     async def stamp(self, receipt: Receipt) -> None:
         await self._journalled.insert_one({"_id": receipt.number, "confirmed": False, **encode(receipt)})
@@ -44,6 +45,11 @@ class Receipts:
     async def ungraded(self) -> list[Receipt]:
         return await self._find({"confirmed": True, "graded": {"$ne": True}})
 
+    async def failed(self) -> list[tuple[Receipt, dict[str, Reply]]]:
+        """The pushes that were told of a judge error."""
+        found = await self._journalled.find({"graded": False}).sort("_id").to_list()
+        return [(decode(Receipt, each), decode(dict[str, Reply], each["replies"])) for each in found]
+
     async def replies(self) -> dict[int, dict[str, Reply]]:
         """Of the pushes that count and are graded, by receipt."""
         found = await self._journalled.find({"graded": True, "round": {"$ne": None}}, ["replies"]).to_list()
@@ -52,11 +58,13 @@ class Receipts:
     async def of_round(self, number: int) -> list[Receipt]:
         return await self._find({"confirmed": True, "round": number})
 
-    async def one(self, team: str, number: int) -> tuple[Receipt, dict[str, Reply] | None] | None:
-        """A team's receipt, and its replies once it has them."""
-        if not (found := await self._journalled.find_one({"_id": number, "team": team, "confirmed": True})):
-            return None
-        return decode(Receipt, found), decode(dict[str, Reply], found["replies"]) if "replies" in found else None
+    async def of_team(self, team: str, number: int | None, most: int) -> list[tuple[Receipt, dict[str, Reply] | None]]:
+        """The latest, or the one with that number, each with its replies once it has them."""
+        query = {"team": team, "confirmed": True} | ({} if number is None else {"_id": number})
+        return [
+            (decode(Receipt, found), decode(dict[str, Reply], found["replies"]) if "replies" in found else None)
+            for found in reversed(await self._journalled.find(query).sort("_id", -1).limit(most).to_list())
+        ]
 
     async def _find(self, query: Document) -> list[Receipt]:
         return decode(list[Receipt], await self._journalled.find(query, {"replies": False}).sort("_id").to_list())

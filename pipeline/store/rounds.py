@@ -1,66 +1,74 @@
 """The collections `rounds`, `status` and `exhibits`. A round has settled once its document in `rounds` exists."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pipeline.model.board import Board, Snapshot
+from pipeline.model.chronicle import Chronicle, Settled
 from pipeline.model.documents import decode, encode
 from pipeline.model.exhibits import Exhibit
 from pipeline.model.records import Round, Status
-from pipeline.store.contests import Contests
 from pipeline.store.database import HASTY, Database
+
+_NAMES = ("rounds", "status", "exhibits")
+# The ledger is redone from fixtures, and ratings are shown over time. The rest is of use for one round.
+_LASTING = ["ratings", "fixtures"]
 
 
 @dataclass(frozen=True)
 class Rounds:
     db: Database
+    prefix: str = ""
+
+    @property
+    def drafts(self) -> "Rounds":
+        """Where a rejudge puts its rounds before it takes effect."""
+        return Rounds(self.db, "draft_")
 
     async def index(self) -> None:
-        await self.db.status.create_index("round")
-        await self.db.exhibits.create_index("round")
+        for name in _NAMES[1:]:
+            await self.db[self.prefix + name].create_index("round")
 
-    async def last(self) -> Round:
-        return decode(Round, await self.db.rounds.find_one(sort=[("_id", -1)]))
-
-    async def settle(self, done: Round, changed: Sequence[Status], exhibits: Sequence[Exhibit] = ()) -> None:
+    async def save(self, settled: Settled) -> None:
         """Can be repeated after a failure at any point."""
+        number = settled.round.number
         # The journal is in order, so the last write also makes these safe.
-        for name, rows in (("status", changed), ("exhibits", exhibits)):
-            collection = self.db[name].with_options(write_concern=HASTY)
-            await collection.delete_many({"round": done.number})
+        for name, rows in (("status", settled.changed), ("exhibits", settled.exhibits)):
+            collection = self.db[self.prefix + name].with_options(write_concern=HASTY)
+            await collection.delete_many({"round": number})
             if rows:
-                await collection.insert_many(map(encode, rows))
-        if exhibits:
-            # Ratings are shown over time, and the ledger is redone from fixtures. Transcripts stay among the results.
-            passing = {"$in": ["matrix", "replay"]}
-            await collection.delete_many({"round": {"$lt": done.number - 1}, "block.form": passing})
-        await self.db.rounds.replace_one({"_id": done.number}, encode(done), upsert=True)
+                await collection.insert_many(await asyncio.to_thread(list, map(encode, rows)))
+        await self.db[f"{self.prefix}rounds"].replace_one({"_id": number}, encode(settled.round), upsert=True)
 
-    async def history(self, number: int) -> dict[tuple[str, str], list[Status]]:
-        found = await self.db.status.find({"round": {"$lte": number}}, {"_id": False}).to_list()
-        history: dict[tuple[str, str], list[Status]] = {}
-        for status in sorted(decode(list[Status], found), key=lambda s: (s.team, s.challenge, s.round)):
-            history.setdefault((status.team, status.challenge), []).append(status)
-        return history
+    async def prune(self, last: int, frozen: int | None) -> None:
+        """The frozen round is still on show."""
+        old = {"round": {"$lt": last - 1, "$ne": frozen}, "block.form": {"$nin": _LASTING}}
+        await self.db.exhibits.with_options(write_concern=HASTY).delete_many(old)
 
-    async def _exhibits(self, number: int) -> list[Exhibit]:
-        query = {"$or": [{"round": number}, {"round": {"$lt": number}, "block.form": "ratings"}]}
-        return decode(list[Exhibit], await self.db.exhibits.find(query).sort("_id").to_list())
+    async def numbers(self) -> list[int]:
+        return sorted(await self.db[f"{self.prefix}rounds"].distinct("_id"))
 
-    async def board(self, number: int) -> Board:
-        contest = Contests(self.db)
-        terms, clock, done, history, shown = await asyncio.gather(
-            contest.terms(),
-            contest.clock(),
-            self.db.rounds.find_one({"_id": number}),
-            self.history(number),
-            self._exhibits(number),
+    async def one(self, number: int) -> Settled:
+        rounds, status, exhibits = (self.db[self.prefix + name] for name in _NAMES)
+        done, changed, shown = await asyncio.gather(
+            rounds.find_one({"_id": number}),
+            status.find({"round": number}).to_list(),
+            exhibits.find({"round": number}).sort("_id").to_list(),
         )
-        past = decode(list[Round], await self.db.rounds.find({"_id": {"$lte": number}}).sort("_id").to_list())
-        timeline = [Snapshot.of(each.standings) for each in past]
-        kept = {key: tuple(statuses) for key, statuses in history.items()}
-        return Board(terms, clock, number, number, decode(Round, done).standings, timeline, kept, shown)
+        return Settled(decode(Round, done), decode(list[Status], changed), decode(list[Exhibit], shown))
 
-    async def one(self, number: int) -> Round:
-        return decode(Round, await self.db.rounds.find_one({"_id": number}))
+    async def chronicle(self) -> Chronicle:
+        await self.take_over_drafts()
+        chronicle = Chronicle.opened((await self.one(0)).round)
+        for number in (await self.numbers())[1:]:
+            chronicle = chronicle.after(await self.one(number))
+        return chronicle
+
+    async def take_over_drafts(self) -> None:
+        """Those of a rejudge that has taken effect replace their rounds, and any others are dropped."""
+        revision = await self.db.rejudges.count_documents({})
+        for number in await self.drafts.numbers():
+            if (draft := await self.drafts.one(number)).round.revision <= revision:
+                await self.save(draft)
+        # `rounds` first, so that a crash leaves no round without its rows.
+        for name in _NAMES:
+            await self.db[self.drafts.prefix + name].delete_many({})

@@ -5,19 +5,51 @@ from collections.abc import Mapping
 from pipeline.model import wording
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
-from pipeline.model.terms import Terms
+from pipeline.model.terms import Challenge, Terms
+from pipeline.views.team import MERGE
 
 _ATTRIBUTES = "# Windows line ends break scripts, so text is kept with LF everywhere.\n* text=auto eol=lf\n"
+_FIRST_PUSH = """\
+## New to git?
+
+1. Install git. On Windows, get Git for Windows from git-scm.com, accept its defaults, and open **Git Bash** from the
+   Start menu. Type all of the commands there. Shift+Insert pastes.
+2. Say who you are, once:
+
+       git config --global user.name "Your name"
+       git config --global user.email "you@example.org"
+
+3. Copy this repository to your computer, with the address that the organisers gave you, and go into it:
+
+       git clone ADDRESS contest
+       cd contest
+
+   If it asks whether you trust the host, compare the fingerprint with the one that you were given, and type `yes`.
+   If it asks for a password, paste your token. Nothing shows while you do.
+4. Edit the files with any editor. On Windows, `explorer .` opens the folder. Save as UTF-8, and check that the editor
+   has not added `.txt` to a name.
+5. {last_step}
+
+If git opens an editor that you cannot leave, press Esc, type `:wq` and press Enter. `git status` says where you are.
+
+To ask the jury a question, with a new number each time:
+
+    git tag -m "Your question" ask-1
+    git push origin ask-1
+
+Answers and announcements are printed by your next push.
+"""
 _WELCOME = """\
 # The contest has not started
 
 When it does, this brings you the challenges:
 
-    git pull --no-rebase
+    git pull --no-rebase --no-edit
 
 To check your credentials meanwhile:
 
     git push origin HEAD:try
+
 """
 _README = """\
 # {title}
@@ -40,6 +72,12 @@ the round's deadline, by the server's clock. There are {rounds} of {length}.
 If git says that your push is rejected because a teammate pushed first, run `git pull --no-rebase`
 and push again.
 
+When the organisers fix or add a challenge, your push says so. This brings you the update. Where you both changed the
+same lines, it keeps yours:
+
+    {merge}
+
+{first_push}
 ## Limits
 
 A file may be {file_size}. A commit may hold {files} files and folders, {tree_size} in all and {depth} levels
@@ -48,21 +86,34 @@ deep. You may push {per_minute} times a minute, and {upload_size} at a time.
 
 
 def welcome() -> Tree:
-    return _top(_WELCOME)
+    return _top(
+        _WELCOME + _FIRST_PUSH.format(last_step="Check your credentials, as above. It should say that they work.")
+    )
 
 
 def starter(terms: Terms, briefs: Mapping[str, str], limits: PushLimits) -> Tree:
-    rows = [f"- `{c.name}/`: {(c.description or c.title).rstrip('.')}. {briefs[c.name]}" for c in terms.challenges]
+    rows = [
+        f"- `{c.name}/`: {(c.description or c.title).rstrip('.')}. {briefs[c.name]}{_due(c)}" for c in terms.challenges
+    ]
     sizes = {name: wording.size(value) for name, value in limits if name.endswith("_size")}
     return _top(
         _README.format(
             title=terms.title,
+            merge=MERGE,
+            first_push=_FIRST_PUSH.format(last_step='Type the three commands under "To hand in your work".'),
             challenges="\n".join(rows),
             rounds=wording.count(terms.schedule.rounds, "round"),
             length=wording.duration(terms.schedule.round_length),
             **dict(limits) | sizes,
         )
     )
+
+
+def _due(challenge: Challenge) -> str:
+    if not challenge.due:
+        return ""
+    late = f"earns {wording.number(challenge.late_factor * 100)}%" if challenge.late_factor else "does not count"
+    return f" Due {wording.moment(challenge.due)}; a later push {late}."
 
 
 def _top(readme: str) -> Tree:

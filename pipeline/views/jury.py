@@ -1,11 +1,13 @@
 """What the jury sees."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from pipeline.model import wording
-from pipeline.model.records import Clock, Round
+from pipeline.model.chronicle import Chronicle
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import TRY, Clock, Event, Question, Receipt, Reply, Standing
 from pipeline.model.terms import Terms
 from pipeline.views import public
 
@@ -25,21 +27,72 @@ def outline(terms: Terms, now: float) -> Iterator[str]:
         yield f"{loss}, and all systems together make {wording.number(made)}{warning}."
 
 
-def status(
-    terms: Terms, clock: Clock, settled: Round, pushes: Mapping[str, int], backlog: int, now: float
-) -> dict[str, Any]:
-    """As JSON, since it crosses the jury's socket."""
-    due = public.due(terms, clock)
+def clock(terms: Terms, time: Clock, chronicle: Chronicle, now: float) -> dict[str, Any]:
+    """This and the rest are JSON, since they cross the jury's socket."""
+    due, settled = public.due(terms, time), chronicle.last.number
     return {
         "title": terms.title,
-        "version": settled.version,
-        "phase": public.phase(terms, clock, settled.number),
-        "round": settled.number,
+        "phase": public.phase(terms, time, settled),
+        "round": settled,
         "rounds": terms.schedule.rounds,
-        "open_round": clock.round if clock.deadline else None,
+        "open_round": time.round if time.deadline else None,
         "due": due and wording.moment(due),
-        "due_in": due and round(due - now, 3),
-        "backlog": backlog,
-        "judge_errors": dict(settled.failures),
-        "teams": [place.as_json() | {"pushes": pushes[place.id]} for place in public.places(terms, settled.standings)],
+        "due_in": due and round(time.left(now) or due - now, 3),
+        "paused": bool(time.paused),
+        "message": time.message,
+        "extension": time.extension,
+        "frozen_after": time.frozen_after,
     }
+
+
+def troubles(
+    chronicle: Chronicle,
+    pending: Mapping[tuple[Receipt, str], str],
+    failed: Sequence[tuple[Receipt, Mapping[str, Reply]]],
+    questions: Sequence[Question],
+) -> dict[str, Any]:
+    errors = {(push.team, name, f"receipt {push.number}"): reason for (push, name), reason in pending.items()}
+    for push, replies in failed:
+        for name, reply in replies.items():
+            if reply.outcome and reply.outcome.verdict is Verdict.JUDGE_ERROR:
+                errors[push.team, name, f"receipt {push.number}"] = reply.outcome.reason
+    for (team, name), history in chronicle.history.items():
+        for index, status in enumerate(history):
+            if status.provisional and not status.attempts:
+                last = history[index + 1].round - 1 if history[index + 1 :] else chronicle.last.number
+                where = f"rounds {status.round} to {last}" if last > status.round else f"round {last}"
+                errors[team, name, where] = chronicle.last.failures.get(name, "") * (last == chronicle.last.number)
+    return {
+        "judge_errors": dict(chronicle.last.failures),
+        "not_judged": [{"team": t, "challenge": c, "where": w, "reason": why} for (t, c, w), why in errors.items()],
+        "questions": [{"number": q.number, "team": q.team, "text": q.text} for q in questions if not q.answer],
+    }
+
+
+def teams(terms: Terms, standings: Sequence[Standing], pushes: Mapping[str, int]) -> dict[str, Any]:
+    rows = [
+        place.as_json() | {"pushes": pushes[place.id], "disqualified": standing.is_disqualified}
+        for place, standing in zip(public.places(terms, standings), standings, strict=True)
+    ]
+    return {"never_pushed": [team for team, count in pushes.items() if not count], "teams": rows}
+
+
+def log(
+    events: Sequence[Event],
+    questions: Sequence[Question],
+    pushes: Sequence[tuple[Receipt, Mapping[str, Reply] | None]],
+    team: str | None,
+) -> list[dict[str, Any]]:
+    rows: list[tuple[float, str, str, str]] = [(event.time, event.type, event.team, event.text) for event in events]
+    rows += [(each.time, "question", each.team, f"Question {each.number}: {each.text}") for each in questions]
+    for push, replies in pushes:
+        worth = f"for round {push.round}" if push.round else "a try" if push.ref == TRY else "late"
+        found = (f" {name}: {r.outcome.verdict.words if r.outcome else r.note}." for name, r in (replies or {}).items())
+        rows.append(
+            (push.time, "push", push.team, f"Receipt {push.number}, {push.commit[:7]}, {worth}.{''.join(found)}")
+        )
+    return [
+        {"time": wording.moment(time), "type": kind, "team": whose or None, "text": text}
+        for time, kind, whose, text in sorted(rows, key=lambda row: row[0])
+        if not team or whose == team
+    ]

@@ -1,10 +1,11 @@
 """What a team reads in the output of its push."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 
 from pipeline.model import wording
 from pipeline.model.outcomes import Audience, Outcome, Verdict
-from pipeline.model.records import MAIN, TRY, Clock, Receipt, Reply, Round, Update
+from pipeline.model.records import MAIN, TRY, Clock, Receipt, Reply, Standing, Update
 from pipeline.model.terms import Terms
 from pipeline.views.public import has_penalties, places
 
@@ -20,7 +21,12 @@ _MARKS = {Verdict.ACCEPTED: "ok", Verdict.PARTIAL: "part", Verdict.JUDGE_ERROR: 
 def received(receipt: Receipt, clock: Clock, now: float) -> str:
     start = f"Received {wording.moment(receipt.time, date=False)}."
     if receipt.round == clock.round and clock.deadline:
-        return f"{start} Counts for round {receipt.round}, which closes in {wording.duration(clock.deadline - now)}."
+        left = wording.duration(clock.left(now) or 0)
+        if clock.paused:
+            return (
+                f"{start} Counts for round {receipt.round}, which is paused with {left} to go. {clock.message}".strip()
+            )
+        return f"{start} Counts for round {receipt.round}, which closes in {left}."
     return f"{start} {_worth(receipt)}"
 
 
@@ -53,10 +59,15 @@ def attempt(outcome: Outcome, number: int, cap: int | None) -> str:
     return f"{name}." if outcome.verdict is Verdict.ACCEPTED else f"{name}. {_TRY}"
 
 
+def late(due: float, factor: Fraction) -> str:
+    worth = f"earns {wording.number(factor * 100)}% of its score" if factor else "does not count"
+    return f"It was due at {wording.moment(due)}, so this {worth}."
+
+
 def going_on(challenges: Sequence[str], address: str, is_waiting: bool) -> Iterator[str]:
     choice = "Wait, or press Ctrl-C: it goes on either way." if is_waiting else "It goes on without you."
     yield f"Still grading {wording.some(challenges)}. {choice}"
-    yield f"The result will be at {address} (sign in with your team's id and token)."
+    yield f"The result will be {address}"
 
 
 def not_graded(graded_any: bool, ignored: Sequence[str], takes_attempts: bool = False) -> Iterator[str]:
@@ -81,8 +92,8 @@ def ungraded(updates: Sequence[Update], started: bool) -> Iterator[str]:
                 yield f"The branch {name} is kept, but NOT graded: only main is. Type: git push origin HEAD:main"
 
 
-def standing(terms: Terms, settled: Round, team: str) -> str:
-    [place] = places(terms, [row for row in settled.standings if row.team == team])
+def standing(terms: Terms, own: Standing, ranked: int, settled: int, clock: Clock) -> str:
+    [place] = places(terms, [own])
     parts = [
         f"{gauge.name.capitalize()} {gauge.level} ({gauge.change:+}{' a round' * (index == 0)})"
         for index, gauge in enumerate(place.gauges)
@@ -90,9 +101,10 @@ def standing(terms: Terms, settled: Round, team: str) -> str:
     if place.died is not None:
         parts = [f"Your dome died in round {place.died}."]
     parts += [f"Score {place.score}", *[f"Penalty {place.penalty}"] * has_penalties(terms)]
-    parts.append(f"Rank {place.rank} of {len(settled.standings)}")
+    rank = "Disqualified" if own.is_disqualified else f"Rank {own.rank} of {ranked}" if own.rank else "Guest"
+    parts.append(rank if clock.frozen_after is None else f"{rank} (frozen after round {clock.frozen_after})")
     # With no resources on it, the line could be taken to include this push.
-    return "   ".join(parts if terms.resources else [f"Before round {settled.number + 1}:", *parts])
+    return "   ".join(parts if terms.resources or clock.is_over else [f"Before round {settled + 1}:", *parts])
 
 
 def receipt_page(receipt: Receipt, replies: Mapping[str, Reply] | None) -> list[str]:

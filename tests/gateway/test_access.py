@@ -1,15 +1,12 @@
 import os
 import stat
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 import trustme
-from aiohttp import web
 
-from pipeline.gateway.access import Access
-from tests.support.commands import dome, git
+from tests.support.commands import git
 from tests.support.contests import FIXED, make_contest
 from tests.support.servers import Clone, Server
 from tests.support.web import get
@@ -78,10 +75,3 @@ def test_https(tmp_path):
         url = server.clone_url("otters")
         assert url.startswith("https://otters:")
         assert "refs/heads/main" in git(tmp_path, "ls-remote", url, env={"GIT_SSL_CAINFO": str(tmp_path / "ca.pem")})
-
-
-def test_no_token_is_asked_for_or_handed_out_in_clear_text(tmp_path):
-    from_afar = SimpleNamespace(secure=False, remote="192.0.2.1")
-    with pytest.raises(web.HTTPForbidden):
-        Access("http://localhost/", {"otters": "token"}).team_of(from_afar)
-    assert "must begin with https://" in dome(tmp_path, "serve", "--url", "http://contest.example/", status=2)

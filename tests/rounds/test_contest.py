@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 from pipeline.model.documents import decode, encode
+from pipeline.model.draws import heat_seed
 from pipeline.model.records import Tally
 from pipeline.model.terms import Terms
-from pipeline.rounds.heats import heat_seed
 from pipeline.rules import dome as rules
 from tests.support.commands import dome, dome_json, git, until
 from tests.support.contests import BUGGED, FIXED, adder, commit_all, make_contest, write
@@ -95,7 +95,7 @@ def test_the_ledger_is_enough_to_recompute_the_contest_and_its_draws(tmp_path):
         assert receipt["commit"] == verdicts["otters", "adder"]["commit"] == commits[number - 1]
         lots = {f"secret{n}": f"{heat_seed(seed, number, 'adder')}/secret{n}".encode() for n in range(1, 6)}
         drawn = min(lots, key=lambda name: hashlib.sha256(lots[name]).digest())
-        assert server.ledger("round", commit)["states"]["adder"] == {"drawn": [drawn]}
+        assert server.ledger("round", commit)["states"]["adder"]["drawn"] == [drawn]
     assert [standing.score for standing in standings] == [40, 0]
 
 

@@ -157,7 +157,7 @@ def test_ledger_and_site_follow_from_the_database_wherever_the_folder_is_moved(s
         assert "Counts for round 4" in moved.clone("otters").push({})
 
 
-def test_the_version_follows_head_until_the_start_and_then_stays(tmp_path):
+def test_a_launch_takes_head_until_the_start_and_then_never(tmp_path):
     folder = make_contest(tmp_path / "contest")
     with Server(folder) as server:
         clone, url = server.clone("otters"), server.clone_url("otters")
@@ -172,7 +172,7 @@ def test_the_version_follows_head_until_the_start_and_then_stays(tmp_path):
         server.stop()
         commit_all(folder)
         assert "Counts for round 1" in server.launch().clone("moths").push({})
-        assert "Later commits are not in use" in server.log.read_text()
+        assert "HEAD is not in use" in server.log.read_text()
 
 
 def test_a_second_server_and_a_newer_format_are_refused(server):

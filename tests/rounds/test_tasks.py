@@ -164,9 +164,7 @@ def test_a_time_limit_that_was_worked_out_stays_when_the_toolchain_changes(tmp_p
         server.ask("start")
         with server.database() as db:
             db.results.delete_many({})
-            db.contest.update_one(
-                {"setup.settled.sum.limits.time": "2.0s"}, {"$set": {"setup.settled.sum.limits.time": "0.1s"}}
-            )
+            db.editions.update_one({}, {"$set": {"proved.sum.settled.limits.time": "0.1s"}})
         server.stop()
         assert "time limit" in server.launch().clone("otters").push({"sum/a.py": slow})
 

@@ -31,6 +31,10 @@ def _of_process(path):
         return ""
 
 
+def _from_server(output):
+    return "\n".join(line[8:].rstrip() for line in output.splitlines() if line.startswith("remote: ")) or output
+
+
 class Server:
     def __init__(self, folder, *options, command=DOME, env=None):
         self.folder = folder
@@ -75,12 +79,17 @@ class Server:
                     parents.append(pid)
         return found
 
-    def ask(self, command):
+    def ask(self, command, **arguments):
         """What `dome COMMAND --json` prints, without the wait for Python to start."""
-        return ask(self.state / "run", command)
+        return ask(self.state / "run", command, **arguments)
+
+    def deploy(self, files, ref="HEAD:main", status=0):
+        """Commits changes to the contest and pushes them, as its organiser does."""
+        commit_all(write(self.folder, files))
+        return _from_server(git(self.folder, "push", ".dome/contest.git", ref, status=status))
 
     def clone_url(self, team):
-        return next(row["url"] for row in self.ask("credentials") if row["team"] == team)
+        return self.ask("credentials", teams=[team])[0]["url"]
 
     def clone(self, team):
         folder = Path(tempfile.mkdtemp(prefix=f"{team}-", dir=self.folder.parent))
@@ -119,8 +128,7 @@ class Clone:
         """Returns the lines from the server."""
         if files is not None:
             self.commit(files)
-        output = git(self.folder, "push", "origin", ref, status=status)
-        return "\n".join(line[8:].rstrip() for line in output.splitlines() if line.startswith("remote: ")) or output
+        return _from_server(git(self.folder, "push", "origin", ref, status=status))
 
     def start_push(self, files):
         self.commit(files)

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 from typer import Context, Option
 
-from pipeline.cli.commands import authoring, desk, judging, serving
+from pipeline.cli.commands import afterwards, authoring, desk, judging, serving
 from pipeline.model.errors import BadInput
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for group in (authoring, judging, serving, desk):
+for group in (authoring, judging, serving, desk, afterwards):
     app.add_typer(group.app)
 
 
@@ -31,7 +31,7 @@ def root(
     _: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
 ) -> None:
     """Run a programming contest out of git. To see one, try `dome demo`."""
-    is_init = context.invoked_subcommand == "init"
+    is_init = context.invoked_subcommand in ("init", "restore")
     if folder and not folder.is_dir() and not is_init:
         raise BadInput(f"{folder} is not a folder. Check the path after -C.")
     above = (path for path in Path.cwd().parents if (path / "contest.toml").exists())

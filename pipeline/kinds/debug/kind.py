@@ -1,7 +1,6 @@
 """The debug kind: public tests on a push, and a secret draw of private ones each round."""
 
 import asyncio
-import hashlib
 import posixpath
 from collections import Counter
 from dataclasses import replace
@@ -15,7 +14,7 @@ from pipeline.kinds.debug.layout import Case, DebugSettings
 from pipeline.kinds.debug.suite import ANY_FAILURE, TOO_SLOW, Suite
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings, Format, Heat, HeatResult, or_judge_error
-from pipeline.model import wording
+from pipeline.model import draws, wording
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome, Verdict
@@ -78,11 +77,12 @@ class Debug:
         found = await asyncio.gather(*(or_judge_error(partial(probe, entry)) for entry in distinct.values()))
         outcomes = dict(zip(distinct, found, strict=True))
         drawn = list(dict.fromkeys(case.name for case in (first, *rest)))
-        return HeatResult({team: outcomes[entry.id] for team, entry in heat.entries.items()}, {"drawn": drawn})
+        state = {"drawn": drawn, "from": [case.name for case in self._suite.unseen]}
+        return HeatResult({team: outcomes[entry.id] for team, entry in heat.entries.items()}, state)
 
     async def _draw(self, seed: str, run: Runner) -> list[Case]:
         def lot(case: Case) -> bytes:
-            return hashlib.sha256(f"{seed}/{case.name}".encode()).digest()
+            return draws.lot(seed, case.name)
 
         first = await self._suite.first_that_shows_a_bug(sorted(self._suite.unseen, key=lot), run)
         if not first:

@@ -1,0 +1,67 @@
+"""Commands for a contest's record. They work whether or not its server is running."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Option
+
+from pipeline.cli.commands.options import Jobs, Json
+
+app = typer.Typer()
+Mongo = Annotated[
+    str | None, Option(metavar="URL", envvar="DOME_MONGO_URL", help="As for `serve`, if that is not running.")
+]
+
+
+class Form(StrEnum):
+    CSV = "csv"
+    CLICS = "clics"
+    CTFTIME = "ctftime"
+    SOURCES = "sources"
+
+
+@app.command()
+def export(
+    context: Context,
+    form: Annotated[Form, Argument(metavar="csv|clics|ctftime|sources")],
+    target: Annotated[Path | None, Argument(help="A file, or a new folder for sources. [default: print it]")] = None,
+    mongo: Mongo = None,
+) -> None:
+    """Write the gradebook, a scoreboard feed, or the sources that were scored."""
+    from pipeline.cli import exporting
+
+    exporting.run(context.obj, form.value, target, mongo)
+
+
+@app.command()
+def backup(context: Context, file: Annotated[Path, Argument(help="Such as spring.tar")], mongo: Mongo = None) -> None:
+    """Write the whole contest into one file."""
+    from pipeline.cli import backups
+
+    backups.backup(context.obj, file, mongo)
+
+
+@app.command()
+def restore(
+    context: Context, file: Path, folder: Annotated[Path | None, Argument(metavar="[DIR]")] = None, mongo: Mongo = None
+) -> None:
+    """Bring back a backup: into a new folder, or into a contest folder that has no state."""
+    from pipeline.cli import backups
+
+    backups.restore(folder or context.obj, file, mongo)
+
+
+@app.command()
+def verify(
+    context: Context,
+    ledger: Annotated[Path | None, Argument(help="A clone of the ledger. [default: the contest's own]")] = None,
+    regrade: Annotated[bool, Option("--regrade", help="Also run every round again.")] = False,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Recompute every round from the ledger, and check the draws against the seed."""
+    from pipeline.cli import verify
+
+    raise typer.Exit(verify.run(context.obj, ledger, regrade, jobs, as_json))

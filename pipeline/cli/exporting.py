@@ -1,0 +1,28 @@
+"""`dome export`."""
+
+import tempfile
+from pathlib import Path
+
+from pipeline.cli import archive, terminal
+from pipeline.model.errors import BadInput
+from pipeline.rounds.exports import FILE
+
+
+def run(folder: Path, form: str, target: Path | None, mongo: str | None) -> None:
+    """What is at `target` is replaced only once the new one is whole."""
+    if form == "sources" and (not target or target.is_file() or any(target.glob("*"))):
+        raise BadInput("Sources need a new or empty folder: dome export sources DIR")
+    if form != "sources" and target and target.is_dir():
+        raise BadInput(f"{target} is a folder. Name a file.")
+    if target and not target.resolve().parent.is_dir():
+        raise BadInput(f"{target.parent} is not a folder. Make it first.")
+    with tempfile.TemporaryDirectory(prefix=".dome-", dir=target and target.resolve().parent) as scratch:
+        draft = Path(scratch, "draft")
+        draft.mkdir()
+        archive.write(folder, form, draft, mongo)
+        if not target:
+            terminal.say_file((draft / FILE).read_bytes())
+            return
+        (draft if form == "sources" else draft / FILE).replace(target)
+    jplag = f" For JPlag: jplag {target}/CHALLENGE/teams -bc {target}/CHALLENGE/starter"
+    terminal.say(f"Wrote {target}.{jplag * (form == 'sources')}")

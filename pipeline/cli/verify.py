@@ -1,0 +1,48 @@
+"""`dome verify`."""
+
+import asyncio
+from pathlib import Path
+
+from pipeline.cli import host, terminal
+from pipeline.grading.grader import Grader
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.state import State
+from pipeline.repos.teams import TeamRepos
+from pipeline.rounds.auditing import Audit
+from pipeline.rounds.library import Library
+from pipeline.rounds.regrading import differences
+
+
+def run(folder: Path, ledger: Path | None, regrade: bool, jobs: int | None, as_json: bool) -> int:
+    state = State.of(folder)
+    audit = Audit.of(ledger or state.ledger)
+    rounds, problems = max(audit.pages, default=0), audit.problems
+    if regrade := regrade and not problems:
+        if not audit.seed:
+            raise BadInput("--regrade needs the seed, which the ledger reveals with the last round.")
+        if not state.contest.exists():
+            raise BadInput("--regrade needs the contest's own folder, with its .dome. Name it with -C.")
+        with host.sandboxes([folder]) as pool, host.executor(pool, jobs, None) as executor:
+            problems += asyncio.run(_regrade(audit, audit.seed, state, Grader(executor, None)))
+    if as_json:
+        counts = {"rounds": rounds, "corrections": audit.corrections, "draws": audit.draws}
+        terminal.say_json({"ok": not problems, **counts, "regraded": regrade, "problems": problems})
+    elif problems:
+        terminal.say(*problems, f"{wording.count(len(problems), 'problem')}.")
+    else:
+        corrected = f", with {wording.count(audit.corrections, 'correction')}" * bool(audit.corrections)
+        draws = f"The seed agrees with its hash and with {wording.count(audit.draws, 'draw')}."
+        terminal.say(
+            f"The standings of {wording.count(rounds, 'round')} follow from the ledger{corrected}.",
+            draws if audit.seed else "Draws were not checked: the seed is revealed with the last round.",
+            *["Every round was run again, with the same results."] * regrade,
+        )
+    return 1 if problems else 0
+
+
+async def _regrade(audit: Audit, seed: str, state: State, grader: Grader) -> list[str]:
+    library = Library(state.contest)
+    for edition in audit.editions().all:
+        host.fetch_toolchains((await library.of(edition)).opened.values())
+    return [line async for line in differences(audit, seed, library, TeamRepos(state), grader)]

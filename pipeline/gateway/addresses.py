@@ -1,0 +1,51 @@
+"""The addresses that are handed out."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from pipeline.model.records import JURY, Receipt
+
+
+@dataclass(frozen=True)
+class Addresses:
+    # The site's, ending in "/".
+    url: str
+    # Whether a token that is sent there is safe on its way.
+    takes_tokens: bool
+    ssh_port: int | None = None
+    fingerprint: str = ""
+
+    def clone_url(self, user: str, token: str) -> str:
+        if not self.takes_tokens:
+            return self.ssh_url(user)
+        parts = urlsplit(self.url)
+        return parts._replace(netloc=f"{user}:{token}@{parts.netloc}").geturl() + f"git/{user}.git"
+
+    def ssh_url(self, user: str) -> str:
+        host = f"[{self._host}]" if ":" in self._host else self._host
+        return f"ssh://{user}@{host}:{self.ssh_port}/{user}.git"
+
+    def ssh_command(self, user: str) -> str:
+        return f"ssh -p {self.ssh_port} {user}@{self._host}"
+
+    def page(self, user: str) -> str:
+        return self.url + ("jury/desk" if user == JURY else "me/")
+
+    def where_is(self, receipt: Receipt) -> str:
+        if self.takes_tokens:
+            page = f"{self.url}git/{receipt.team}.git/receipts/{receipt.number}"
+            return f"at {page} (sign in with your team's id and token)."
+        return f"printed by: {self.ssh_command(receipt.team)} log {receipt.number}"
+
+    def of(self, user: str, token: str) -> dict[str, str]:
+        """All the ways in for one user."""
+        found = {"team": user, "url": self.clone_url(user, token), "token": token, "scoreboard": self.url}
+        if self.takes_tokens:
+            found["page"] = self.page(user)
+        if self.ssh_port:
+            found |= {"ssh_url": self.ssh_url(user), "ssh": self.ssh_command(user), "fingerprint": self.fingerprint}
+        return found
+
+    @property
+    def _host(self) -> str:
+        return urlsplit(self.url).hostname or ""

@@ -1,0 +1,163 @@
+"""The SSH server: git, and a few commands for a team. It has no shell, no forwarding and no system accounts."""
+
+import asyncio
+import re
+import socket
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import asyncssh
+
+from pipeline.gateway.access import Access
+from pipeline.gateway.services import CHUNK, STALL_SECONDS, Services
+from pipeline.gateway.team_desk import TeamDesk
+from pipeline.model import wording
+from pipeline.model.errors import BadInput
+from pipeline.model.records import JURY
+
+# A push waits in silence for its verdict, and a deploy for its checks.
+_SESSION_SECONDS = 3600
+_MOST_SESSIONS = 16
+_HELP = (
+    "Your credentials work. This server takes git, and these commands:",
+    "  status",
+    "  log [RECEIPT]",
+    "  ask QUESTION",
+)
+Process = asyncssh.SSHServerProcess[bytes]
+
+
+def host_key(path: Path) -> asyncssh.SSHKey:
+    """Made once, and kept with the contest."""
+    if not path.exists():
+        draft = path.with_suffix(".new")
+        draft.touch(0o600)
+        asyncssh.generate_private_key("ssh-ed25519").write_private_key(draft)
+        draft.rename(path)
+    return asyncssh.read_private_key(path)
+
+
+class _Door(asyncssh.SSHServer):
+    """One connection."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        # What it signed in with.
+        self._token = self._key = ""
+
+    def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._address = str(conn.get_extra_info("peername")[0])
+        conn.set_extra_info(door=self)
+
+    def password_auth_supported(self) -> bool:
+        return True
+
+    def public_key_auth_supported(self) -> bool:
+        return True
+
+    async def validate_password(self, username: str, password: str) -> bool:
+        self._token, self._key = password.strip(), ""
+        return await self._access.admits(username, password, self._address)
+
+    def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
+        self._token, self._key = "", " ".join(key.export_public_key().decode().split()[:2])
+        return self.still_admits(username)
+
+    def still_admits(self, user: str) -> bool:
+        """A connection can outlive a token that is reset, or a key that is taken out."""
+        members = self._access.members
+        return self._key in members.ssh_keys(user) if self._key else self._token == members.token(user)
+
+
+@dataclass
+class Ssh:
+    access: Access
+    services: Services
+    teams: TeamDesk
+    _sessions: Counter[str] = field(default_factory=Counter)
+
+    @asynccontextmanager
+    async def listening(self, sock: socket.socket, key: asyncssh.SSHKey) -> AsyncIterator[None]:
+        server = await asyncssh.listen(
+            sock=sock,
+            backlog=1024,
+            config=None,
+            server_host_keys=[key],
+            server_factory=lambda: _Door(self.access),
+            process_factory=self._session,
+            encoding=None,
+            kbdint_auth=False,
+            gss_host=None,
+            agent_forwarding=False,
+            compression_algs=["none"],
+            login_timeout=120,
+            keepalive_interval=60,
+            server_version="gitdome",
+        )
+        try:
+            yield
+        finally:
+            server.close()
+
+    async def _session(self, process: Process) -> None:
+        user, status = process.get_extra_info("username"), 1
+        self._sessions[user] += 1
+        try:
+            if not process.get_extra_info("door").still_admits(user):
+                raise BadInput("Your credentials are no longer valid. Ask the organisers.")
+            if self._sessions[user] > _MOST_SESSIONS:
+                raise BadInput(f"Your team has {_MOST_SESSIONS} commands under way. Wait for one.")
+            status = await self._run(process, user, (process.command or "").strip())
+        except BadInput as error:
+            _say(process, process.stderr, error.problems)
+        finally:
+            self._sessions[user] -= 1
+            process.exit(status)
+
+    async def _run(self, process: Process, user: str, command: str) -> int:
+        if found := re.fullmatch(
+            r"(git-(?:upload|receive)-pack) '/?(?:git/)?([\w-]{1,36})(?:\.git)?/?'", command, re.ASCII
+        ):
+            if not self.services.may(user, found[2], found[1]):
+                raise BadInput(f"Your repository is /{user}.git, and you reach no other.")
+            return await self._git(process, user, found[2], found[1])
+        word, _, rest = command.partition(" ")
+        if user == JURY or not command:
+            lines = list(_HELP[: 1 if user == JURY else None])
+        elif command == "status":
+            lines = await self.teams.status(user)
+        elif word == "log" and re.fullmatch(r"[0-9]{0,15}", rest):
+            lines = await self.teams.log(user, int(rest) if rest else None)
+        elif word == "ask":
+            lines = [await self.teams.ask(user, rest)]
+        else:
+            raise BadInput(*_HELP)
+        _say(process, process.stdout, lines)
+        return 0
+
+    async def _git(self, process: Process, user: str, owner: str, service: str) -> int:
+        async def read() -> bytes:
+            with suppress(
+                asyncssh.Error, asyncssh.BreakReceived, asyncssh.SignalReceived, asyncssh.TerminalSizeChanged
+            ):
+                return await asyncio.wait_for(process.stdin.read(CHUNK), _SESSION_SECONDS)
+            return b""
+
+        async with self.services.run(user, owner, service, process.env.get("GIT_PROTOCOL", "")) as running:
+            feeding = asyncio.create_task(running.feed(read))
+            with suppress(OSError, asyncssh.Error):
+                while chunk := await running.read():
+                    process.stdout.write(chunk)
+                    await asyncio.wait_for(process.stdout.drain(), STALL_SECONDS)
+            feeding.cancel()
+            _say(process, process.stderr, running.refusal.splitlines())
+        return running.git.returncode or 0
+
+
+def _say(process: Process, stream: asyncssh.SSHWriter[bytes], lines: Iterable[str]) -> None:
+    end = "\r\n" if process.term_type else "\n"
+    with suppress(OSError):
+        stream.write("".join(wording.printable(line) + end for line in lines).encode())

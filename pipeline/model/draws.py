@@ -1,0 +1,13 @@
+"""What follows from the contest's secret seed, so that anyone can repeat it once the seed is revealed."""
+
+import hashlib
+import hmac
+
+
+def heat_seed(seed: str, number: int, challenge: str) -> str:
+    return hmac.new(seed.encode(), f"{number}/{challenge}".encode(), "sha256").hexdigest()
+
+
+def lot(seed: str, name: str) -> bytes:
+    """Of a test, under a heat's seed. The lowest is drawn first."""
+    return hashlib.sha256(f"{seed}/{name}".encode()).digest()

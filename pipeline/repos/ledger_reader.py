@@ -1,0 +1,58 @@
+"""Reads a ledger back, commit by commit."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pygit2
+from pygit2.enums import SortMode
+
+from pipeline.model.documents import decode
+from pipeline.model.errors import BadInput
+from pipeline.model.files import File, Tree
+from pipeline.model.state import check_format
+from pipeline.repos import trees
+from pipeline.repos.ledger_files import CORRECTED
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Page:
+    """The files of one round."""
+
+    files: Tree
+
+    def json(self, name: str) -> Any:
+        return _parsed(self.files[name])
+
+    def read(self, shape: type[T], name: str) -> T:
+        return decode(shape, self.json(name))
+
+    @property
+    def round(self) -> int:
+        return int(self.json("round.json")["round"])
+
+
+@lru_cache(maxsize=16)
+def _parsed(file: File) -> Any:
+    return json.loads(file.read())
+
+
+def commits(path: Path) -> Iterator[tuple[str, Page, list[Page]]]:
+    """Oldest first: each one's id, its own page, and the pages of the rounds that it corrects."""
+    try:
+        repo = trees.repository(path)
+        tip = repo.head.target
+    except pygit2.GitError:
+        raise BadInput(f"{path} is not a ledger. `dome serve` keeps one in .dome/results.git.") from None
+    for commit in repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE):
+        page = Page(trees.read_tree(path, commit.tree))
+        if "contest.json" not in page.files:
+            raise BadInput(f"{path} is not a ledger: commit {str(commit.id)[:7]} has no contest.json.")
+        check_format(page.json("contest.json").get("format"), str(path))
+        corrected = map(Page, page.files.under(CORRECTED).by_folder().values())
+        yield str(commit.id), page, sorted(corrected, key=lambda each: each.round)

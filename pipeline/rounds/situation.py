@@ -1,0 +1,116 @@
+"""Where a contest stands at this moment."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.model.board import Board
+from pipeline.model.chronicle import Chronicle
+from pipeline.model.records import Clock, Event, Standing
+from pipeline.model.terms import Terms
+from pipeline.rounds.attempts import Attempts
+from pipeline.rounds.releases import Releases
+from pipeline.rounds.sitting import Sitting
+from pipeline.rounds.timekeeper import Timekeeper
+from pipeline.rules.lateness import Extensions
+from pipeline.store.rounds import Rounds
+from pipeline.views import boards, push
+
+
+@dataclass
+class Situation:
+    releases: Releases
+    timekeeper: Timekeeper
+    attempts: Attempts
+    store: Rounds
+    _chronicle: Chronicle
+    # Each with what it was worked out from.
+    _frozen: tuple[object, Chronicle] | None = None
+    _standings: tuple[object, Mapping[str, Standing]] | None = None
+    _frozen_standings: tuple[object, Mapping[str, Standing]] | None = None
+
+    @property
+    def chronicle(self) -> Chronicle:
+        if opening := self.releases.opening:
+            self.releases.opening, self._chronicle = None, Chronicle.opened(opening)
+        return self._chronicle
+
+    @chronicle.setter
+    def chronicle(self, new: Chronicle) -> None:
+        self._chronicle = new
+        self.releases.changed.send()
+
+    @property
+    def clock(self) -> Clock:
+        return self.timekeeper.clock
+
+    @property
+    def terms(self) -> Terms:
+        return self.releases.editions.in_force(self.clock)
+
+    def events(self) -> list[Event]:
+        return self.chronicle.all_events(self.clock)
+
+    def sitting(self, number: int, time: float = math.inf, states: Mapping[str, Any] | None = None) -> Sitting:
+        return Sitting(self.releases.editions, number, time, Extensions(self.events()), states or {})
+
+    def standings(self) -> Mapping[str, Standing]:
+        """By team, the best first."""
+        basis = self._basis()
+        if not self._standings or self._standings[0] != basis:
+            self._standings = basis, _by_team(boards.standings(self.terms, self.clock, self.chronicle))
+        return self._standings[1]
+
+    async def frozen_standings(self) -> Mapping[str, Standing] | None:
+        if (frozen := await self._frozen_chronicle()) is None:
+            return None
+        basis = self._basis(), frozen
+        if not self._frozen_standings or self._frozen_standings[0] != basis:
+            found = boards.standings(self.terms, self.clock, self.chronicle, frozen)
+            self._frozen_standings = basis, _by_team(found)
+        return self._frozen_standings[1]
+
+    async def standing_line(self, team: str) -> str:
+        """What a team may know of its own place."""
+        frozen, standings = await self.frozen_standings(), self.standings()
+        if team not in standings or (frozen and team not in frozen):
+            return "Your team is not in the contest."
+        standing = boards.own(self.terms, standings[team], frozen[team] if frozen else None)
+        ranked = sum(each.rank is not None for each in standings.values())
+        return push.standing(self.terms, standing, ranked, self.chronicle.last.number, self.clock)
+
+    def jury_board(self) -> Board:
+        return boards.whole(self.terms, self.clock, self.chronicle, self._statements())
+
+    async def public_board(self) -> Board:
+        # The clock may move on while the frozen round is being read.
+        after, frozen = self.clock.frozen_after, await self._frozen_chronicle()
+        if after != self.clock.frozen_after:
+            return await self.public_board()
+        board = boards.whole(self.terms, self.clock, self.chronicle, self._statements(), frozen)
+        if frozen:
+            board = boards.with_hidden(board, self.attempts.pushes, self.attempts.sources)
+        return boards.named(board, self.releases.contest.config.names, self.releases.passes)
+
+    def _basis(self) -> object:
+        return self.chronicle, self.releases.editions, self.clock.round, len(self.clock.events)
+
+    async def _frozen_chronicle(self) -> Chronicle | None:
+        if (after := self.clock.frozen_after) is None:
+            return None
+        chronicle, basis = self.chronicle, (after, len(self.releases.editions.rejudges))
+        if after >= chronicle.last.number:
+            return chronicle
+        if not self._frozen or self._frozen[0] != basis:
+            self._frozen = basis, chronicle.back_to(await self.store.one(after))
+        return self._frozen[1]
+
+    def _statements(self) -> dict[str, str]:
+        starters = ((name, opened.kind.starter()) for name, opened in self.releases.contest.opened.items())
+        found = ((name, files.get("statements.md") or files.get("README.md")) for name, files in starters)
+        return {name: file.text() for name, file in found if file}
+
+
+def _by_team(standings: Sequence[Standing]) -> dict[str, Standing]:
+    return {standing.team: standing for standing in standings}

@@ -1,0 +1,52 @@
+"""Standings from round to round, under any rules: with teams that come and go, and what the jury decides."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from pipeline.model.records import Event, Gauge, Seal, Standing, Tallies
+from pipeline.model.terms import Terms
+from pipeline.rules.ranking import ranked
+from pipeline.rules.table import RULES
+
+POINTS = "points"
+
+
+def after_round(terms: Terms, before: Sequence[Standing], seal: Seal, tallies: Tallies) -> tuple[Standing, ...]:
+    """A team that has been taken out keeps what it had, in case it comes back."""
+    known = _brought_up_to_date(terms, before, seal.events)
+    present = tuple(known.pop(team.id) for team in terms.teams)
+    absent = (replace(known[team], rank=None) for team in sorted(known))
+    return (*RULES[terms.rules].settle(terms, present, seal.round, tallies), *absent)
+
+
+def meanwhile(terms: Terms, settled: Sequence[Standing], events: Iterable[Event]) -> tuple[Standing, ...]:
+    """The standings of the teams that are in the contest, with what has happened since the last round."""
+    known = _brought_up_to_date(terms, settled, events)
+    return ranked(terms, (known[team.id] for team in terms.teams), RULES[terms.rules].merit)
+
+
+def _brought_up_to_date(terms: Terms, before: Sequence[Standing], events: Iterable[Event]) -> dict[str, Standing]:
+    known = {standing.team: standing for standing in before}
+    if new := [t for t in terms.teams if t.id not in known or terms.resources.keys() - known[t.id].gauges.keys()]:
+        for fresh in RULES[terms.rules].opening(replace(terms, teams=tuple(new))):
+            old = known.get(fresh.team, fresh)
+            known[fresh.team] = replace(old, gauges={**fresh.gauges, **old.gauges})
+    for event in events:
+        if standing := known.get(event.team):
+            if event.type == "grant":
+                known[event.team] = _granted(terms, standing, event)
+            elif event.type in ("disqualification", "reinstatement"):
+                known[event.team] = replace(standing, is_disqualified=event.type == "disqualification")
+    return known
+
+
+def _granted(terms: Terms, standing: Standing, grant: Event) -> Standing:
+    gauges = dict(standing.gauges)
+    for name, resource in terms.resources.items():
+        if name in grant.amounts and standing.died is None:
+            gauge = gauges[name]
+            level = min(max(gauge.level + grant.amounts[name], Fraction(0)), resource.cap)
+            gauges[name] = Gauge(level, gauge.change, 0 if level else gauge.empty_rounds)
+    points = grant.amounts.get(POINTS, 0)
+    return replace(standing, score=standing.score + points, granted=standing.granted + points, gauges=gauges)

@@ -1,0 +1,30 @@
+"""The whole database as files of BSON, one for each collection, as `mongodump` writes them."""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import cast
+
+import bson
+
+from pipeline.store.database import Database
+
+# What changes while the clock is held: it must be dumped all at one moment.
+OF_THE_MOMENT = ("contest", "editions", "teams", "receipts")
+
+
+async def dump(db: Database, folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        with (folder / f"{name}.bson").open("wb") as file:
+            async for batch in db[name].find_raw_batches().sort("_id"):
+                file.write(cast(bytes, batch))
+
+
+async def load(db: Database, folder: Path) -> None:
+    """`contest` comes last, since that is what makes a database hold a contest."""
+    for path in sorted(folder.glob("*.bson"), key=lambda path: path.stem == "contest"):
+        await db[path.stem].delete_many({})
+        with path.open("rb") as file:
+            documents = bson.decode_file_iter(file)
+            while batch := list(islice(documents, 200)):
+                await db[path.stem].insert_many(batch)

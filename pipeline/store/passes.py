@@ -1,0 +1,35 @@
+"""The collection `teams`: each team's token and alias, and the jury's token. None is ever deleted."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pipeline.model.aliases import new_alias
+from pipeline.model.documents import decode, encode
+from pipeline.model.records import JURY, Pass
+from pipeline.store.database import Database
+
+
+@dataclass(frozen=True)
+class Passes:
+    db: Database
+
+    async def all(self) -> dict[str, Pass]:
+        return {found["_id"]: decode(Pass, found) for found in await self.db.teams.find().to_list()}
+
+    async def issue(self, teams: Iterable[str]) -> dict[str, Pass]:
+        """To those who have none. Returns all."""
+        known = await self.all()
+        taken = {each.alias for each in known.values()}
+        new = {team: Pass(_token(), new_alias(taken)) for team in (JURY, *teams) if team not in known}
+        if new:
+            await self.db.teams.insert_many({"_id": team, **encode(each)} for team, each in new.items())
+        return known | new
+
+    async def reset(self, team: str) -> dict[str, Pass]:
+        await self.db.teams.update_one({"_id": team}, {"$set": {"token": _token()}})
+        return await self.all()
+
+
+def _token() -> str:
+    return secrets.token_hex(16)

@@ -1,0 +1,83 @@
+"""What the organiser reads in the output of a push. Each pair is before and after."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pipeline.model import wording
+from pipeline.model.chronicle import Chronicle
+from pipeline.model.editions import Proved
+from pipeline.model.files import Tree
+from pipeline.model.pushes import Pushes
+from pipeline.model.records import Clock
+from pipeline.model.settings import read_toml
+from pipeline.model.terms import Terms
+
+
+def heading(commit: str, clock: Clock, is_real: bool) -> str:
+    since = "for a rejudge, since the contest is over" if clock.is_over else f"from round {max(clock.round, 1)} on"
+    if is_real:
+        return f"Deployed {commit[:7]}. It holds {since}."
+    return f"{commit[:7]} is sound, and NOT deployed. Pushed to main, it would hold {since}."
+
+
+def opens(name: str, when: int | float) -> str:
+    return f"{name} is hidden until {f'round {when}' if isinstance(when, int) else wording.moment(when)}."
+
+
+def changes(
+    files: tuple[Tree, Tree], terms: tuple[Terms, Terms], proved: tuple[Mapping[str, Proved], Mapping[str, Proved]]
+) -> Iterator[str]:
+    yield from _settings("contest.toml", files)
+    old, new = ({team.id: team for team in each.teams} for each in terms)
+    added, removed = [team for team in new if team not in old], [team for team in old if team not in new]
+    if added:
+        yield f"New teams: {wording.some(added, 10)}. `dome credentials` has their addresses."
+    if removed:
+        hint = " To rename a team, keep its id in an id column." * bool(added)
+        yield f"Teams taken out: {wording.some(removed, 10)}. Their data is kept, in case they come back.{hint}"
+    if edited := [team for team in new if old.get(team, new[team]) != new[team]]:
+        yield f"Teams changed: {wording.some(edited, 10)}."
+    changed = files[1].changed_from(files[0])
+    for name in sorted({*proved[0], *proved[1]}):
+        prefix = f"challenges/{name}/"
+        if name not in proved[0]:
+            yield f"New challenge: {name}."
+        elif name not in proved[1]:
+            yield f"Challenge taken out: {name}. Its results are kept."
+        else:
+            if paths := [path.removeprefix(prefix) for path in changed if path.startswith(prefix)]:
+                yield f"{name}: changed {wording.some(paths, 5)}."
+            if proved[0][name].brief != proved[1][name].brief:
+                yield f"{name}: now {proved[1][name].brief}"
+    if others := [path for path in changed if not path.startswith("challenges/") and path != "contest.toml"]:
+        yield f"Also changed: {wording.some(others, 5)}."
+
+
+def touched(
+    name: str, chronicle: Chronicle, pushes: Pushes, sources: Mapping[int, Mapping[str, str]], terms: Terms
+) -> str | None:
+    """The results that were judged by an earlier version of a challenge."""
+    attempts = [push for team in terms.teams for push in pushes.of(team.id) if name in sources.get(push.number, ())]
+    if attempts:
+        teams, rounds = {push.team for push in attempts}, [push.round or 0 for push in attempts]
+        what = f"{wording.count(len(attempts), 'attempt')} of {wording.count(len(teams), 'team')}"
+    elif firsts := [history[0].round for (_, each), history in chronicle.history.items() if each == name]:
+        rounds = [*firsts, chronicle.last.number]
+        results = sum(chronicle.last.number + 1 - first for first in firsts)
+        what = f"{wording.count(results, 'result')} of {wording.count(len(firsts), 'team')}"
+    else:
+        return None
+    span = f"rounds {min(rounds)} to {max(rounds)}" if min(rounds) < max(rounds) else f"round {rounds[0]}"
+    return f"Earlier results stand. A rejudge would touch {what}, in {span}: dome rejudge --challenge {name}"
+
+
+def _settings(path: str, files: tuple[Tree, Tree]) -> Iterator[str]:
+    old, new = (dict(_flat(read_toml(each[path].read(), path), "")) for each in files)
+    for key in dict.fromkeys([*new, *old]):
+        if (was := old.get(key, "the default")) != (now := new.get(key, "the default")):
+            yield f"{key}: from {wording.clip(was, 60)} to {wording.clip(now, 60)}."
+
+
+def _flat(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        yield from _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, str(value))]

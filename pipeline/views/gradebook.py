@@ -1,0 +1,28 @@
+"""A row for each team and a mark for each challenge, for the jury alone."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from pipeline.model import wording
+from pipeline.model.board import Board
+from pipeline.views import spreadsheets
+
+
+def as_csv(board: Board, others: Mapping[str, Mapping[str, str]]) -> bytes:
+    """In the order of the teams file, with its `others` columns. A mark is the points times the fraction."""
+    standings = {standing.team: standing for standing in board.standings}
+    rows = []
+    for team in board.terms.teams:
+        standing, marks, unsure = standings[team.id], {}, []
+        for challenge in board.terms.challenges:
+            *_, status = None, *board.history.get((team.id, challenge.name), ())
+            marks[challenge.name] = wording.number(
+                challenge.points * (status.tally.fraction if status else Fraction(0))
+            )
+            unsure += [f"{challenge.name} is provisional"] * bool(status and status.provisional)
+        notes = ["disqualified"] * standing.is_disqualified + [f"died in round {standing.died}"] * bool(standing.died)
+        totals = {"granted": wording.number(standing.granted), "score": wording.number(standing.score)}
+        results = totals | {"penalty": standing.penalty, "rank": standing.rank, "notes": ", ".join(notes + unsure)}
+        own = {"id": team.id, "name": team.name, "category": team.category}
+        rows.append(spreadsheets.joined(own, others.get(team.id, {}), marks, results))
+    return spreadsheets.as_csv(rows)

@@ -1,0 +1,84 @@
+"""What a rejudge changes, for the jury. As JSON, since it crosses the jury's socket."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from pipeline.model import wording
+from pipeline.model.chronicle import Chronicle, Key
+from pipeline.model.editions import Rejudge
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Attempt, Clock, Standing, Status, Tally
+from pipeline.model.terms import Terms
+from pipeline.views import boards
+
+Made = Mapping[Key, Sequence[Attempt]]
+_ERROR = Verdict.JUDGE_ERROR.words
+
+
+def report(
+    terms: Terms,
+    clock: Clock,
+    rejudge: Rejudge,
+    chronicles: tuple[Chronicle, Chronicle],
+    attempts: tuple[Made, Made],
+    failures: Mapping[str, str],
+) -> dict[str, Any]:
+    """Each pair is before and after."""
+    by_attempts = {challenge.name for challenge in terms.challenges if challenge.policy}
+    keys = sorted(key for key in chronicles[1].history if rejudge.concerns(*key) and key[1] not in by_attempts)
+    verdicts = [row for key in keys for row in _by_rounds(key, chronicles)]
+    verdicts += [row for key in sorted({*attempts[0], *attempts[1]}) for row in _by_receipt(key, attempts)]
+    old, new = ({each.team: each for each in boards.standings(terms, clock, chronicle)} for chronicle in chronicles)
+    pairs = ((team, _figures(old[team]), _figures(standing)) for team, standing in new.items())
+    broken = {row["challenge"] for row in verdicts if row["to"] == _ERROR}
+    return {
+        "rounds": [rejudge.first, rejudge.last],
+        "challenges": list(rejudge.scope),
+        "verdicts": verdicts,
+        "standings": [{"team": team, "from": was, "to": now} for team, was, now in pairs if was != now],
+        "judge_errors": {name: f"{name}: {failures.get(name, _ERROR)}" for name in sorted(broken)},
+    }
+
+
+def summary(rejudge: Rejudge, found: Mapping[str, Any]) -> str:
+    team = next((f" of {team}" for team in rejudge.scope.values() if team), "")
+    changes = (
+        f"{wording.count(len(found['verdicts']), 'verdict')} and {wording.count(len(found['standings']), 'standing')}"
+    )
+    scope = f"{wording.some(list(rejudge.scope), 20)}{team} in rounds {rejudge.first} to {rejudge.last}"
+    return f"The jury rejudged {scope}. That changed {changes}."
+
+
+def _by_rounds(key: Key, chronicles: tuple[Chronicle, Chronicle]) -> Iterator[dict[str, Any]]:
+    turns = sorted({status.round for chronicle in chronicles for status in chronicle.history.get(key, ())})
+    spans = [
+        (next(numbers), pair)
+        for pair, numbers in groupby(turns, lambda n: tuple(_of_status(each.as_of(key, n)) for each in chronicles))
+    ]
+    ends = [*(first - 1 for first, _ in spans[1:]), chronicles[1].last.number]
+    for (first, (was, now)), last in zip(spans, ends, strict=True):
+        if was != now:
+            yield {"team": key[0], "challenge": key[1], "rounds": [first, last], "from": was, "to": now}
+
+
+def _by_receipt(key: Key, attempts: tuple[Made, Made]) -> Iterator[dict[str, Any]]:
+    old, new = ({attempt.receipt: _words(attempt) for attempt in each.get(key, ())} for each in attempts)
+    for receipt in sorted({*old, *new}):
+        if (was := old.get(receipt, "not judged")) != (now := new.get(receipt, "not judged")):
+            yield {"team": key[0], "challenge": key[1], "receipt": receipt, "from": was, "to": now}
+
+
+def _of_status(status: Status | None) -> str:
+    return "not judged" if not status else _ERROR if status.provisional else _words(status.tally)
+
+
+def _words(result: Tally | Attempt) -> str:
+    share = f" ({wording.number(result.fraction * 100)}%)" * (0 < result.fraction < 1)
+    return result.verdict.words + share
+
+
+def _figures(standing: Standing) -> dict[str, Any]:
+    levels = {name: wording.number(gauge.level) for name, gauge in standing.gauges.items()}
+    figures = {"rank": standing.rank, "score": wording.number(standing.score), "penalty": standing.penalty}
+    return figures | levels | {"died": standing.died}

@@ -1,0 +1,91 @@
+"""The jury's reports as text, for a terminal and the jury's page. It imports little, so that commands start fast."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pipeline.model import wording
+
+Report = Mapping[str, Any]
+DEPLOY = "To deploy, commit and run: git push .dome/contest.git HEAD:main"
+
+
+def clock(report: Report) -> str:
+    if report["phase"] == "waiting":
+        lines = ["Not started. `dome start` hands out the challenges and opens round 1."]
+        if report["due"]:
+            lines = [f"Starts at {report['due']}, in {wording.duration(report['due_in'])}."]
+    elif report["phase"] == "over":
+        lines = [f"Round {report['round']} is published, and the contest is over."]
+    else:
+        lines = [f"Round {report['round']} of {report['rounds']} is published."] * bool(report["round"])
+        if report["due"]:
+            left, number = wording.duration(report["due_in"]), report["open_round"]
+            when = f"has {left} to go" if report["paused"] else f"closes at {report['due']}, in {left}"
+            more = f", with an extension of {wording.duration(report['extension'])} in all" * bool(report["extension"])
+            lines.append(f"Round {number} {when}{more}.")
+    lines = lines or ["The last round is being graded."]
+    if report["paused"]:
+        lines.append(f"PAUSED until `dome resume`. {report['message']}".strip())
+    if report["frozen_after"] is not None:
+        lines.append(f"The board is frozen after round {report['frozen_after']}, until `dome thaw`.")
+    errors = [f"\nGrading {name} failed in part: {why}" for name, why in report["judge_errors"].items()]
+    return " ".join(lines) + "".join(errors)
+
+
+def status(report: Report) -> Iterator[str]:
+    yield f"{report['title']} (version {report['version'][:7]})"
+    yield from clock(report).split("\n")
+    yield f"{wording.count(report['backlog'], 'job')} waiting or running."
+    if errors := report["not_judged"]:
+        yield from ("", "Judge errors, which `dome rejudge` tries again:")
+        yield from wording.table(
+            [(e["team"], e["challenge"], e["where"], wording.clip(e["reason"])) for e in errors], 2
+        )
+    if questions := report["questions"]:
+        yield from ("", "Questions, for `dome answer NUMBER TEXT`:")
+        yield from wording.table([(q["number"], q["team"], q["text"]) for q in questions], 2)
+    if report["phase"] != "waiting" and (idle := report["never_pushed"]):
+        yield from ("", f"Never pushed ({len(idle)}): {wording.some(idle, 50)}.")
+    resources = [name.capitalize() for name in report["teams"][0]["resources"]]
+    rows = [
+        (t["rank"] or "-", t["name"], *t["resources"].values(), t["score"], t["pushes"], _fate(t))
+        for t in report["teams"]
+    ]
+    yield from ("", *wording.table([("Rank", "Team", *resources, "Score", "Pushes", ""), *rows]))
+
+
+def log(rows: Sequence[Report]) -> list[str]:
+    return wording.table([(row["time"], row["type"], row["text"]) for row in rows]) or ["Nothing has happened yet."]
+
+
+def rejudge(report: Report) -> Iterator[str]:
+    yield f"Rounds {report['rounds'][0]} to {report['rounds'][1]} of {wording.some(report['challenges'], 20)}."
+    if verdicts := report["verdicts"]:
+        rows = [(each["team"], each["challenge"], _where(each), each["from"], each["to"]) for each in verdicts]
+        yield from ("", *wording.table([("Team", "Challenge", "", "Was", "Becomes"), *rows]))
+    if standings := report["standings"]:
+        yield from (
+            "",
+            *wording.table((each["team"], ", ".join(_moves(each["from"], each["to"]))) for each in standings),
+        )
+    yield from ("", *report["judge_errors"].values())
+    yield f"It changes {wording.count(len(verdicts), 'verdict')} and {wording.count(len(standings), 'standing')}."
+
+
+def _fate(team: Report) -> str:
+    return "disqualified" if team["disqualified"] else "" if team["alive"] else "dead"
+
+
+def _where(change: Report) -> str:
+    if "receipt" in change:
+        return f"receipt {change['receipt']}"
+    first, last = change["rounds"]
+    return f"rounds {first} to {last}" if first < last else f"round {first}"
+
+
+def _moves(was: Report, now: Report) -> Iterator[str]:
+    for key in now:
+        if was.get(key) != now[key] and key == "died":
+            yield f"dies in round {now[key]}" if now[key] else f"lives, where it died in round {was[key]}"
+        elif was.get(key) != now[key]:
+            yield f"{key} {was.get(key)} -> {now[key]}"

@@ -1,0 +1,55 @@
+"""What a team may read of its own, outside the verdicts of a push."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pipeline.model import wording
+from pipeline.model.records import Clock, Event, Question, Receipt, Reply, Status
+from pipeline.model.terms import Challenge, Terms
+from pipeline.views import push
+
+MERGE = "git pull --no-rebase --no-edit -X ours origin upstream"
+UPDATE = ("The organisers have updated the challenges. To get the update, and keep your own work:", f"  {MERGE}")
+HOW_TO_ASK = 'To ask the jury: git tag -m "Your question" ask-1, and then: git push origin ask-1'
+_LATEST = 5
+_OWN = ("answer", "grant", "extension", "disqualification", "reinstatement")
+
+
+def is_for(event: Event, team: str) -> bool:
+    return event.type == "announcement" or (event.team == team and event.type in _OWN)
+
+
+def news(events: Sequence[Event], most: int = _LATEST) -> Iterator[str]:
+    if len(events) > most:
+        yield f"From the jury: {wording.count(len(events) - most, 'earlier message')}, which your team's page has."
+    for event in events[-most:]:
+        yield f"From the jury, {wording.moment(event.time)}: {event.text}"
+
+
+def clock_line(terms: Terms, clock: Clock, now: float) -> str:
+    if clock.paused:
+        return f"The contest is paused. {clock.message}".strip()
+    if left := clock.left(now):
+        return f"Round {clock.round} of {terms.schedule.rounds} closes in {wording.duration(left)}."
+    if clock.round:
+        return "The contest is over."
+    start = terms.schedule.start
+    return f"The contest starts at {wording.moment(start)}." if start else "The contest has not started."
+
+
+def challenge_line(challenge: Challenge, status: Status | None, due: float, is_frozen: bool, width: int) -> str:
+    if is_frozen and challenge.has_rivals:
+        result = "hidden while the board is frozen"
+    elif status:
+        earned, points = (wording.number(challenge.points * share) for share in (status.tally.fraction, 1))
+        result = f"{status.tally.verdict.words}, {earned} of {points}{' (provisional)' * status.provisional}"
+    else:
+        result = "no result yet"
+    return f"  {challenge.name:<{width}}   {result}" + (f"   due {wording.moment(due)}" if challenge.due else "")
+
+
+def waiting(questions: Sequence[Question]) -> list[str]:
+    return [f"Your question {each.number} waits for an answer: {each.text}" for each in questions if not each.answer]
+
+
+def log(receipts: Sequence[tuple[Receipt, Mapping[str, Reply] | None]]) -> list[str]:
+    return [line for each in receipts for line in ("", *push.receipt_page(*each))][1:] or ["No push yet."]
