@@ -31,8 +31,9 @@ def is_fetched(packages: Packages) -> bool:
 
 
 def installed(packages: Packages) -> Packages:
-    """Each package that came with these, as name=version=build."""
-    return tuple(sorted("=".join(path.stem.rsplit("-", 2)) for path in prefix(packages).glob("conda-meta/*.json")))
+    """Each package that came with these, pinned to its build."""
+    records = sorted(prefix(packages).glob("conda-meta/*.json"))
+    return tuple("{} =={} {}".format(*record.stem.rsplit("-", 2)) for record in records)
 
 
 def fetch(packages: Packages, exactly: Packages = ()) -> Path:

@@ -6,7 +6,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
+from weakref import WeakSet
 
+from pipeline import conda
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import Line, Urgency, Want, to_displace
 from pipeline.kinds.jobs import Job, Runner
@@ -67,6 +69,9 @@ class Grader:
         self._line: Line[_Ticket] = Line()
         # In the order in which they started.
         self._running: dict[_Ticket, _Running] = {}
+        # What waiting jobs may need of a machine, so that the line is not searched for one that is of no use.
+        self._needs: set[Toolchains] = set()
+        self._homebound: WeakSet[_Ticket] = WeakSet()
         self._review: asyncio.TimerHandle | None = None
         self._closed = False
         executor.watch(self._dispatch)
@@ -80,6 +85,10 @@ class Grader:
         """This machine, and then each worker."""
         busy = self._loads()
         return [Load(each.name, each.slots, busy[each], each.note) for each in self._executor.machines()]
+
+    def expect(self, pinned: conda.Packages) -> None:
+        """Names a fetched toolchain ahead of its first job, so that workers can get it in good time."""
+        self._executor.machines()[0].takes(frozenset([pinned]))
 
     def runner(self, want: Want, salt: str = "") -> Runner:
         """Under a new `salt`, as for a rejudge, no earlier result is used."""
@@ -103,6 +112,7 @@ class Grader:
         if want not in ticket.waiters.values():
             self._line.join(ticket, want)
         ticket.waiters[waiter] = want
+        self._needs.add(ticket.toolchains)
         self._dispatch()
         try:
             return await waiter
@@ -133,7 +143,13 @@ class Grader:
         return Counter(running.machine for running in self._running.values())
 
     def _fits(self, ticket: _Ticket, machine: Machine) -> bool:
-        return machine.takes(ticket.toolchains) if ticket.losses < _LOSSES else machine is self._executor.machines()[0]
+        return self._is_server(machine) if ticket in self._homebound else machine.takes(ticket.toolchains)
+
+    def _is_server(self, machine: Machine) -> bool:
+        return machine is self._executor.machines()[0]
+
+    def _is_of_use(self, machine: Machine) -> bool:
+        return any(map(machine.takes, self._needs)) or (bool(self._homebound) and self._is_server(machine))
 
     def _dispatch(self) -> None:
         if self._closed:
@@ -143,7 +159,7 @@ class Grader:
         def places(ticket: _Ticket) -> list[Machine]:
             return [machine for machine in free if self._fits(ticket, machine)]
 
-        while (free := [machine for machine in machines if loads[machine] < machine.slots]) and (
+        while (free := [m for m in machines if loads[m] < m.slots and self._is_of_use(m)]) and (
             taken := self._line.take(self._is_due, busy, lambda ticket: bool(places(ticket)))
         ):
             ticket, owner = taken
@@ -182,6 +198,8 @@ class Grader:
             result = await machine.execute(ticket.job)
         except (Lost, Declined) as error:
             ticket.losses += 1 if isinstance(error, Lost) else _LOSSES
+            if ticket.losses >= _LOSSES:
+                self._homebound.add(ticket)
             raise
         except Exception as error:
             raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
@@ -203,6 +221,7 @@ class Grader:
             self._forget_if_unwanted(ticket)
         else:
             del self._tickets[ticket.key]
+            self._homebound.discard(ticket)
             for waiter in ticket.waiters:
                 if not waiter.done():
                     waiter.set_exception(error) if error else waiter.set_result(task.result())

@@ -9,9 +9,11 @@ import pytest
 from pipeline.grading.cache import ResultCache, Shelf
 from pipeline.grading.grader import TRIES, Grader
 from pipeline.grading.local import LocalExecutor
+from pipeline.grading.machines import Declined, Load, Lost
 from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.jobs import Job
 from pipeline.model.errors import JudgeError
+from pipeline.sandbox.toolchains import Toolchain
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Echo(Job[str]):
     result = str
     semantics = 1
     word: str
+    toolchain: Toolchain | None = None
 
     def execute(self, workshop):
         workshop.append(self.word)
@@ -99,3 +102,52 @@ def test_a_shelf_stays_within_its_size_and_ignores_a_torn_file(tmp_path):
     assert (shelf.read("0"), shelf.read("49")) == (None, b"x" * 10_000)
     os.truncate(tmp_path / "49", 5000)
     assert shelf.read("49") is None
+
+
+class Away(OneSlot):
+    """A worker with no pinned toolchain, which fails each job in this way."""
+
+    name = "away"
+
+    def __init__(self, failure=None):
+        super().__init__()
+        self.failure = failure
+
+    def takes(self, toolchains):
+        return toolchains == {()}
+
+    async def execute(self, job):
+        result = await super().execute(job)
+        if self.failure:
+            raise self.failure
+        return result
+
+
+def with_worker(worker):
+    server = OneSlot()
+    server.machines = lambda: [server, worker]
+    return server, Grader(server, None)
+
+
+@pytest.mark.parametrize(("failure", "tries"), [(Lost, 2), (Declined, 1)])
+def test_what_a_worker_does_not_finish_runs_on_the_server(failure, tries):
+    async def main():
+        server, grader = with_worker(worker := Away(failure))
+        assert await grader.runner(Want(Urgency.ROUND, "x"))(Echo("job")) == "JOB"
+        assert (worker.words, server.words) == (["job"] * tries, ["job"])
+
+    asyncio.run(main())
+
+
+def test_a_job_that_a_worker_cannot_take_keeps_its_turn_and_holds_up_no_other_team():
+    async def main():
+        server, grader = with_worker(worker := Away())
+        pinned = Toolchain(("lua",), "")
+        jobs = {"a": Echo("a"), "b": Echo("b", pinned), "c": Echo("c"), "d": Echo("d", pinned)}
+        results = asyncio.gather(*(grader.runner(Want(Urgency.PUSH, team))(job) for team, job in jobs.items()))
+        await asyncio.sleep(0)
+        assert grader.executors == [Load("server", 1, 1, ""), Load("away", 1, 1, "")]
+        await results
+        assert (server.words, worker.words) == (["a", "b", "d"], ["c"])
+
+    asyncio.run(main())

@@ -48,7 +48,9 @@ class Fleet:
         self._link = link
         self._local = local
         self._prefers_workers = prefers_workers
-        self._owner = f"{socket.gethostname()}:{contest}"
+        # Machines made from one image may share a name and a path.
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()[:8]
+        self._owner = f"{socket.gethostname()}:{contest} ({boot})"
         self._chores = Chores()
         self._office = Office(link, local.builds, asyncio.Semaphore(_LARGE_TRANSFERS), self._tell)
         # It lasts as long as the broker has not failed us. Empty between two.

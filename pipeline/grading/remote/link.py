@@ -78,7 +78,7 @@ class Link:
         except Lost as error:
             if isinstance(error.__cause__, exceptions.AuthenticationError):
                 raise BadInput(f"The broker at {broker} refuses that user and password. Check the URL.") from None
-            if "SSL" in str(error).upper() or "certificate" in str(error):
+            if any(words in str(error) for words in ("certificate", "WRONG_VERSION_NUMBER")):
                 advice = "For an authority of your own, end the URL with ?ssl_ca_certs=FILE."
                 raise BadInput(f"TLS with the broker at {broker} failed: {error}", advice) from None
             if isinstance(error.__cause__, exceptions.ResponseError):
@@ -117,20 +117,23 @@ class Link:
 
     async def send(self, box: str, data: bytes) -> None:
         """Of any size. The broker holds only a few pieces of it at a time."""
+        digest = hashlib.sha256()
         for start in range(0, len(data) or 1, PIECE):
-            mark = hashlib.sha256(data).digest() if start + PIECE >= len(data) else bytes(32)
-            waiting = await self._push(box, mark + data[start : start + PIECE])
+            digest.update(piece := memoryview(data)[start : start + PIECE])
+            # The last piece starts with the hash of all, and the others with zeros.
+            waiting = await self._push(box, (digest.digest() if start + PIECE >= len(data) else bytes(32)) + piece)
             while waiting > _PIECES_IN_FLIGHT:
                 await asyncio.sleep(0.005)
                 waiting = await self.call("LLEN", f"gitdome:{box}")
 
     async def receive(self, box: str) -> bytes:
-        pieces = []
+        pieces, digest = [], hashlib.sha256()
         while piece := await self._pop(box, _PATIENCE_SECONDS):
             pieces.append(memoryview(piece)[32:])
-            if any(mark := piece[:32]):
-                if hashlib.sha256(data := b"".join(pieces)).digest() == mark:
-                    return data
+            digest.update(pieces[-1])
+            if piece[:32] == digest.digest():
+                return b"".join(pieces)
+            if any(piece[:32]):
                 break
         raise Lost("A transfer was cut short.")
 

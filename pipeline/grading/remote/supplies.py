@@ -50,6 +50,8 @@ class Supplies:
         builds: BuildStore,
     ) -> None:
         self.job, self._sizes = unpack(text, self._read)
+        # Should the job catch it, its result must still not count.
+        self.failure: Exception | None = None
         self._order = order
         self._link = link
         self._say = say
@@ -76,6 +78,13 @@ class Supplies:
             self._transfer.cancel()
 
     def _read(self, blob: str) -> bytes:
+        try:
+            return self._obtain(blob)
+        except Exception as error:
+            self.failure = error
+            raise
+
+    def _obtain(self, blob: str) -> bytes:
         if (cached := self._files.read(blob)) is not None:
             return bytes(cached)
         wanted = [blob, *self._likely_next(blob)]

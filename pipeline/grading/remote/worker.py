@@ -26,6 +26,8 @@ from pipeline.model.errors import BadInput, JudgeError
 
 _PROVING = "It is being proved."
 _RETRY_SECONDS = 60
+# Celery takes up to 32 s to notice that the broker is back. Past this, it never will.
+_UNFED_BEATS = round(90 / BEAT_SECONDS)
 log = logging.getLogger(__name__)
 
 
@@ -41,6 +43,7 @@ class Worker:
         self._chores = Chores()
         self._session = ""
         self._news = ""
+        self._unfed = 0
         # For each toolchain of this session's server, why we cannot take its jobs.
         self._gaps: dict[conda.Packages, str] = {}
         self._comparisons: dict[conda.Packages, asyncio.Task[None]] = {}
@@ -123,6 +126,9 @@ class Worker:
         # A beat takes the way that jobs take, so a worker that Celery no longer feeds falls silent.
         if not await self._link.call("LLEN", queue_of(self._id)):
             await self._link.start_task(self._id, "beat")
+        self._unfed += 1
+        if self._unfed > _UNFED_BEATS:
+            raise JudgeError("Celery no longer gets anything from the broker. Start the worker again.")
 
     def _join(self, session: str) -> None:
         if session != self._session:
@@ -145,6 +151,7 @@ class Worker:
         return frozenset(pinned for pinned, gap in self._gaps.items() if not gap)
 
     def _beat(self) -> None:
+        self._unfed = 0
         note = " ".join(_describe(pinned, gap) for pinned, gap in self._gaps.items() if gap)
         beat = {"say": "beat", "name": self._name, "slots": self._local.slots, "note": note}
         beat |= {"toolchains": list(self._proven), "orders": list(self._orders)}
@@ -182,6 +189,8 @@ class Worker:
             with closing(Supplies(order, text, self._link, say, self._files, self._local.builds)) as supplies:
                 workshop = Workshop(ProvenSandboxes(self._local.pool, self._proven), supplies)
                 result = await self._local.execute_in(workshop, supplies.job)
+            if supplies.failure:
+                raise supplies.failure
             self._outfit.check_unchanged()
             await say({"say": "done", "result": encode(result)})
         except Exception as error:
