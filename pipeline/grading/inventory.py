@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from importlib import metadata
 from pathlib import Path
 
 from pipeline import conda
@@ -30,6 +31,8 @@ _PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin")
 _LIBRARIES = ("include/*", "lib/python3*/*-packages/*", "lib/node_modules/*", "share/java/*", "share/perl5/*")
 # What a compiler or a runtime may use, and a program then dies without.
 _INSTRUCTIONS = {"sse4_2", "popcnt", "abm", "avx", "avx2", "bmi1", "bmi2", "fma", "avx512f", "sve"}
+# What a sandbox may import from among gitdome's own packages.
+_SHARED_PACKAGES = ("algobattle-base", "pydantic")
 _NEVER_EXCUSED = {"sh", "make", "as", "ld", *(program for row in LANGUAGES.values() for program in row.needs)}
 
 
@@ -39,6 +42,11 @@ class Inventory:
     essentials: dict[str, str]
     extras: dict[str, str]
     packages: conda.Packages
+
+
+def our_places() -> dict[str, str]:
+    """The paths that a sandbox sees, and that differ between machines."""
+    return {"python": str(toolchains.PYTHON), "cache": str(conda.cache_folder())}
 
 
 def is_pinned(compiler: Compiler, name: str) -> bool:
@@ -55,6 +63,8 @@ async def take_inventory(pinned: conda.Packages, local: LocalExecutor) -> Invent
     extras = await asyncio.to_thread(lambda: dict([*_programs(), *_libraries()]))
     essentials |= {f"the program {name}": extras.pop(name) for name in sorted(_NEVER_EXCUSED) if name in extras}
     essentials |= {"processor": platform.machine(), "gitdome's Python": ".".join(platform.python_version_tuple()[:2])}
+    with suppress(metadata.PackageNotFoundError):
+        essentials |= {f"the Python package {name}": metadata.version(name) for name in _SHARED_PACKAGES}
     flags = _INSTRUCTIONS.intersection(Path("/proc/cpuinfo").read_text().split())
     return Inventory(essentials, extras | {f"cpu-{flag}": "" for flag in flags}, ())
 

@@ -82,6 +82,8 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
         assert sorted(os.listdir(theirs / "conda-meta")) == sorted(os.listdir(ours / "conda-meta"))
         # What the worker built has reached the server.
         assert any(b"\x7fELF" in path.read_bytes() for path in (server.state / "builds").iterdir())
+        # But not what may hold the path of its own Lua.
+        assert not any(b"io.read" in path.read_bytes() for path in (server.state / "builds").iterdir())
         for log in (server.log, worker.log):
             assert "s3cret" not in log.read_text()
 

@@ -20,7 +20,7 @@ FailureAction=poweroff
 Type=oneshot
 WorkingDirectory=/srv/checks
 Environment=XDG_CACHE_HOME=/home/dome/.cache
-ExecStart={image.VENV}/bin/python -m pytest -v -s --noconftest --tb=short --durations=0 tests/guest/checks.py
+ExecStart={image.VENV}/bin/python -m pytest -v -s --noconftest --tb=short --color=no tests/guest/checks.py
 ExecStart=echo "{PASSED}"
 StandardOutput=file:/dev/ttyS0
 """
@@ -34,7 +34,7 @@ image.install(root, [VALKEY])
 (root / "etc/systemd/system/checks.service").write_text(UNIT)
 disk = image.disk(root, folder / "disk.img")
 
-boot = "root=/dev/vda rw console=ttyS0 quiet panic=-1 systemd.unit=checks.service systemd.getty_auto=no"
+boot = "root=/dev/vda rw console=ttyS0 quiet loglevel=3 panic=-1 systemd.unit=checks.service systemd.getty_auto=no"
 # MongoDB needs AVX, which only this model has under emulation.
 line = ["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-smp", "1", "-m", "3G", "-no-reboot"]
 line += ["-nodefaults", "-nic", "none", "-display", "none", "-serial", "stdio"]

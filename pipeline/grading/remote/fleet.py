@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline import conda
-from pipeline.grading.inventory import take_inventory
+from pipeline.grading.inventory import our_places, take_inventory
 from pipeline.grading.local import LocalExecutor
 from pipeline.grading.machines import Lost, Machine, Toolchains
 from pipeline.grading.remote.address import Broker
@@ -136,7 +136,7 @@ class Fleet:
         """The same folder may take over at once, since its lock shows that the last server is gone."""
         toolchains = [[pinned, key] for pinned, key in self._published.items()]
         ours = {"owner": self._owner, "session": session, "version": our_version(), "toolchains": toolchains}
-        lease = "SET", LEASE, json.dumps(ours), "EX", _LEASE_SECONDS
+        lease = "SET", LEASE, json.dumps(ours | {"places": our_places()}), "EX", _LEASE_SECONDS
         if await self._link.call(*lease, "NX"):
             if self._session:
                 raise Lost("It has forgotten us.")

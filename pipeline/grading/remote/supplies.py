@@ -2,14 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from itertools import dropwhile
 from typing import Any, TypeVar
 
 from pipeline import conda
 from pipeline.grading.cache import Shelf
-from pipeline.grading.machines import Declined, Toolchains
+from pipeline.grading.inventory import our_places
+from pipeline.grading.machines import Declined, Toolchains, toolchains_of
 from pipeline.grading.remote.link import PIECE, Link, Message
 from pipeline.grading.remote.packing import pack_build, unpack, unpack_build
 from pipeline.kinds.jobs import BuildStore
@@ -37,7 +38,8 @@ class ProvenSandboxes(Sandboxes):
 class Supplies:
     """Made and closed in the event loop, and used from the job's thread.
 
-    Builds pass through the server, so that an entry is built once however many machines run it.
+    Builds pass through the server, so that an entry is built once however many machines run it. But a build may hold
+    the path of a toolchain, so it stays here unless that is the same in the server's `places`.
     """
 
     def __init__(
@@ -48,10 +50,13 @@ class Supplies:
         say: Callable[[Message], Awaitable[None]],
         files: Shelf,
         builds: BuildStore,
+        places: Mapping[str, str],
     ) -> None:
         self.job, self._sizes = unpack(text, self._read)
-        # Should the job catch it, its result must still not count.
-        self.failure: Exception | None = None
+        used = ["python", "cache"] if any(toolchains_of(self.job)) else ["python"]
+        self._shares_builds = all(places[name] == our_places()[name] for name in used)
+        self._failure: Exception | None = None
+        self._unbuilt: set[str] = set()
         self._order = order
         self._link = link
         self._say = say
@@ -64,13 +69,27 @@ class Supplies:
 
     def get(self, key: str) -> Contents | None:
         files = self._builds.get(key)
-        if files is None and (files := unpack_build(self._wait(self._ask({"say": "build", "key": key})))) is not None:
-            self._builds.put(key, files)
+        if files is None and self._shares_builds:
+            files = unpack_build(self._wait(self._ask({"say": "build", "key": key})))
+            if files is not None:
+                self._builds.put(key, files)
+        if files is None:
+            self._unbuilt.add(key)
+        else:
+            self._unbuilt.discard(key)
         return files
 
     def put(self, key: str, files: Contents) -> None:
         self._builds.put(key, files)
-        self._wait(self._upload(key, pack_build(files)))
+        if self._shares_builds:
+            self._wait(self._upload(key, pack_build(files)))
+
+    def vouch(self) -> None:
+        """Raises if the job went without something, and may have blamed the entry for it."""
+        if self._failure:
+            raise self._failure
+        if self._unbuilt:
+            raise Declined("What was built before does not build here.")
 
     def close(self) -> None:
         self._is_closed = True
@@ -81,7 +100,7 @@ class Supplies:
         try:
             return self._obtain(blob)
         except Exception as error:
-            self.failure = error
+            self._failure = error
             raise
 
     def _obtain(self, blob: str) -> bytes:

@@ -44,6 +44,7 @@ class Worker:
         self._session = ""
         self._news = ""
         self._unfed = 0
+        self._places: dict[str, str] = {}
         # For each toolchain of this session's server, why we cannot take its jobs.
         self._gaps: dict[conda.Packages, str] = {}
         self._comparisons: dict[conda.Packages, asyncio.Task[None]] = {}
@@ -59,10 +60,12 @@ class Worker:
         try:
             await self._chores.failure
         finally:
+            # Celery runs on, and must start no more jobs or beats.
+            session, self._session = self._session, ""
             await self._chores.aclose()
             with suppress(Lost, TimeoutError):
                 async with asyncio.timeout(1):
-                    await self._say({"say": "bye"})
+                    await self._link.post(f"server:{session}", {"worker": self._id, "say": "bye"})
 
     def _consume(self) -> None:
         """Celery's tasks only pass their arguments to the event loop, where a job can be stopped."""
@@ -117,6 +120,7 @@ class Worker:
                 f"The server runs gitdome {lease['version']}, and this is {our_version()}. Install the same on both."
             )
         self._join(lease["session"])
+        self._places = lease["places"]
         self._report(f"Working for the contest at {lease['owner']}.")
         for packages, key in lease["toolchains"]:
             if (pinned := tuple(packages)) not in self._gaps and (found := await self._link.call("GET", key)):
@@ -144,7 +148,8 @@ class Worker:
             await asyncio.sleep(_RETRY_SECONDS)
         log.info("Proved %s.", ", ".join(pinned) or "this machine's toolchain")
         self._gaps[pinned] = ""
-        self._beat()
+        with suppress(Lost):
+            await self._link.start_task(self._id, "beat")
 
     @property
     def _proven(self) -> Toolchains:
@@ -186,11 +191,11 @@ class Worker:
     async def _obey(self, order: str, text: str) -> None:
         say = partial(self._say, order=order)
         try:
-            with closing(Supplies(order, text, self._link, say, self._files, self._local.builds)) as supplies:
+            supplies = Supplies(order, text, self._link, say, self._files, self._local.builds, self._places)
+            with closing(supplies):
                 workshop = Workshop(ProvenSandboxes(self._local.pool, self._proven), supplies)
                 result = await self._local.execute_in(workshop, supplies.job)
-            if supplies.failure:
-                raise supplies.failure
+            supplies.vouch()
             self._outfit.check_unchanged()
             await say({"say": "done", "result": encode(result)})
         except Exception as error:
