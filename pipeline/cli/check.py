@@ -18,6 +18,7 @@ from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.model import wording
 from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, Problems
+from pipeline.model.files import Tree
 from pipeline.repos import versions
 from pipeline.repos.folders import read_folder
 from pipeline.rules.forecast import Fate, forecast
@@ -40,6 +41,8 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     else:
         contest = gather_contest(read_folder(folder), unreadable)
         challenges |= contest.opened
+        with unreadable.gather():
+            _check_theme(contest.theme)
         fates = () if unreadable else forecast(contest.terms)
         if not unreadable and not as_json:
             terminal.say(*jury.outline(contest.terms, time.time()), *map(_foretold, fates), *_uncommitted(folder))
@@ -58,6 +61,13 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     else:
         terminal.say(f"{wording.count(problems, 'problem')} to fix." if problems else "All is sound.")
     return 2 if unreadable else 1 if problems else 0
+
+
+def _check_theme(theme: Tree) -> None:
+    if theme:
+        from pipeline.cli import website  # Slow to import.
+
+        website.check_theme(theme)
 
 
 def _foretold(fate: Fate) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import partial
@@ -48,6 +48,7 @@ class JuryDesk:
         return (
             view.clock(terms, situation.clock, situation.chronicle, time.time())
             | {"version": releases.edition.version, "backlog": self.grader.backlog}
+            | {"executors": [asdict(load) for load in self.grader.executors]}
             | view.troubles(situation.chronicle, pending, failed, self.noticeboard.questions)
             | view.teams(terms, list(situation.standings().values()), pushes)
         )

@@ -63,7 +63,7 @@ def _problem(board: Board, team: str, challenge: Challenge) -> dict[str, Any]:
         found["solved"] = tally.fraction == 1
     else:
         found["score"] = wording.number(challenge.points * tally.fraction)
-    return found | ({"time": _span(tally.minute * 60)} if tally.fraction else {})
+    return found | ({"time": _span(tally.minute * 60)} if found.get("solved") or found.get("score") else {})
 
 
 def _instant(time: float) -> str:

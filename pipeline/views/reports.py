@@ -36,6 +36,10 @@ def status(report: Report) -> Iterator[str]:
     yield f"{report['title']} (version {report['version'][:7]})"
     yield from clock(report).split("\n")
     yield f"{wording.count(report['backlog'], 'job')} waiting or running."
+    if len(report["executors"]) > 1:
+        yield from wording.table(
+            [(m["name"], f"{m['busy']} of {m['slots']} busy", m["note"]) for m in report["executors"]], 2
+        )
     if errors := report["not_judged"]:
         yield from ("", "Judge errors, which `dome rejudge` tries again:")
         yield from wording.table(

@@ -1,6 +1,8 @@
+import base64
+
 import pytest
 
-from pipeline.contest.teams import read_teams
+from pipeline.contest.teams import read_roster, read_teams
 from pipeline.model.errors import BadInput
 
 EXPECTED = [("otters", "Otters"), ("silly-cones", "Silly Cônes")]
@@ -70,3 +72,17 @@ def test_every_bad_row_is_listed():
     with pytest.raises(BadInput) as error:
         read("name,id\na,!\nb,\nc,?")
     assert [problem.split(":")[0] for problem in error.value.problems] == ["teams.csv, row 2", "teams.csv, row 4"]
+
+
+def test_keys_are_read_as_pasted_and_other_columns_are_kept_apart():
+    key = "ssh-ed25519 " + base64.b64encode(b"\0\0\0\x0bssh-ed25519\0\0\0\x20" + bytes(32)).decode()
+    text = f"Team;Name;E-mail;E-mail;SSH key 1;ssh_key 2\nOtters;first;a@b;c@d;{key} me@home; {key}\n"
+    [row] = read_roster(text.encode(), "teams.csv", [])
+    assert (row.ssh_keys, row.others) == ((key, key), {"Name": "first", "E-mail": "a@b", "E-mail 2": "c@d"})
+    for cell, words in (
+        (key[:-8], "cut short"),
+        ("yes", "not a public key"),
+        ("BEGIN OPENSSH PRIVATE KEY", "private key"),
+    ):
+        with pytest.raises(BadInput, match=words):
+            read(f"name,ssh_key\nOtters,{cell}")

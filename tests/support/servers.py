@@ -103,6 +103,13 @@ class Server:
         found = json.loads((self.state / "site/standings.json").read_text())
         return {team["id"]: team for team in found["teams"]}
 
+    def public_files(self):
+        site = self.state / "site"
+        return {str(path.relative_to(site)): path.read_bytes() for path in site.rglob("*") if path.is_file()}
+
+    def login(self, user):
+        return user, self.ask("credentials", teams=[user])[0]["token"]
+
     def ledger(self, name, revision="main"):
         return json.loads(git(self.state / "results.git", "show", f"{revision}:{name}.json"))
 
@@ -117,8 +124,9 @@ class Server:
 
 
 class Clone:
-    def __init__(self, folder):
+    def __init__(self, folder, env=None):
         self.folder = folder
+        self._env = env
 
     def commit(self, files):
         commit_all(write(self.folder, files))
@@ -128,7 +136,10 @@ class Clone:
         """Returns the lines from the server."""
         if files is not None:
             self.commit(files)
-        return _from_server(git(self.folder, "push", "origin", ref, status=status))
+        return _from_server(git(self.folder, "push", "origin", ref, status=status, env=self._env))
+
+    def pull(self, *arguments):
+        return git(self.folder, "pull", "--no-rebase", "--no-edit", *arguments, env=self._env)
 
     def start_push(self, files):
         self.commit(files)

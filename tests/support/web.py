@@ -1,14 +1,16 @@
 import base64
 import http.client
 from contextlib import closing
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 
-def get(url, login=None, method="GET"):
+def get(url, login=None, method="GET", form=None, headers=None):
     """The status and the text. The path is sent exactly as written."""
     parts = urlsplit(url)
-    headers = {"Authorization": f"Basic {base64.b64encode(':'.join(login).encode()).decode()}"} if login else {}
+    headers = {"Content-Type": "application/x-www-form-urlencoded"} | (headers or {})
+    if login:
+        headers["Authorization"] = f"Basic {base64.b64encode(':'.join(login).encode()).decode()}"
     with closing(http.client.HTTPConnection(parts.hostname, parts.port)) as connection:
-        connection.request(method, url.partition(parts.netloc)[2], headers=headers)
+        connection.request(method, url.partition(parts.netloc)[2], form and urlencode(form), headers)
         response = connection.getresponse()
         return response.status, response.read().decode(errors="replace")
