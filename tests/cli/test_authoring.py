@@ -1,7 +1,9 @@
 """Setting up a contest."""
 
+import re
 import sys
 
+from pipeline.contest.config import read_config
 from tests.support.commands import DOME, dome, dome_json, git, run
 from tests.support.contests import adder, commit_all, make_contest, write
 from tests.support.servers import Server
@@ -25,6 +27,32 @@ def test_a_new_contest_with_a_new_challenge_is_sound_and_committed(tmp_path):
     assert "exists already" in dome(folder, "new", "debug", "readings", status=2)
     assert "cannot name a challenge" in dome(folder, "new", "debug", "../up", status=2)
     assert "Choose from: debug, arena, task" in dome(folder, "new", "golf", "x", status=2)
+
+
+def uncomment(folder):
+    config = (folder / "contest.toml").read_text()
+    commit_all(write(folder, {"contest.toml": re.sub(r"(?m)^# ", "", config)}))
+
+
+def test_a_new_course_is_sound_and_so_are_its_commented_examples(tmp_path):
+    dome(tmp_path, "init", "--course")
+    config = read_config((tmp_path / "contest.toml").read_bytes())
+    assert (config.rules, config.names) == ("points", "aliases")
+    assert config.schedule.rounds * config.schedule.round_length == 12 * 7 * 24 * 3600
+    assert (tmp_path / "teams.csv").read_text().startswith("name,student number,e-mail\n")
+    assert [team["name"] for team in dome_json(tmp_path, "teams")] == ["Student 1", "Student 2"]
+    dome(tmp_path, "new", "debug", "homework-1")
+    assert "All is sound." in dome(tmp_path, "check")
+    uncomment(tmp_path)
+    assert "All is sound." in dome(tmp_path, "check")
+
+
+def test_the_commented_examples_of_a_new_contest_are_sound(tmp_path):
+    dome(tmp_path, "init")
+    dome(tmp_path, "new", "debug", "cooling")
+    uncomment(tmp_path)
+    assert read_config((tmp_path / "contest.toml").read_bytes()).schedule.freeze_after == 30
+    assert "All is sound." in dome(tmp_path, "check")
 
 
 def test_add_makes_a_real_submodule_and_commits_nothing_else(tmp_path):
