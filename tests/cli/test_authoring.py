@@ -69,8 +69,10 @@ def test_add_makes_a_real_submodule_and_commits_nothing_else(tmp_path):
     assert git(folder, "status", "--porcelain") == "A  draft.txt"
 
     git(tmp_path, "clone", "--quiet", folder, "copy")
-    for command in (["check"], ["serve", "--port", 0]):
-        assert "submodule update --init" in dome(tmp_path / "copy", *command, status=2)
+    assert "submodule update --init" in dome(tmp_path / "copy", "check", status=2)
+    with Server(tmp_path / "copy") as server:
+        server.ask("start")
+        assert (server.clone("otters").folder / "sums/README.md").read_text() == "Add two numbers.\n"
     git(tmp_path / "copy", "-c", "protocol.file.allow=always", "submodule", "update", "--init")
     assert "ok    sums" in dome(tmp_path / "copy", "check")
 
@@ -107,7 +109,7 @@ def test_a_challenge_can_be_removed_and_added_again(tmp_path):
 def test_the_start_is_refused_while_the_server_is_behind_or_the_date_long_past(tmp_path):
     with Server(make_contest(tmp_path / "contest")) as server:
         commit_all(write(server.folder, {"contest.toml": 'title = "T"\nschedule.start = 2020-03-01T09:00:00Z'}))
-        assert "Restart `dome serve` first" in run(*DOME, "start", cwd=server.folder / "challenges", status=2)
+        assert "the server does not run" in run(*DOME, "start", cwd=server.folder / "challenges", status=2)
     assert "would start at once" in dome(server.folder, "serve", "--port", 0, status=2)
 
 
