@@ -3,6 +3,7 @@
 import asyncio
 import queue
 import time
+from bisect import bisect_left
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,7 +12,7 @@ from pathlib import Path
 from pipeline.cli import host, lookup, terminal
 from pipeline.contest.challenges import Opened, examine
 from pipeline.contest.config import CONFIG
-from pipeline.contest.contest import gather_contest
+from pipeline.contest.contest import Contest, gather_contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import Urgency, Want
 from pipeline.kinds.protocol import Findings, SolutionRow
@@ -43,7 +44,7 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
         challenges |= contest.opened
         with unreadable.gather():
             _check_theme(contest.theme)
-        fates = () if unreadable else forecast(contest.terms)
+        fates = () if unreadable else forecast(contest.terms, _opening_rounds(contest))
         if not unreadable and not as_json:
             terminal.say(*jury.outline(contest.terms, time.time()), *map(_foretold, fates), *_uncommitted(folder))
     if not as_json:
@@ -68,6 +69,17 @@ def _check_theme(theme: Tree) -> None:
         from pipeline.cli import website  # Slow to import.
 
         website.check_theme(theme)
+
+
+def _opening_rounds(contest: Contest) -> dict[str, int]:
+    """For a contest with no set start, as if it started now."""
+    schedule = contest.terms.schedule
+    start, rounds = schedule.start or time.time(), range(schedule.rounds + 1)
+
+    def first(name: str) -> int:
+        return bisect_left(rounds, True, 1, key=lambda n: name in contest.open_at(n, start + n * schedule.round_length))
+
+    return {name: first(name) for name in contest.opened}
 
 
 def _foretold(fate: Fate) -> str:

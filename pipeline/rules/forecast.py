@@ -23,20 +23,20 @@ class Fate:
     lowest: Mapping[str, Fraction]
 
 
-def forecast(terms: Terms) -> tuple[Fate, ...]:
-    """For teams that fix none, half and all, fewest points first. Without resources, nobody can die."""
+def forecast(terms: Terms, opens: Mapping[str, int]) -> tuple[Fate, ...]:
+    """For teams that fix none, half and all, fewest points first. `opens` has each challenge's first round."""
     if not terms.resources:
         return ()
     easiest = sorted(terms.challenges, key=lambda challenge: challenge.points)
     plans = {"idle": [], "half": easiest[: (len(easiest) + 1) // 2], "all": easiest}
-    return tuple(fate(terms, plan, challenges) for plan, challenges in plans.items())
+    return tuple(fate(terms, opens, plan, challenges) for plan, challenges in plans.items())
 
 
-def fate(terms: Terms, plan: str, challenges: Sequence[Challenge]) -> Fate:
+def fate(terms: Terms, opens: Mapping[str, int], plan: str, challenges: Sequence[Challenge]) -> Fate:
     """Of a team with no head start that fixes these in turn, at an even pace, by the middle of the contest."""
     terms, last = replace(terms, teams=(_TEAM,)), terms.schedule.rounds
     middle = (last + 1) // 2
-    fixes = {c.name: -(-middle * count // len(challenges)) for count, c in enumerate(challenges, 1)}
+    fixes = {c.name: max(-(-middle * n // len(challenges)), opens[c.name]) for n, c in enumerate(challenges, 1)}
     dome, number = _after(terms, None, 0, {}), 1
     lowest = {name: gauge.level for name, gauge in dome.gauges.items()}
     while number <= last and dome.died is None:

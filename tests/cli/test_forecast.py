@@ -30,6 +30,17 @@ def test_the_forecast_follows_the_contest(tmp_path):
     ) in dome(folder, "check")
 
 
+def test_nothing_is_fixed_before_it_opens(tmp_path):
+    config = """\
+schedule.start = 2100-01-01T09:00:00Z
+challenges.easy.opens = 25
+challenges.hard.opens = 2100-01-01T11:22:00Z
+"""
+    folder = make_contest(tmp_path, config, challenges=systems(easy=(1, 50), hard=(2, 50)))
+    everything = dome_json(folder, "check")["forecast"][-1]
+    assert (everything["fixes"], everything["died"]) == ({"easy": 25, "hard": 29}, 21)
+
+
 def test_a_dome_that_loses_nothing_lasts_a_million_rounds(tmp_path):
     config = "schedule.rounds = 1_000_000\nresources.oxygen.loss = 0\nresources.energy.loss = 0\n"
     assert "An idle team survives (lowest: oxygen 1000, energy 1000)." in dome(make_contest(tmp_path, config), "check")
