@@ -16,7 +16,7 @@ from tests.support.workers import Valkey, Worker
 # What a job may cost more on a worker, once its tests are there.
 TARGET = 0.015
 REPEATS = 9
-MATCHES = 200
+TEAMS = [f"team{number}" for number in range(8)]
 LARGE_TESTS, LARGE_SIZE = 20, 5_000_000
 SUM = '#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf("%d", a + b); }\n'
 
@@ -24,9 +24,10 @@ SUM = '#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf
 def measure(scratch, _):
     large = {f"tests/large/{n}.in": f"{n} 0".ljust(LARGE_SIZE) for n in range(LARGE_TESTS)}
     large |= {f"tests/large/{n}.out": str(n) for n in range(LARGE_TESTS)}
-    config = f'[schedule]\nround_length = "1h"\n[push]\nper_minute = 1000\n[challenges.rps]\nmatches = {MATCHES}\n'
+    config = '[schedule]\nround_length = "1h"\n[push]\nper_minute = 1000\n'
+    config += '[challenges.rps]\ntournament = "round_robin"\n'
     for name in ("here", "there"):
-        make_contest(scratch / name, config, challenges={"adder": adder(), "large": kjudge(large)})
+        make_contest(scratch / name, config, TEAMS, {"adder": adder(), "large": kjudge(large)})
         shutil.copytree(bundled.CHALLENGES / "rps", scratch / name / "challenges/rps")
         commit_all(scratch / name)
 
@@ -38,7 +39,7 @@ def measure(scratch, _):
         clones = {}
         for server in (here, there):
             server.ask("start")
-            clones[server] = server.clone("otters")
+            clones[server] = server.clone(TEAMS[0])
             _settle(server)
 
         def push(server, files, ref="HEAD:main"):
@@ -59,19 +60,26 @@ def measure(scratch, _):
         def attempt(server, _):
             return push(server, {"large/sum.c": f"{SUM}// {time.time()}"})
 
-        def round_of_matches(server, number):
-            # One that is closed at once has had no time to run ahead.
+        def round_of_matches(server, _):
+            # The first takes what ran ahead, and leaves the second no time for that.
             server.ask("round")
-            return timed(server.ask, "round")
+            took = timed(server.ask, "round")
+            _settle(server)
+            return took
 
         print(f"\nOn a worker, with one slot (target: within {TARGET * 1000:.0f} ms a job of the server's own)")
         yield _show("a push of 1 job", both(REPEATS, small), 1)
         size = f"{LARGE_TESTS * LARGE_SIZE // 10**6} MB of tests"
         _show(f"a C attempt, {size} to send", both(1, attempt), None)
         _show(f"a C attempt, {size} cached", both(REPEATS, attempt), None)
-        for clone in clones.values():
-            clone.push({"rps/bot.py": (bundled.CHALLENGES / "rps/kits/python/bot.py").read_text() + "# ours\n"})
-        yield _show(f"a round of {MATCHES} matches", both(3, round_of_matches), MATCHES)
+        bot = (bundled.CHALLENGES / "rps/kits/python/bot.py").read_text()
+        for server in clones:
+            for team in TEAMS:
+                server.clone(team).push({"rps/bot.py": f"{bot}# {team}\n"})
+            _settle(server)
+        times = both(3, round_of_matches)
+        matches = len(there.ledger("matches"))
+        yield _show(f"a round of {matches} matches", times, matches)
         assert "gave no result" not in there.log.read_text()
 
 
