@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import MAGIC_NUMBER, find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,9 @@ from pipeline.model.errors import JudgeError
 from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
 from pipeline.sandbox import bubblewrap, cgroups, seccomp
+from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.cgroups import Cgroup
-from pipeline.sandbox.runs import Breach, Command, Content, Pipes, Run
+from pipeline.sandbox.runs import Breach, Command, Content, Contents, Pipes, Run
 
 # What the runner and bubblewrap take of the cgroup's limits.
 _OWN_MEMORY = 5 * MIB
@@ -33,6 +34,16 @@ def compiled(module: str) -> bytes:
 
 
 @cache
+def importable(*modules: str) -> dict[str, Content]:
+    """Some of our modules, as files for a Python inside to import."""
+    return {f"{name.replace('.', '/')}.pyc": Content(MAGIC_NUMBER + bytes(12) + compiled(name)) for name in modules}
+
+
+def _listing(files: Contents) -> list[tuple[str, int, bool]]:
+    return [(path, len(file.data), file.executable) for path, file in files.items()]
+
+
+@cache
 def _filter() -> bytes:
     return seccomp.compile_filter(conda.prefix(bubblewrap.PACKAGES) / "lib/libseccomp.so.2")
 
@@ -40,10 +51,12 @@ def _filter() -> bytes:
 class Box:
     """Starts at once, and ends when it is closed or when we die. All its runs have the same limits."""
 
-    def __init__(self, pinned: conda.Packages, secrets: Iterable[Path], parent: Cgroup | None) -> None:
+    def __init__(self, view: View, secrets: Iterable[Path], parent: Cgroup | None) -> None:
         self._cgroup = parent.child() if parent else None
         self._alarms = [os.open(path, os.O_RDONLY) for path in self._cgroup.alarms()] if self._cgroup else []
         self._memory = 0
+        # Our end of the line to a command that stays running between jobs.
+        self.line: socket.socket | None = None
         self._socket, theirs = socket.socketpair()
         with theirs, ExitStack() as stack:
 
@@ -54,12 +67,13 @@ class Box:
                 return fd
 
             given = {**bubblewrap.ETC, "/runner": compiled("pipeline.sandbox.runner")}
+            given |= {f"/{path}": file.data for path, file in importable("pipeline.sandbox.rooting").items()}
             files = {name: descriptor(data) for name, data in given.items()}
             rules = descriptor(_filter())
             cpu = stack.enter_context(self._cgroup.cpu_counter().open()).fileno() if self._cgroup else -1
             doors = self._cgroup.doors() if self._cgroup else []
             self._process = subprocess.Popen(
-                bubblewrap.command_line(pinned, secrets, doors, files, rules, cpu),
+                bubblewrap.command_line(view, secrets, doors, files, rules, cpu),
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=subprocess.PIPE,
@@ -83,13 +97,15 @@ class Box:
         return self._socket.fileno()
 
     def start(self, command: Command, limits: Limits, pipes: Pipes) -> None:
-        listing = [(path, len(file.data), file.executable) for path, file in command.files.items()]
+        root = command.root
+        given = [*(root.layer.values() if root else ()), *command.files.values()]
         # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
-        memory = limits.memory + _OWN_MEMORY + command.answer_size + sum(size + 5000 for _, size, _ in listing)
+        memory = limits.memory + _OWN_MEMORY + command.answer_size + sum(len(file.data) + 5000 for file in given)
         if self._cgroup and memory > self._memory:
             self._memory = memory + MIB // 4
             self._cgroup.limit(self._memory, limits.processes + _OWN_PROCESSES)
-        header = marshal.dumps(vars(limits) | vars(command) | {"files": listing, "pipes": list(pipes)})
+        order = vars(limits) | vars(command) | {"files": _listing(command.files), "pipes": list(pipes)}
+        header = marshal.dumps(order | {"root": root and vars(root) | {"layer": _listing(root.layer)}})
         self._socket.settimeout(12 * limits.wall + 30)
         # Under root the run is another user, and must still be able to open /dev/stdin.
         for fd in pipes.values():
@@ -99,7 +115,7 @@ class Box:
             if pipes:
                 socket.send_fds(self._socket, [len(header).to_bytes(4)], list(pipes.values()))
             self._orders.write(header if pipes else len(header).to_bytes(4) + header)
-            self._orders.writelines(file.data for file in command.files.values())
+            self._orders.writelines(file.data for file in given)
             self._orders.flush()
 
     def stop(self) -> None:
@@ -148,6 +164,8 @@ class Box:
         with suppress(OSError):
             self._orders.close()
         self._replies.close()
+        if self.line:
+            self.line.close()
         self._socket.close()
         complaint = self._process.communicate()[1]
         while self._alarms:

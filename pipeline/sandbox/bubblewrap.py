@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline import conda
@@ -19,7 +20,27 @@ _DEVICES = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urand
 _LINKS = {"/dev/fd": "/proc/self/fd", "/dev/shm": "/tmp", "/var/tmp": "/tmp"}
 _LINKS |= {f"/dev/{name}": f"/proc/self/fd/{fd}" for fd, name in enumerate(("stdin", "stdout", "stderr"))}
 _JOIN = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
-_BOOT = "import marshal, sys; exec(marshal.loads(open('/runner', 'rb').read()))"
+_BOOT = "import marshal, sys; sys.path.append('/'); exec(marshal.loads(open('/runner', 'rb').read()))"
+
+
+@dataclass(frozen=True)
+class View:
+    """What a sandbox sees beside the host's programs, all of it read-only."""
+
+    pinned: conda.Packages = ()
+    mounts: tuple[Path, ...] = ()
+
+
+def mount_point(index: int) -> str:
+    return f"/mnt/{index}"
+
+
+def environment(pinned: conda.Packages) -> dict[str, str]:
+    path = ":".join(map(str, toolchains.search_path(pinned)))
+    found = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
+    # So that a set of strings has the same order on every run.
+    found["PYTHONHASHSEED"] = "0"
+    return found | ({"CONDA_PREFIX": str(conda.prefix(pinned))} if pinned else {})
 
 
 def program() -> Path:
@@ -27,7 +48,7 @@ def program() -> Path:
 
 
 def command_line(
-    pinned: conda.Packages,
+    view: View,
     secrets: Iterable[Path],
     doors: Sequence[Path],
     files: dict[str, int],
@@ -35,19 +56,18 @@ def command_line(
     cpu_fd: int,
 ) -> list[str]:
     """Joins the cgroups at `doors`, and starts the /runner among `files`, which are open descriptors."""
-    visible = toolchains.folders(pinned)
-    path = ":".join(map(str, toolchains.search_path(pinned)))
-    environment = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
-    # So that a set of strings has the same order on every run.
-    environment["PYTHONHASHSEED"] = "0"
-    if pinned:
-        environment["CONDA_PREFIX"] = str(conda.prefix(pinned))
+    visible = toolchains.folders(view.pinned)
+    mounts = [(str(folder), mount_point(index)) for index, folder in enumerate(view.mounts)]
+    is_root = os.geteuid() == 0
     hidden = {secret.resolve() for secret in secrets if any(map(secret.resolve().is_relative_to, visible))}
     line = [str(program()), "--unshare-all", "--unshare-user", "--as-pid-1", "--new-session"]
     line += ["--uid", "1000", "--gid", "1000", "--hostname", "dome", "--seccomp", str(seccomp_fd)]
-    line += ["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_NET_ADMIN", "--clearenv"]
-    line += _options("--setenv", environment.items())
+    line += ["--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_NET_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--clearenv"]
+    # An overlay works in a folder that nobody has access to.
+    line += ["--cap-add", "CAP_DAC_OVERRIDE"] * bool(mounts)
+    line += _options("--setenv", environment(view.pinned).items())
     line += _mounts(visible)
+    line += _options("--ro-bind", ((point if is_root else folder, point) for folder, point in mounts))
     for folder in hidden:
         if folder.is_dir() and not any(parent in hidden for parent in folder.parents):
             line += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
@@ -57,19 +77,19 @@ def command_line(
     line += _options("--file", ((str(fd), name) for name, fd in files.items()))
     line += ["--proc", "/proc", "--dir", "/tmp", "--remount-ro", "/", "--chdir", "/"]
     line += [str(toolchains.PYTHON), "-IS", "-c", _BOOT, str(cpu_fd)]
-    if os.geteuid() == 0:
-        line = _as_nobody([*visible, conda.prefix(PACKAGES)]) + line
+    if is_root:
+        line = _as_nobody([*visible, conda.prefix(PACKAGES)], mounts) + line
     return ["/bin/sh", "-c", _JOIN, "sh", *map(str, doors), "--", *line] if doors else line
 
 
-def _as_nobody(visible: list[Path]) -> list[str]:
+def _as_nobody(visible: list[Path], mounts: list[tuple[str, str]]) -> list[str]:
     """A user namespace that root makes is still root on the host, so root first becomes nobody.
 
     Nobody cannot reach what is under /root, so that happens in a root folder with only what we need.
     """
     parents = sorted({str(parent) for path in visible for parent in path.parents[:-1]})
-    line = [str(program()), *(word for parent in [*parents, "/dev", "/tmp"] for word in ("--dir", parent))]
-    line += [*_mounts(visible), "--bind", "/proc", "/proc"]
+    line = [str(program()), *(word for parent in [*parents, "/dev", "/tmp", "/mnt"] for word in ("--dir", parent))]
+    line += [*_mounts(visible), *_options("--ro-bind", mounts), "--bind", "/proc", "/proc"]
     return [*line, "setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
 
 

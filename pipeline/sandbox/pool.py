@@ -1,7 +1,9 @@
 """Hands out sandboxes, each to one entry only, and keeps new ones ready."""
 
+import os
+import socket
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,10 +13,11 @@ from pipeline import bundled, conda
 from pipeline.model.errors import JudgeError
 from pipeline.model.limits import Limits
 from pipeline.sandbox.box import Box
+from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.runs import Breach, Command, Pipes, Run
 
-_MOST_PARKED = 32
+_MOST_PARKED = 32 + 4 * len(os.sched_getaffinity(0))
 
 
 class Pool:
@@ -33,7 +36,7 @@ class Pool:
 
     def prove(self) -> None:
         """Raises JudgeError if no sandbox can start on this host."""
-        box = Box((), self._secrets, self.cgroup)
+        box = Box(View(), self._secrets, self.cgroup)
         box.prove()
         self._spares.append(box)
 
@@ -46,19 +49,19 @@ class Pool:
             for box in parked:
                 box.close()
             while len(self._spares) < count and not self._closed:
-                self._spares.append(Box((), self._secrets, self.cgroup))
+                self._spares.append(Box(View(), self._secrets, self.cgroup))
 
         if not self._closed:
             self._chores.submit(fill)
 
-    def take(self, pinned: conda.Packages, owner: object) -> Box:
+    def take(self, view: View, owner: object) -> Box:
         with self._lock:
             if own := next((box for box, whose in self._parked.items() if whose == owner), None):
                 del self._parked[own]
                 return own
-            if self._spares and not pinned:
+            if self._spares and view == View():
                 return self._spares.pop(0)
-        return Box(pinned, self._secrets, self.cgroup)
+        return Box(view, self._secrets, self.cgroup)
 
     def give_back(self, box: Box, owner: object) -> None:
         """With no owner, it is ended."""
@@ -88,9 +91,12 @@ class Sandboxes:
         self._interrupted = False
 
     @contextmanager
-    def open(self, limits: Limits, pinned: conda.Packages = (), owner: str = "") -> Iterator["Sandbox"]:
+    def open(
+        self, limits: Limits, pinned: conda.Packages = (), owner: str = "", mounts: tuple[Path, ...] = ()
+    ) -> Iterator["Sandbox"]:
         """`owner` names the one program that will run in it, whose later jobs may then get the same sandbox."""
-        sandbox = Sandbox(self, limits, pinned, (owner, limits, pinned) if owner else None)
+        view = View(pinned, mounts)
+        sandbox = Sandbox(self, limits, view, (owner, limits, view) if owner else None)
         try:
             yield sandbox
             sandbox.close(is_reusable=True)
@@ -104,10 +110,13 @@ class Sandboxes:
                 box.interrupt()
 
     def take(self, pinned: conda.Packages, owner: object) -> Box:
+        return self.take_with(View(pinned), owner)
+
+    def take_with(self, view: View, owner: object) -> Box:
         with self._lock:
             if self._interrupted:
                 raise JudgeError("The job was stopped.")
-            self._boxes.add(box := self._pool.take(pinned, owner))
+            self._boxes.add(box := self._pool.take(view, owner))
         return box
 
     def give_back(self, box: Box, owner: object) -> None:
@@ -119,26 +128,49 @@ class Sandboxes:
 class Sandbox:
     """Runs the commands of one entry, one at a time. Each starts clean."""
 
-    def __init__(self, source: Sandboxes, limits: Limits, pinned: conda.Packages, owner: object) -> None:
+    def __init__(self, source: Sandboxes, limits: Limits, view: View, owner: object) -> None:
         self.limits = limits
         self._source = source
-        self._pinned = pinned
+        self._view = view
         self._owner = owner
         self._box: Box | None = None
+        self._may_be_late = False
 
     def run(self, command: Command) -> Run:
         self.start(command)
         run = self.finish()
         if run.is_near_miss:
             self.start(command)
-            run = self.finish()
+            run = replace(self.finish(), earlier=run.seconds)
         return run
 
     def start(self, command: Command, pipes: Pipes | None = None) -> Box:
         """The box is readable once the run has ended."""
-        self._box = self._box or self._source.take(self._pinned, self._owner)
-        self._box.start(command, self.limits, pipes or {})
+        box = self._take()
+        box.start(command, self.limits, pipes or {})
+        self._may_be_late = command.may_be_late
+        return box
+
+    def _take(self) -> Box:
+        source, view, owner = self._source, self._view, self._owner
+        self._box = self._box or (source.take_with(view, owner) if view.mounts else source.take(view.pinned, owner))
         return self._box
+
+    def attend(self, command: Callable[[], Command]) -> socket.socket:
+        """A line to descriptor 3 of a command that stays running, for the owner's later jobs too."""
+        if not (box := self._take()).line:
+            box.line, theirs = socket.socketpair()
+            with theirs:
+                self.start(replace(command(), is_resident=True), {3: theirs.fileno()})
+        return box.line
+
+    def dismiss(self) -> Run:
+        """Ends that command, and its sandbox."""
+        self._take().stop()
+        try:
+            return self.finish()
+        finally:
+            self.close()
 
     def finish(self) -> Run:
         assert self._box
@@ -146,7 +178,7 @@ class Sandbox:
         if run.breach:
             self.close()
         elif run.cpu > self.limits.time:
-            return replace(run, breach=Breach.TIME, is_near_miss=True, files={})
+            return replace(run, breach=Breach.TIME, is_near_miss=True, files=run.files if self._may_be_late else {})
         return run
 
     def close(self, is_reusable: bool = False) -> None:

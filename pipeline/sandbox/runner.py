@@ -1,8 +1,8 @@
 """Process 1 of a sandbox: lays out the files of each run, starts it, meters it and wipes it.
 
 It runs inside, so it imports nothing of ours, and as little else as it can: its start-up is paid for
-every sandbox. It keeps one capability, to mount a new tmpfs for each run. What it starts has none, and
-so cannot trace, renice or read it.
+every sandbox. It keeps the capabilities to give each run a new tmpfs and a root folder. What it starts has
+none, and so cannot trace, renice or read it.
 
 A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
 the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder. An order may
@@ -24,7 +24,10 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+    from pipeline.sandbox.rooting import Root
 
     Listing = list[tuple[str, int, bool]]
 
@@ -32,7 +35,7 @@ SCRATCH = "/tmp"
 WORK = "/tmp/work"
 PAGE = os.sysconf("SC_PAGE_SIZE")
 TICK = os.sysconf("SC_CLK_TCK")
-SAMPLE_MS = 10
+SAMPLE_MS, RESIDENT_SAMPLE_MS = 10, 100
 MAX_FILES = 20_000
 # A run may go this far past its CPU limit, to tell a near miss from an endless loop.
 OVERTIME = 1.2
@@ -138,27 +141,40 @@ def size_of(path: str) -> int:
         return 0
 
 
-def lay_out(files: Listing, disk: int) -> None:
-    size = disk + sum(-(-size // PAGE) * PAGE for _, size, _ in files)
-    inodes = MAX_FILES + sum(path.count("/") + 1 for path, _, _ in files)
+def mount(source: str, target: str, kind: str, flags: int, options: str) -> None:
+    call(libc.mount(source.encode(), target.encode(), kind.encode(), flags, options.encode()))
+
+
+def make_room(files: Listing, links: int, disk: int) -> None:
+    size = disk + PAGE * (links + sum(-(-size // PAGE) for _, size, _ in files))
+    inodes = MAX_FILES + links + sum(path.count("/") + 1 for path, _, _ in files)
     nosuid_nodev = 2 | 4
-    options = f"size={size},nr_inodes={inodes}".encode()
-    call(libc.mount(b"tmpfs", SCRATCH.encode(), b"tmpfs", nosuid_nodev, options))
+    mount("tmpfs", SCRATCH, "tmpfs", nosuid_nodev, f"size={size},nr_inodes={inodes}")
     os.mkdir(WORK)
     os.chdir(WORK)
+
+
+def write(files: Listing, make_way: Callable[[str], str] = str) -> None:
+    """Takes all their bytes from the host, even if one cannot be written."""
     folders = {""}
-    for path, size, executable in files:
-        folder, _, name = path.rpartition("/")
-        if folder not in folders:
-            os.makedirs(folder, exist_ok=True)
-            folders.add(folder)
-        if name:
-            fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if executable else 0o644)
-            while size:
-                size -= os.write(fd, receive(min(size, 1 << 18)))
-            # One time for all, so that `make` decides the same way on every run.
-            os.utime(fd, (1e9, 1e9))
-            os.close(fd)
+    left = sum(size for _, size, _ in files)
+    try:
+        for given, size, executable in files:
+            folder, _, name = (path := make_way(given)).rpartition("/")
+            if folder not in folders:
+                os.makedirs(folder, exist_ok=True)
+                folders.add(folder)
+            if name:
+                fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if executable else 0o644)
+                while size:
+                    left -= len(piece := receive(min(size, 1 << 18)))
+                    size -= os.write(fd, piece)
+                # One time for all, so that `make` decides the same way on every run.
+                os.utime(fd, (1e9, 1e9))
+                os.close(fd)
+    finally:
+        while left:
+            left -= len(receive(min(left, 1 << 18)))
 
 
 def is_open(pipe: int, pids: list[str]) -> bool:
@@ -178,7 +194,9 @@ def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, 
     status, breach, closed = None, "", 0
     while status is None and not breach:
         # If the host is gone instead, `receive` exits, and that ends every process in here.
-        if any(fd == 0 for fd, _ in poll.poll(SAMPLE_MS)) and receive(4):
+        if any(fd == 0 for fd, _ in poll.poll(RESIDENT_SAMPLE_MS if order["is_resident"] else SAMPLE_MS)) and receive(
+            4
+        ):
             break
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
@@ -206,24 +224,38 @@ def reap(options: int) -> dict[int, int]:
     return ended
 
 
-def execute(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> dict[str, Any]:
+def spawn(order: dict[str, Any], streams: list[tuple[Any, ...]], root: Root | None) -> int:
+    sigpipe_sigxfsz = (13, 25)  # Python ignores these two, and a child would inherit that.
+    argv, environment = order["argv"], order["root"]["environment"] if root else os.environ
+    # The command is looked for on our own PATH.
+    os.putenv("PATH", environment["PATH"])
+    if root:
+        root.enter()
+    try:
+        return os.posix_spawnp(argv[0], argv, environment, file_actions=streams, setsigdef=sigpipe_sigxfsz)
+    finally:
+        if root:
+            root.leave()
+
+
+def execute(
+    order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int, root: Root | None = None
+) -> dict[str, Any]:
     log = os.open(SCRATCH, os.O_TMPFILE | os.O_RDWR | os.O_APPEND, 0o600)
-    write = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    add = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     streams: list[tuple[Any, ...]] = [
         (os.POSIX_SPAWN_OPEN, 0, order["stdin"] or "/dev/null", os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, order["stdout"], write, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
+        (os.POSIX_SPAWN_OPEN, 1, order["stdout"], add, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
         (os.POSIX_SPAWN_DUP2, log, 2),
     ]
     streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in pipes.items() if fd != "meter"]
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (hard if order["deep_stack"] else 8 << 20, hard))
-    sigpipe_sigxfsz = (13, 25)  # Python ignores these two, and a child would inherit that.
-    argv = order["argv"]
     meter = Meter(cpu_fd)
     try:
-        pid = os.posix_spawnp(argv[0], argv, os.environ, file_actions=streams, setsigdef=sigpipe_sigxfsz)
+        pid = spawn(order, streams, root)
     except OSError as error:
-        os.write(log, f"{argv[0]}: {error.strerror}\n".encode())
+        os.write(log, f"{order['argv'][0]}: {error.strerror}\n".encode())
         status, breach = 127, ""
     else:
         status, breach = watch(pid, meter, order, pipes, log)
@@ -238,7 +270,32 @@ def execute(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> 
     reap(0)
     text = os.pread(log, order["log_size"], 0)
     os.close(log)
-    return {"status": status, "breach": breach, "cpu": meter.cpu, "wall": meter.wall, "ended": ended, "log": text}
+    times = {"cpu": meter.cpu, "wall": meter.wall, "starved": meter.starved, "ended": ended}
+    is_collected = not breach or (order["may_be_late"] and breach in ("time", "wall"))
+    files = find(order["collect"]) if is_collected else []
+    return {"status": status, "breach": breach, "log": text, "files": files} | times
+
+
+def execute_in_root(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> dict[str, Any]:
+    from pipeline.sandbox.rooting import Root, make_way
+
+    given = order["root"]
+    make_room(given["layer"] + order["files"], len(given["links"]), order["disk"])
+    root = Root(given, WORK, mount)
+    write(given["layer"])
+    root.assemble()
+    report: dict[str, Any] = {"status": 0, "breach": "", "log": b"", "files": [], "cpu": 0.0, "wall": 0.0}
+    try:
+        root.furnish(lambda: write(order["files"], make_way))
+        report = execute(order, pipes, cpu_fd, root) if order["argv"] else report
+        if given["is_kept"] and not report["status"] and not report["breach"]:
+            report["files"], report["links"] = root.changes()
+    except OSError as error:
+        # What the entry has made of its root is to blame.
+        path = f"/{error.filename}".replace("//", "/")[:200]
+        report |= {"status": 126, "log": os.fsencode(f"{path} cannot be written: {error.strerror}.")}
+    root.close()
+    return report
 
 
 def parents(path: str) -> list[str]:
@@ -315,9 +372,12 @@ def main(cpu_fd: int) -> None:
         pipes = {name: out_of_the_way(fd) for name, fd in zip(order["pipes"], received, strict=True)}
         # The margin lets the meter see that the limit was passed.
         resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
-        lay_out(order["files"], order["disk"])
-        report = execute(order, pipes, cpu_fd)
-        report["files"] = [] if report["breach"] else find(order["collect"])
+        if order["root"]:
+            report = execute_in_root(order, pipes, cpu_fd)
+        else:
+            make_room(order["files"], 0, order["disk"])
+            write(order["files"])
+            report = execute(order, pipes, cpu_fd)
         # Sparse files and hard links take no room here, but would outside.
         if sum(size for _, size, _ in report["files"]) > order["output"]:
             report |= {"breach": "output", "files": []}

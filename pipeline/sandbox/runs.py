@@ -1,12 +1,12 @@
 """A command for the sandbox, and what became of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 from pipeline.model import wording
-from pipeline.model.files import Tree
+from pipeline.model.files import File
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import Verdict
 
@@ -20,8 +20,24 @@ class Content(NamedTuple):
 Contents = Mapping[str, Content]
 
 
-def contents(tree: Tree) -> dict[str, Content]:
+def contents(tree: Mapping[str, File]) -> dict[str, Content]:
     return {path: Content(file.read(), file.executable) for path, file in tree.items()}
+
+
+@dataclass(frozen=True)
+class Root:
+    """Makes the work folder the run's own, writable root folder: a base, a layer, and then the command's files."""
+
+    # Where an image is mounted in the sandbox. Without one, the base is the host's programs.
+    image: str
+    layer: Contents
+    # The layer's links, with their targets. A path with none is removed from the image, or emptied if it ends in "/".
+    links: Mapping[str, str]
+    environment: Mapping[str, str]
+    # Where the command starts.
+    folder: str
+    # Whether to bring back the layer as the run leaves it, in place of `collect`.
+    is_kept: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +56,12 @@ class Command:
     # With pipes: whether the other end sees EOF when this one closes its stdout, or only once it has ended.
     may_close_early: bool = False
     log_size: int = 16_384
+    # Whether to collect what it had written when it ran out of time.
+    may_be_late: bool = False
+    # It is the organiser's, and mostly waits, so it is sampled less often.
+    is_resident: bool = False
+    # With one, `stdin` and `stdout` must be among the files, and an empty `argv` runs nothing.
+    root: Root | None = None
 
 
 # Our descriptors, by the number that each gets in the run. The run never gets "meter", a file that its
@@ -85,9 +107,20 @@ class Run:
     cpu: float
     wall: float
     log: bytes
-    # Empty after a breach.
+    # Empty after a breach, unless the command may be late.
     files: Contents
     # By the monotonic clock, to tell which of two runs ended first.
     ended: float = 0.0
     # It finished, just past its CPU limit. Timing is noisy, so that is worth one more try.
     is_near_miss: bool = False
+    # How long it waited for a core.
+    starved: float = 0.0
+    # What a near miss before it took.
+    earlier: float = 0.0
+    # Of a root's layer that is kept.
+    links: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def seconds(self) -> float:
+        """How long it would have taken with a core to itself."""
+        return self.earlier + max(self.cpu, self.wall - self.starved)

@@ -6,8 +6,6 @@ import os
 import zlib
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from pipeline.kinds.arena.settings import ArenaLimits
@@ -21,7 +19,7 @@ from pipeline.model.matches import Played, Player
 from pipeline.model.outcomes import Verdict
 from pipeline.model.settings import MIB
 from pipeline.sandbox import toolchains
-from pipeline.sandbox.box import Box, compiled
+from pipeline.sandbox.box import Box, importable
 from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Command, Content, Run, contents
 
@@ -30,12 +28,7 @@ _REPORT = ".report.json"
 _START = "import sys; sys.path.append(''); from pipeline.kinds.arena.referee import main; main()"
 _FOREVER = 7 * 86400.0
 _LARGEST_RESULTS = 100_000
-
-
-@cache
-def _referee() -> dict[str, Content]:
-    modules = "pipeline.sdk", "pipeline.kinds.arena.wire", "pipeline.kinds.arena.referee"
-    return {f"{name.replace('.', '/')}.pyc": Content(MAGIC_NUMBER + bytes(12) + compiled(name)) for name in modules}
+_MODULES = "pipeline.sdk", "pipeline.kinds.arena.wire", "pipeline.kinds.arena.referee"
 
 
 @dataclass(frozen=True)
@@ -80,7 +73,9 @@ class Match(Job[Played]):
         ours, theirs = self.game.sandbox_limits(len(self.bots))
         order = {"rules": self.game.rules(), "names": self.names, "seed": self.seed}
         order["configs"] = json.loads(self.game.configs)
-        files = {**contents(self.game.design), **_referee(), ".order.json": Content(json.dumps(order).encode())}
+        files = (
+            contents(self.game.design) | importable(*_MODULES) | {".order.json": Content(json.dumps(order).encode())}
+        )
         with ExitStack() as stack:
             referee = stack.enter_context(workshop.sandboxes.open(ours, owner=self.game.design.id))
             seats: list[tuple[Sandbox, Box] | None] = []
