@@ -10,7 +10,7 @@ from pipeline.kinds.table import KINDS
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, located
 from pipeline.model.files import File, Tree
-from pipeline.repos.folders import read_folder
+from pipeline.repos.folders import read_file, read_folder
 
 _DEFAULTS = Config.model_construct(title="untitled")
 
@@ -36,10 +36,10 @@ def is_challenge(folder: Path) -> bool:
 
 
 def challenge_folder(folder: Path, name: str) -> Path:
-    """A challenge of the contest, or any folder."""
+    """A challenge of the contest, any folder, or a battle's package."""
     inside = [folder / "challenges" / name] * (Path(name).name == name != "..")
     for path in (*inside, Path(name), folder / name):
-        if path.is_dir():
+        if path.is_dir() or (path.suffix == ".algo" and path.is_file()):
             return path
     known = sorted(path.name for path in folder.glob("challenges/*/"))
     advice = f"The contest has {wording.some(known, 20)}." if known else "Give the path of its folder."
@@ -51,4 +51,5 @@ def challenge(path: Path, overrides: Mapping[str, Any] | None = None) -> Opened:
     real = path.resolve()
     around = config(real.parents[1]) if real.parent.name == "challenges" else _DEFAULTS
     with located(f"{path}: "):
-        return open_challenge(read_folder(path), real.name, around, overrides)
+        files = read_folder(path) if path.is_dir() else Tree({path.name: read_file(str(path))})
+        return open_challenge(files, real.name, around, overrides)

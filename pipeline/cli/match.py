@@ -1,4 +1,4 @@
-"""`dome match`: the server's own engine, at home."""
+"""`dome match`."""
 
 import asyncio
 import json
@@ -10,29 +10,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pipeline import conda
-from pipeline.cli import host, lookup, terminal
-from pipeline.grading.cache import ResultCache
-from pipeline.grading.grader import Grader
-from pipeline.grading.order import Urgency, Want
+from pipeline.cli import lookup, playing, terminal
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Contender, Playable
 from pipeline.model import wording
-from pipeline.model.errors import BadInput, JudgeError, located
+from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
-from pipeline.model.limits import MAX_BUILT
-from pipeline.model.links import without_links
 from pipeline.model.matches import Played, unpack
-from pipeline.model.outcomes import Verdict
-from pipeline.repos.folders import read_file, read_folder
-
-
-class _KeptBuilds(ResultCache):
-    """A bot is built once for each source, but a match is always played anew."""
-
-    async def put(self, key: str, result: Any) -> None:
-        if "transcript" not in result:
-            await super().put(key, result)
+from pipeline.repos.folders import read_file
 
 
 def run(
@@ -44,8 +29,6 @@ def run(
         raise BadInput(f"{name} has no matches. Use `dome grade`.")
     contenders = [_contender(bot) for bot in bots]
     first = secrets.randbelow(10**6) if seed is None else seed
-    cache = conda.cache_folder()
-    host.fetch_toolchains([challenge])
 
     async def play(run: Runner) -> list[tuple[Played, dict[str, Sequence[str]]]]:
         # Each seed is played from each seat.
@@ -55,15 +38,7 @@ def run(
         )
         return await asyncio.gather(*(kind.play(lineup, each, run, timed) for lineup, each in lineups))
 
-    with host.sandboxes([folder, path]) as pool, host.executor(pool, None, cache / "builds") as executor:
-        try:
-            results = asyncio.run(
-                play(Grader(executor, _KeptBuilds(cache / "results")).runner(Want(Urgency.PUSH, name)))
-            )
-        except JudgeError as error:
-            if as_json:
-                terminal.say_json({"verdict": Verdict.JUDGE_ERROR, "notes": [str(error)]})
-            raise
+    results = playing.play(challenge, [folder, path], play, as_json)
     for bot, notes in results[0][1].items():
         terminal.complain(f"{bot} does not build:", *(f"  {note}" for note in notes))
     names = [contender.name for contender in contenders]
@@ -94,10 +69,7 @@ def _contender(path: Path) -> Contender:
     if not path.exists():
         raise BadInput(f"{path} does not exist. Give a bot's entry file, or its folder.")
     home, main = (path, None) if path.is_dir() else (path.parent, path.name)
-    with located(f"{home}/"):
-        files = without_links(read_folder(home), lambda link: not link.startswith(".") and "/." not in link)
-    if sum(file.size for file in files.values()) > MAX_BUILT // 2:
-        raise BadInput(f"{home}/ holds over {wording.size(MAX_BUILT // 2)}. Put the bot in a folder of its own.")
+    files = playing.read_program(home, "bot")
     return Contender(str(path), files | Tree({main: read_file(str(path))} if main else {}), main)
 
 

@@ -21,6 +21,7 @@ class Built:
 class Build(Job[Built]):
     result = Built
     semantics = 1
+    is_kept_at_home = True
 
     files: Tree
     # Empty when there is nothing to build.

@@ -33,6 +33,8 @@ class Job(ABC, Generic[R]):
     result: ClassVar[type]
     # Raise it when the same inputs come to mean something else, to retire stored results.
     semantics: ClassVar[int]
+    # Whether `match` and `battle` keep its result for their next call. They play anew each time, but build once.
+    is_kept_at_home: ClassVar[bool] = False
 
     @cached_property
     def key(self) -> str:

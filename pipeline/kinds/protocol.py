@@ -11,6 +11,7 @@ from pydantic import Field
 from pipeline.kinds.bases import Base
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
+from pipeline.model.battles import Campaign, Entrant, Fight
 from pipeline.model.errors import JudgeError
 from pipeline.model.exhibits import Block
 from pipeline.model.files import Tree
@@ -135,6 +136,20 @@ class Playable(Protocol):
         self, contenders: Sequence[Contender], seed: int, run: Runner, is_timed: bool
     ) -> tuple[Played, dict[str, Sequence[str]]]:
         """The match, and by name why each contender that does not build does not."""
+
+
+@runtime_checkable
+class Fightable(Protocol):
+    """A kind that `dome battle` can play."""
+
+    def configured(self, name: str, content: bytes) -> "Fightable":
+        """With the limits of a config file."""
+
+    def teams(self) -> Mapping[str, tuple[str, str]]:
+        """Those that the task names itself, with the paths of their generator and their solver."""
+
+    async def battle(self, entrants: Sequence[Entrant], run: Runner, tell: Callable[[Fight], None]) -> Campaign:
+        """All against all. It tells of each fight as it ends."""
 
 
 @dataclass(frozen=True)

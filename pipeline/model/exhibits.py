@@ -56,6 +56,12 @@ class Fixtures:
         return replace(self, rows=tuple((tuple(map(new, seats)), seed, ranks) for seats, seed, ranks in self.rows))
 
 
+# "forfeit" means that the generator failed.
+End = Literal["won", "lost", "forfeit"]
+# A fight: its round within the battle, its size, its score from 0 to 1, and how it ended.
+Mark = tuple[int, int, float, End]
+
+
 @dataclass(frozen=True)
 class Battle:
     """One team's solver against another's generator."""
@@ -64,9 +70,7 @@ class Battle:
     generator: str
     # What the solver reached, such as "20" or "85%".
     result: str
-    # Each fight in order: its round within the battle, its size, its score from 0 to 1, and how it ended.
-    # "forfeit" means that the generator failed.
-    fights: tuple[tuple[int, int, float, Literal["won", "lost", "forfeit"]], ...]
+    fights: tuple[Mark, ...]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Commands that judge on this machine, with no server."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Context, Option
@@ -57,3 +57,52 @@ def match(
     from pipeline.cli import match
 
     raise typer.Exit(match.run(context.obj, challenge, bots, seed, sets or [], games, not no_timeout, as_json))
+
+
+def _number(name: str, text: str) -> Any:
+    return Option(name, metavar="N", help=text)
+
+
+@app.command()
+def battle(
+    context: Context,
+    task: Annotated[str, Argument(help="A name, a folder or a .algo file.")],
+    generators: Annotated[
+        str | None, Option(metavar="DIR,...", help="One for each team. [default: the task's]")
+    ] = None,
+    solvers: Annotated[str | None, Option(metavar="DIR,...", help="One for each team. [default: the task's]")] = None,
+    names: Annotated[str | None, Option("--team_names", metavar="NAME,...", help="[default: 0, 1, ...]")] = None,
+    config: Annotated[Path | None, Option("--config_file", metavar="FILE", help="A classic .ini of limits.")] = None,
+    rounds: Annotated[int | None, _number("--rounds", "How often each battle is fought.")] = None,
+    battle_type: Annotated[str | None, Option("--battle_type", help="iterated, averaged or improving.")] = None,
+    cap: Annotated[int | None, _number("--iter_cap", "Iterated: the largest size.")] = None,
+    exponent: Annotated[int | None, _number("--iter_exponent", "Iterated: how fast the steps grow.")] = None,
+    ratio: Annotated[float | None, _number("--approx_ratio", "Iterated: the worst ratio that still wins.")] = None,
+    size: Annotated[int | None, _number("--approx_inst_size", "Averaged and improving: the size.")] = None,
+    fights: Annotated[int | None, _number("--approx_iterations", "Averaged and improving: how many fights.")] = None,
+    points: Annotated[int | None, _number("--points", "The points to fight for.")] = None,
+    verbose: Annotated[bool, Option("--verbose", help="Report every fight as it ends.")] = False,
+    silent: Annotated[bool, Option("--silent", help="Report no progress.")] = False,
+    # The classic engine's scripts pass these, and there is nothing here for them to turn on or off.
+    _: Annotated[bool, Option("--no_overhead_calculation", "--do_not_count_points", "--ui", hidden=True)] = False,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Set generators against solvers."""
+    from pipeline.cli import battle
+
+    flags = {"rounds": rounds, "battle_type": battle_type, "iter_cap": cap, "iter_exponent": exponent}
+    flags |= {"approx_inst_size": size, "approx_iterations": fights, "battle_points": points}
+    lineup, settings = battle.Lineup(generators, solvers, names), {**flags, "approx_ratio": ratio}
+    raise typer.Exit(battle.run(context.obj, task, lineup, settings, config, jobs, verbose, silent, as_json))
+
+
+@app.command()
+def unpack(
+    image: Annotated[str, Argument(help="A name in a registry, an OCI archive, or docker-archive:FILE.")],
+    as_json: Json = False,
+) -> None:
+    """Unpack a container image, as a base for battles."""
+    from pipeline.cli import battle
+
+    battle.unpack(image, as_json)

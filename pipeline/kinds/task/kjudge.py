@@ -144,7 +144,7 @@ def _is_solution(path: str) -> bool:
 def _groups(files: Tree, settings: TaskSettings) -> list[Group]:
     @cache
     def unzip(path: str) -> Tree:
-        from pipeline.kinds.task.archives import read_zip
+        from pipeline.kinds.archives import read_zip
 
         if path not in files:
             raise BadInput(f"challenge.toml: zip names {path}, which is not here. Fix the name.")

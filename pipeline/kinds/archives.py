@@ -1,4 +1,4 @@
-"""Reads a zip of tests, within bounds. Nothing is ever unpacked to disk."""
+"""Reads a zip, within bounds. Nothing is ever unpacked to disk."""
 
 import io
 import zipfile
@@ -27,16 +27,14 @@ def read_zip(file: File, where: str) -> Tree:
         for member in members:
             path = member.filename.replace("\\", "/").removeprefix("./")
             if path.startswith("/") or ".." in path.split("/") or wording.printable(path) != path:
-                raise BadInput(
-                    f"{where} holds {wording.clip(path)}, which is not a path inside it. Zip the tests again."
-                )
+                raise BadInput(f"{where} holds {wording.clip(path)}, which is not a path inside it. Zip it again.")
             if member.file_size > MAX_FILE:
                 raise BadInput(f"{where}: {path} is over {wording.size(MAX_FILE)}, the limit for a test. Shrink it.")
             if not path.startswith("__MACOSX/"):
                 read = partial(_read, archive, member)
                 files[path] = File(blob_id(read()), member.file_size, read)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise BadInput(f"{where} cannot be read as a zip: {error}. Zip the tests again, with no password.") from None
+        raise BadInput(f"{where} cannot be read as a zip: {error}. Zip it again, with no password.") from None
     return Tree(files)
 
 

@@ -1,0 +1,3 @@
+FROM python:3
+COPY main.py /
+CMD ["python", "main.py"]

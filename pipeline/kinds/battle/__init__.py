@@ -1,0 +1,1 @@
+"""Teams' generators against each other's solvers, on tasks in either of Algobattle's formats."""

@@ -1,0 +1,90 @@
+"""Plays one team's solver against another's generator, a job for each fight."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from pipeline.kinds.battle.fights import Corner, Fights, Ring, spent, used
+from pipeline.kinds.battle.programs import Image
+from pipeline.kinds.battle.rules import Rules
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.series import cores
+from pipeline.model.battles import Fault, Fight, Fought, Role
+from pipeline.model.outcomes import Verdict
+
+Programs = Mapping[Role, Image]
+# A run may take this part of its program's bank, which leaves time to narrow down on a size after a timeout.
+RUNS_IN_A_BANK = 4
+
+
+@dataclass(frozen=True)
+class Played:
+    # What the solver reached in each round.
+    results: tuple[float, ...]
+    fights: tuple[Fight, ...]
+
+
+@dataclass
+class Field:
+    rules: Rules
+    ring: Ring
+    teams: Mapping[str, Programs]
+    run: Runner
+    # The seconds that each program has for a whole battle, if they are limited.
+    bank: float | None = None
+    tell: Callable[[Fight], None] = lambda fight: None
+    # Each keeps two sandboxes between its fights, and only so many can be kept.
+    _under_way: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(14 + cores()))
+
+    async def battle(self, generator: str, solver: str) -> Played:
+        """With a bank, a round that it cuts short counts only if it is the first."""
+        numbers = range(1, self.rules.settings.rounds + 1)
+        if not self.bank:
+            rounds = await asyncio.gather(*(self._round(generator, solver, number, []) for number in numbers))
+        else:
+            rounds = []
+            so_far: list[Fought] = []
+            for number in numbers:
+                if not spent(so_far, self.bank):
+                    rounds.append(await self._round(generator, solver, number, so_far))
+        counted = [each for number, each in enumerate(rounds) if each[2] or not number]
+        return Played(tuple(result for result, _, _ in counted), tuple(f for _, fights, _ in counted for f in fights))
+
+    async def _round(
+        self, generator: str, solver: str, number: int, so_far: list[Fought]
+    ) -> tuple[float, list[Fight], bool]:
+        """Its result, its fights, and whether it was played to the end."""
+        corners = self._corner(generator, "generator"), self._corner(solver, "solver")
+        count = self.rules.settings.approx_iterations if self.ring.history else 1
+        schedule, fights = self.rules.schedule(), list[Fight]()
+        ready: list[Fought] = []
+        out: Role | None = None
+        async with self._under_way:
+            size = next(schedule)
+            while True:
+                if not ready and not (out := out or (spent(so_far, self.bank) if self.bank else None)):
+                    left = self.bank - max(used(so_far)) if self.bank and count > 1 else None
+                    job = Fights(self.ring, *corners, size, (number, len(fights)), count, left)
+                    ready += (await self.run(job)).fights
+                    # A stored result comes without a pause, and a battle has hundreds.
+                    await asyncio.sleep(0)
+                if out:
+                    fought = _walkover(size, out)
+                else:
+                    so_far.append(fought := ready.pop(0))
+                    fights.append(Fight(generator, solver, number, fought, self.rules.is_won(fought)))
+                    self.tell(fights[-1])
+                try:
+                    size = schedule.send(fought)
+                except StopIteration as end:
+                    return round(end.value, 6), fights, not out
+
+    def _corner(self, team: str, role: Role) -> Corner:
+        longest = self.bank / RUNS_IN_A_BANK if self.bank else float("inf")
+        return Corner(self.teams[team][role], self.rules.settings.limits.for_role(role, longest))
+
+
+def _walkover(size: int, out: Role) -> Fought:
+    """A program with no time left fails each fight that remains."""
+    worth = float(out == "generator")
+    return Fought(size, worth, worth, (0.0, 0.0), Fault(out, Verdict.TIME_LIMIT, "It has no time left."))

@@ -1,0 +1,173 @@
+"""The job that fights: the generator, the solver and the task's code each run in a sandbox of their own."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pipeline.kinds.battle.layout import Task
+from pipeline.kinds.battle.programs import Image, Program
+from pipeline.kinds.battle.refereeing import Referee, referee
+from pipeline.kinds.battle.settings import History
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.model import wording
+from pipeline.model.battles import ROLES, Fault, Fought, Role
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import Verdict
+from pipeline.model.settings import MIB
+from pipeline.sandbox.runs import Breach, Command, Content, Run
+
+Files = dict[str, bytes]
+_LEAST_MEMORY = 8 * MIB
+# What it takes to start a run, in seconds: in any case, for each file of the program, and for each byte.
+_PER_RUN, _PER_FILE, _PER_BYTE = 0.01, 5e-5, 3e-9
+
+
+@dataclass(frozen=True)
+class Corner:
+    image: Image
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Ring:
+    """All of a fight but its programs and its size."""
+
+    task: Task
+    verifier_seconds: float
+    strict_timeouts: bool
+    # Nobody reads the programs' stderr in a contest's round.
+    keeps_logs: bool
+    history: History | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    fights: tuple[Fought, ...]
+    # The bases that stood in for the generator's and the solver's.
+    bases: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Fights(Job[Series]):
+    """One fight, unless each reads the history of the earlier ones. Then they are too large to store in between."""
+
+    result = Series
+    semantics = 1
+
+    ring: Ring
+    generator: Corner
+    solver: Corner
+    size: int
+    # Programs draw their own lots, so this tells apart fights that are otherwise the same.
+    serial: tuple[int, ...]
+    count: int = 1
+    # It stops early once either program has used this many seconds.
+    bank: float | None = None
+
+    def execute(self, workshop: Workshop) -> Series:
+        fights: list[Fought] = []
+        with referee(workshop, self.ring.task, self.ring.verifier_seconds) as judge:
+            bout = _Bout(self, workshop, judge)
+            while len(fights) < self.count and not (self.bank and spent(fights, self.bank)):
+                fights.append(bout.fight())
+                if self.ring.history:
+                    bout.remember(self.ring.history, len(fights) - 1, fights[-1])
+        return Series(tuple(fights), (str(self.generator.image.base), str(self.solver.image.base)))
+
+
+def used(fights: list[Fought]) -> list[float]:
+    """The generator's seconds and the solver's."""
+    return [sum(each.seconds[side] for each in fights) for side in (0, 1)]
+
+
+def spent(fights: list[Fought], bank: float) -> Role | None:
+    """The program that has used up its time, if one has."""
+    return next((role for role, seconds in zip(ROLES, used(fights), strict=True) if seconds >= bank), None)
+
+
+class _Bout:
+    def __init__(self, job: Fights, workshop: Workshop, judge: Referee) -> None:
+        self._job, self._workshop, self._judge = job, workshop, judge
+        self._corners = dict(zip(ROLES, (job.generator, job.solver), strict=True))
+        self._history: dict[Role, Files] = {role: {"battle_data/": b""} if job.ring.history else {} for role in ROLES}
+
+    def fight(self) -> Fought:
+        job, is_classic = self._job, self._job.ring.task.is_classic
+        given = {role: corner.limits.memory / MIB for role, corner in self._corners.items()}
+        memory = self._judge.ask("begin", size=job.size, memory=given)
+        files = {"stdin" if is_classic else "max_size.txt": str(job.size).encode()}
+        seconds = dict.fromkeys(ROLES, 0.0)
+        for role, corner in self._corners.items():
+            limits = replace(corner.limits, memory=max(round(memory[role] * MIB), _LEAST_MEMORY))
+            answer, fault, seconds[role] = self._turn(role, limits, files)
+            if fault:
+                break
+            files = answer["files"]
+        score, worth = (float(fault.role == "generator"),) * 2 if fault else answer["score"]
+        return Fought(job.size, score, worth, (round(seconds["generator"], 3), round(seconds["solver"], 3)), fault)
+
+    def _turn(self, role: Role, limits: Limits, files: Files) -> tuple[dict[str, Any], Fault | None, float]:
+        """Runs a program and has its output checked."""
+        ring, image = self._job.ring, self._corners[role].image
+        if not (program := image.program(self._workshop)):
+            return {}, Fault(role, Verdict.BUILD_ERROR, "It no longer builds."), limits.wall
+        command = self._classic(program, files) if ring.task.is_classic else self._modern(program, files, role, limits)
+        with image.base.open(self._workshop, limits, image.key) as sandbox:
+            run = sandbox.run(replace(command, deep_stack=True, log_size=16_384 * ring.keeps_logs))
+        layer = program.root.layer
+        seconds = _PER_RUN + _PER_FILE * len(layer) + _PER_BYTE * sum(len(file.data) for file in layer.values())
+        # A run that took its sandbox down with it has no times.
+        seconds += run.seconds if run.wall else limits.wall
+        is_late = run.breach in (Breach.TIME, Breach.WALL)
+        if run.breach and not (is_late and command.may_be_late):
+            return {}, self._breached(role, run, limits), seconds
+        crash = f"It ended with status {run.status}."
+        if run.status and not is_late and not ring.task.is_classic:
+            return {}, Fault(role, Verdict.RUNTIME_ERROR, crash, _log(run)), seconds
+        names = {path: "stdout" if ring.task.is_classic else path.removeprefix("output/") for path in run.files}
+        answer = self._judge.check(role, files={names[p]: f.data for p, f in run.files.items() if not p.endswith("/")})
+        if "reason" not in answer:
+            return answer, None, seconds + answer["cpu"]
+        # A check that hangs may not be computing.
+        seconds += answer["wall" if "trace" in answer else "cpu"]
+        notes, trace = (tuple(map(wording.clip, answer.get(key, ()))) for key in ("notes", "trace"))
+        if answer.get("role", role) != role:
+            return {}, Fault("generator", Verdict.WRONG_ANSWER, answer["reason"], (), trace), seconds
+        if is_late:
+            return {}, self._breached(role, run, limits), seconds
+        verdict = Verdict.RUNTIME_ERROR if run.status else Verdict.WRONG_ANSWER
+        reason = f"{answer['reason']} {crash}" if run.status else answer["reason"]
+        return {}, Fault(role, verdict, reason, (notes + _log(run)) * ring.keeps_logs, trace), seconds
+
+    def _breached(self, role: Role, run: Run, limits: Limits) -> Fault:
+        assert run.breach
+        return Fault(role, run.breach.verdict, run.breach.explain(limits), _log(run))
+
+    def _classic(self, program: Program, files: Files) -> Command:
+        given = {".stdin": Content(files["stdin"]), ".stdout": Content(b"")}
+        return Command(program.argv, given, "/.stdin", "/.stdout", (".stdout",), root=program.root)
+
+    def _modern(self, program: Program, files: Files, role: Role, limits: Limits) -> Command:
+        cpus = round(limits.time / limits.wall)
+        info = json.dumps({"max_size": self._job.size, "timeout": limits.wall, "space": limits.memory, "cpus": cpus})
+        inputs = files | self._history[role] | {"info.json": info.encode()}
+        given = {f"input/{path}": Content(data) for path, data in inputs.items()} | {"output/": Content(b"")}
+        # Under Docker these two are mounts, which hide whatever the image has there.
+        root = program.without("input", "output").root
+        may_be_late = not self._job.ring.strict_timeouts
+        return Command(program.argv, given, collect=("output",), may_be_late=may_be_late, root=root)
+
+    def remember(self, shown: History, number: int, fought: Fought) -> None:
+        found: Files = self._judge.check("history")["files"]
+        found |= {f"{role}/score.txt": str(fought.score).encode() for role in ROLES}
+        for role, history in self._history.items():
+            parts = tuple(
+                f"{role}/{key.removesuffix('s')}" for key in History.model_fields if role in getattr(shown, key)
+            )
+            folder = f"battle_data/{number}/"
+            history[folder] = b""
+            history |= {folder + path.partition("/")[2]: data for path, data in found.items() if path.startswith(parts)}
+
+
+def _log(run: Run) -> tuple[str, ...]:
+    return tuple(wording.ends(run.log.decode(errors="replace")))

@@ -1,0 +1,234 @@
+"""The battle kind: a push tries both programs, and a round pairs the teams."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import permutations
+
+from pipeline import bundled
+from pipeline.kinds.battle import configs, layout, trials
+from pipeline.kinds.battle.battles import RUNS_IN_A_BANK, Field, Programs
+from pipeline.kinds.battle.fights import Corner, Fights, Ring
+from pipeline.kinds.battle.layout import Layout
+from pipeline.kinds.battle.pairing import allowance
+from pipeline.kinds.battle.programs import Image, unpacked
+from pipeline.kinds.battle.refereeing import Survey
+from pipeline.kinds.battle.rules import Rules
+from pipeline.kinds.battle.settings import BattleSettings
+from pipeline.kinds.battle.tournament import Meeting, Tournament, shares
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.programs import Unbuildable
+from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, Heat, HeatResult, build_error, judge_error
+from pipeline.model import wording
+from pipeline.model.battles import ROLES, Campaign, Entrant, Fight, Fought, Role
+from pipeline.model.documents import decode, encode
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.files import File, Tree
+from pipeline.model.outcomes import Grade, Outcome, Verdict
+
+# In a contest a build may take as long as the budget, or this long, so that one late push cannot hold up a round.
+_SHORTEST_BUILD = 60.0
+# `dome check` fights this far above the smallest size.
+_CHECKED = (0, 1, 5, 14)
+_FINEST = 10**6
+
+
+class Battle:
+    def __init__(self, found: Layout) -> None:
+        self._layout, self._task, self._settings = found, found.task, found.settings
+
+    def starter(self) -> Tree:
+        return self._layout.public
+
+    def entry(self, folder: Tree) -> Tree:
+        return folder.where(lambda path: path.startswith(("generator/", "solver/")))
+
+    def teams(self) -> Mapping[str, tuple[str, str]]:
+        return self._layout.teams
+
+    def configured(self, name: str, content: bytes) -> "Battle":
+        limits = self._settings.limits.model_copy(update=configs.read_ini(content, name))
+        return Battle(replace(self._layout, settings=self._settings.model_copy(update={"limits": limits})))
+
+    async def _build(self, files: Tree, run: Runner, in_contest: bool = True) -> Programs:
+        """Of a folder with generator/ and solver/. Raises Unbuildable with the faults of both."""
+        limits = self._settings.limits.for_builds()
+        if in_contest:
+            seconds = min(limits.time, max(self._settings.budget, _SHORTEST_BUILD))
+            limits = replace(limits, time=seconds, wall=seconds)
+        images: dict[Role, Image] = {}
+
+        async def build(role: Role) -> Sequence[str]:
+            try:
+                images[role] = await Image.of(files.under(role), self._settings, limits)
+                notes = (await run(images[role])).notes
+            except Unbuildable as error:
+                notes = error.args
+            return (
+                [f"{role}{'/' if notes[0].startswith('Dockerfile') else ': '}{notes[0]}", *notes[1:]] if notes else ()
+            )
+
+        if faults := [line for lines in await asyncio.gather(*map(build, ROLES)) for line in lines]:
+            raise Unbuildable(*faults)
+        return {role: images[role] for role in ROLES}
+
+    async def _rules(self, run: Runner) -> Rules:
+        facts = await run(Survey(self._task))
+        rules = Rules(self._settings, self._task.is_classic, facts.min_size)
+        if objection := rules.objection(facts.is_approximable):
+            raise BadInput(objection)
+        return rules
+
+    def _ring(self, keeps_logs: bool, longest: float = float("inf")) -> Ring:
+        settings = self._settings
+        history = settings.history if settings.battle_type == "improving" else None
+        seconds = min(settings.limits.verifier_time, longest)
+        return Ring(self._task, seconds, settings.strict_timeouts, keeps_logs, history)
+
+    async def _fight(self, run: Runner, size: int, generator: Image, solver: Image) -> Fought:
+        limits = self._settings.limits
+        corners = Corner(generator, limits.for_role("generator")), Corner(solver, limits.for_role("solver"))
+        return (await run(Fights(self._ring(True), *corners, size, ()))).fights[0]
+
+    async def _house(self, run: Runner) -> Programs | None:
+        """A package comes without programs."""
+        if not (files := self.entry(self._layout.files)):
+            return None
+        try:
+            return await self._build(files, run)
+        except Unbuildable as error:
+            raise JudgeError("\n  ".join(["The task's own programs do not build.", *error.args])) from None
+
+    async def _try(self, entry: Tree, run: Runner) -> list[trials.Trial]:
+        own = await self._build(entry, run)
+        facts, house = await asyncio.gather(run(Survey(self._task)), self._house(run))
+        return await trials.hold(own, house, partial(self._fight, run, facts.min_size))
+
+    async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:
+        try:
+            return trials.outcome(await self._try(entry, run))
+        except Unbuildable as error:
+            return build_error(error.args)
+
+    async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
+        points = self._settings.points
+        try:
+            tried = await self._try(self.entry(source), run)
+        except Unbuildable as error:
+            return Grade(Verdict.BUILD_ERROR, Fraction(0), points, (), error.args)
+        outcome = trials.outcome(tried)
+        return Grade(outcome.verdict, points * outcome.fraction, points, tuple(each.case() for each in tried))
+
+    async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
+        programs: dict[str, Programs] = {}
+        outcomes: dict[str, Outcome] = {}
+
+        async def enter(team: str) -> None:
+            try:
+                programs[team] = await self._build(heat.entries[team], run)
+            except Unbuildable:
+                outcomes[team] = Outcome(Verdict.BUILD_ERROR)
+            except JudgeError as error:
+                outcomes[team] = judge_error(error)
+
+        await asyncio.gather(*map(enter, heat.entries))
+        facts = await run(Survey(self._task))
+        rules = Rules(self._settings, self._task.is_classic, facts.min_size)
+        allowed = allowance(self._settings.budget, len(heat.entries))
+        ground = Field(rules, self._ring(False, allowed.bank), programs, run, allowed.bank)
+        own = self._settings.model_dump(exclude={*ChallengeSettings.model_fields, "bases", "budget"} - {"limits"})
+        tournament = Tournament(ground, repr((facts.nonce, allowed.bank, own)))
+        await tournament.hold(decode(list[Meeting], heat.state or []), allowed.new_pairs, heat.seed)
+        clock = f"{allowed.bank:g} s a battle and {allowed.bank / RUNS_IN_A_BANK:g} s a run at most"
+        fractions = {}
+        for team, each in sorted(shares(rules, tournament.results()).items()):
+            fraction = fractions[team] = Fraction(round(sum(each, Fraction(0)) / len(each) * _FINEST), _FINEST)
+            summary = f"against {wording.count(len(each), 'rival')}, with {clock}"
+            outcomes[team] = Outcome(Verdict.ACCEPTED if fraction == 1 else Verdict.PARTIAL, fraction, summary)
+        failures = tournament.failures
+        outcomes |= {team: judge_error(failures[0]) for team in programs if team not in outcomes}
+        failure = f"{wording.count(len(failures), 'battle')} did not count. {failures[0]}" if failures else ""
+        state = list(map(encode, tournament.meetings))
+        return HeatResult(outcomes, state, await tournament.exhibits(fractions), failure)
+
+    async def battle(self, entrants: Sequence[Entrant], run: Runner, tell: Callable[[Fight], None]) -> Campaign:
+        rules = await self._rules(run)
+        built: dict[str, Programs] = {}
+        unbuilt: dict[str, Sequence[str]] = {}
+
+        async def enter(team: Entrant) -> None:
+            files = unpacked(team.generator).at("generator") | unpacked(team.solver).at("solver")
+            try:
+                built[team.name] = await self._build(files, run, in_contest=False)
+            except Unbuildable as error:
+                unbuilt[team.name] = error.args
+
+        await asyncio.gather(*map(enter, entrants))
+        names = [team.name for team in entrants if team.name in built]
+        pairs = list(permutations(names, 2)) or [(name, name) for name in names]
+        ground = Field(rules, self._ring(True), built, run, tell=tell)
+        played = dict(zip(pairs, await asyncio.gather(*(ground.battle(*pair) for pair in pairs)), strict=True))
+        won = shares(rules, {pair: each.results for pair, each in played.items()})
+        return Campaign(
+            {team.name: rules.points(won[team.name]) if team.name in won else Fraction(0) for team in entrants},
+            {pair: list(map(rules.words, each.results)) for pair, each in played.items()},
+            [fight for each in played.values() for fight in each.fights],
+            unbuilt,
+            {name: {role: str(image.base) for role, image in built[name].items()} for name in names},
+        )
+
+    async def check(self, run: Runner, thorough: bool) -> Findings:
+        try:
+            rules = await self._rules(run)
+        except (JudgeError, BadInput) as error:
+            return Findings((), (str(error),))
+        files, sizes = self._layout.files, [rules.min_size + step for step in (_CHECKED if thorough else _CHECKED[:1])]
+        folders = {"The task's own": (self.entry(files), sizes)}
+        folders["The starter's"] = self.entry(files.under("starter")), sizes[:thorough]
+        attempts = [self._prove(name, *each, run) for name, each in folders.items() if all(each)]
+        found = [(True, f"The task loads, and its smallest size is {rules.min_size}.")]
+        found += await asyncio.gather(*attempts, *(self._prove_base(name, run) for name in self._settings.bases))
+        limits = [(role, self._settings.limits.for_role(role)) for role in ROLES]
+        brief = ", ".join(f"{own.wall:g} s and {wording.size(own.memory)} for a {role}" for role, own in limits)
+        brief += f". A round may allow less time, and says how much. Bases: {', '.join(self._settings.bases)}."
+        return Findings(tuple(text for ok, text in found if ok), tuple(text for ok, text in found if not ok), brief)
+
+    async def _prove(self, whose: str, files: Tree, sizes: Sequence[int], run: Runner) -> tuple[bool, str]:
+        try:
+            own = await self._build(files, run)
+            fights = await asyncio.gather(*(self._fight(run, size, own["generator"], own["solver"]) for size in sizes))
+        except (Unbuildable, JudgeError) as error:
+            return False, "\n  ".join([f"{whose} programs cannot fight.", *error.args])
+        for each in fights:
+            if each.fault:
+                lines = *trials.explain(each.fault, each.size), *each.fault.trace
+                return False, "\n  ".join([f"{whose} programs do not pass its checks.", *lines])
+        return True, f"{whose} programs score {', '.join(f'{f.score:g} at size {f.size}' for f in fights)}."
+
+    async def _prove_base(self, name: str, run: Runner) -> tuple[bool, str]:
+        """This also fetches its toolchain, before any push waits for that."""
+        files = Tree({"Dockerfile": File.of(f"FROM {name}\nCMD true".encode())})
+        try:
+            image = await Image.of(files, self._settings, self._settings.limits.for_builds())
+            if not (built := await run(image)).ok:
+                raise Unbuildable(*built.notes)
+        except (Unbuildable, JudgeError) as error:
+            return False, "\n  ".join([f"The base {name} cannot be used.", *error.args])
+        return True, f"The base {image.base} starts."
+
+
+def _open(files: Tree, settings: BattleSettings, _: object) -> Battle:
+    return Battle(layout.read(files, settings))
+
+
+FORMAT = Format(
+    looks="a problem.py with a verifier.py, an algobattle.toml or a .algo package",
+    recognises=layout.recognises,
+    settings=BattleSettings,
+    manifests=lambda files: {},
+    open=_open,
+    scaffold=bundled.CHALLENGES / "ballast",
+    has_rivals=True,
+)

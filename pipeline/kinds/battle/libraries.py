@@ -1,0 +1,55 @@
+"""The Python packages that a task's code may import."""
+
+import hashlib
+import site
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, JudgeError
+
+_LIBRARY = "algobattle-base"
+_installing = threading.Lock()
+
+
+def version() -> str:
+    try:
+        return metadata.version(_LIBRARY)
+    except metadata.PackageNotFoundError:
+        raise BadInput(
+            "An Algobattle 4.x task needs the extra gitdome[battle]. Install it with: "
+            f"{sys.executable} -m pip install '{_LIBRARY}>=4.3.4,<5'"
+        ) from None
+
+
+@cache
+def folders(dependencies: tuple[str, ...]) -> tuple[Path, ...]:
+    """Ours first, so that a dependency cannot replace the pydantic that the library runs on."""
+    own = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    with _installing:
+        return (*filter(Path.is_dir, map(Path, own)), *([_installed(dependencies)] if dependencies else []))
+
+
+def _installed(dependencies: tuple[str, ...]) -> Path:
+    """Fetched once into the user's cache. Only wheels, since anything else would run code outside the sandbox."""
+    name = hashlib.sha256(repr((sys.implementation.cache_tag, dependencies)).encode()).hexdigest()[:16]
+    target = conda.cache_folder() / "libraries" / name
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            line = [sys.executable, "-Pm", "pip", "install", "--quiet", "--only-binary=:all:", "--target", "new"]
+            done = subprocess.run([*line, *dependencies], capture_output=True, cwd=scratch, umask=0o022)
+            if done.returncode:
+                said = wording.ends(done.stderr.decode(errors="replace"), 2)
+                raise JudgeError("\n  ".join([f"pip could not fetch the task's {', '.join(dependencies)}.", *said]))
+            # Another process may have been quicker.
+            with suppress(OSError):
+                Path(scratch, "new").rename(target)
+    return target

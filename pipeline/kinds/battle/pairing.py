@@ -1,0 +1,55 @@
+"""Who meets whom in a contest's round, and for how long. Pure."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from pipeline.kinds.battle.battles import RUNS_IN_A_BANK
+
+Pair = tuple[str, str]
+# In seconds. Fewer pairs meet in a round before a bank falls below the first, and it never falls below the second.
+_FAIR_BANK, _LEAST_BANK = 10.0, 4.0
+# A pair has four programs, and the last run of each may overdraw its bank.
+_BANKS_IN_A_PAIR = 4 * (1 + 1 / RUNS_IN_A_BANK)
+# The pairs go from each round's state to the next. Beyond so many, only a team without a rival gets one.
+MOST_PAIRS = 1000
+
+
+@dataclass(frozen=True)
+class Allowance:
+    new_pairs: int
+    bank: float
+
+
+def allowance(budget: float, teams: int) -> Allowance:
+    """It depends on no entry, so that the result of a pair holds until one of the two pushes."""
+    affordable = int(budget / (_BANKS_IN_A_PAIR * _FAIR_BANK))
+    pairs = max(min(teams * (teams - 1) // 2, affordable), -(-teams // 2), 1)
+    return Allowance(pairs, max(round(budget / (_BANKS_IN_A_PAIR * pairs), 1), _LEAST_BANK))
+
+
+def new_pairs(teams: Collection[str], known: Iterable[Pair], most: int, seed: str) -> list[Pair]:
+    """The teams with the fewest rivals come first, and a lot decides among them. Each team gets at least one."""
+    met = set(known)
+    rivals = Counter(team for pair in met for team in pair)
+    lots = {team: hashlib.sha256(f"{seed}/{team}".encode()).digest() for team in teams}
+    most = min(most, MOST_PAIRS - len(met))
+    found: list[Pair] = []
+    while True:
+        before = len(found)
+        order = sorted(teams, key=lambda team: (rivals[team], lots[team]))
+        free = dict.fromkeys(order)
+        for team in order:
+            if team not in free or (rivals[team] and len(found) >= most):
+                continue
+            del free[team]
+            choice = free or (() if rivals[team] else order)
+            pairs = ((min(team, other), max(team, other)) for other in choice if other != team)
+            if pair := next((pair for pair in pairs if pair not in met), None):
+                found.append(pair)
+                met.add(pair)
+                rivals.update(pair)
+                free.pop(pair[pair[0] == team], None)
+        if len(found) == before:
+            return found

@@ -1,0 +1,199 @@
+"""The job that builds a Dockerfile, and the program that it leaves: a layer on a base, with a command."""
+
+import asyncio
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pipeline import conda
+from pipeline.kinds.archives import read_zip
+from pipeline.kinds.battle import dockerfile
+from pipeline.kinds.battle.dockerfile import Stage
+from pipeline.kinds.battle.settings import BattleSettings, short_name
+from pipeline.kinds.builds import Built
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.kinds.programs import Unbuildable
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.files import File, Tree
+from pipeline.model.limits import Limits
+from pipeline.sandbox import bubblewrap, images, toolchains
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, Content, Contents, Root, contents
+from pipeline.sandbox.toolchains import Toolchain
+
+# No path in a layer begins with a slash.
+_ABOUT = "/about"
+_MOST_COPIED = 20_000
+# There is no network, so a package manager should give up at once, and make do with what the base has.
+# To pip, this 0 means "no isolation".
+_OFFLINE = {"npm_config_offline": "true", "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+_OFFLINE |= {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off"}
+# The host's Python is read-only, so pip installs beside it.
+_PIP_HOME = {"PYTHONUSERBASE": "/opt/python", "PIP_USER": "1", "PIP_BREAK_SYSTEM_PACKAGES": "1"}
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """What a FROM resolves to: an image's digest, or else the host's programs and some packages."""
+
+    name: str
+    image: str
+    toolchain: Toolchain
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.image or ', '.join(self.toolchain.pinned) or 'our own programs'})"
+
+    def open(self, workshop: Workshop, limits: Limits, owner: str = "") -> AbstractContextManager[Sandbox]:
+        mounts = (images.root(self.image),) if self.image else ()
+        return workshop.sandboxes.open(limits, self.toolchain.pinned, owner, mounts)
+
+    def beginning(self) -> tuple[Stage, dict[str, str]]:
+        """And the first layer's links."""
+        if self.image:
+            own = images.defaults(self.image)
+            environment = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root"}
+            environment |= dict(entry.partition("=")[::2] for entry in own.get("Env") or ())
+            commands = tuple(own.get("Entrypoint") or ()), tuple(own.get("Cmd") or ())
+            return Stage(environment, own.get("WorkingDir") or "/", *commands), {}
+        environment = bubblewrap.environment(self.toolchain.pinned) | _PIP_HOME
+        # Many hosts have only a python3.
+        python = shutil.which("python3", path="/usr/bin") or str(toolchains.PYTHON)
+        environment["PATH"] = f"/opt/python/bin:{environment['PATH']}"
+        return Stage(environment), {"usr/local/bin/python": str(Path(python).resolve())}
+
+
+@dataclass(frozen=True)
+class Program:
+    argv: tuple[str, ...]
+    root: Root
+
+    def without(self, *folders: str) -> "Program":
+        def is_kept(path: str) -> bool:
+            return path.partition("/")[0] not in folders
+
+        layer = {path: file for path, file in self.root.layer.items() if is_kept(path)}
+        links = {path: target for path, target in self.root.links.items() if is_kept(path)}
+        return replace(self, root=replace(self.root, layer=layer, links=links))
+
+
+@dataclass(frozen=True)
+class Image(Job[Built]):
+    result = Built
+    semantics = 1
+    is_kept_at_home = True
+
+    files: Tree
+    base: StandIn
+    limits: Limits
+
+    @staticmethod
+    async def of(files: Tree, settings: BattleSettings, limits: Limits) -> "Image":
+        """Raises Unbuildable for what shows without a build."""
+        first = dockerfile.parse(files)[0]
+        with first.blamed():
+            if not (base := settings.bases.get(name := short_name(first.text))):
+                allowed = wording.some(sorted(settings.bases), 30) or "none"
+                raise Unbuildable(f"{wording.clip(first.text, 80)} is not a base here. The bases are: {allowed}.")
+        if base.image:
+            return Image(files, StandIn(name, base.image, Toolchain((), "")), limits)
+        pinned = base.toolchain or settings.toolchain
+        if pinned and not conda.is_fetched(pinned):
+            await asyncio.to_thread(_fetch, pinned)
+        return Image(files, StandIn(name, "", toolchains.toolchain(pinned)), limits)
+
+    def execute(self, workshop: Workshop) -> Built:
+        try:
+            workshop.builds.put(self.key, _Builder(self, workshop).build())
+        except Unbuildable as error:
+            return Built(False, error.args)
+        return Built(True)
+
+    def program(self, workshop: Workshop) -> Program | None:
+        """If the cache has let it go, it is built again, which may fail."""
+        stored = workshop.builds.get(self.key)
+        if stored is None and self.execute(workshop).ok:
+            stored = workshop.builds.get(self.key)
+        if stored is None:
+            return None
+        layer = dict(stored)
+        argv, links, environment, folder = json.loads(layer.pop(_ABOUT).data)
+        return Program(tuple(argv), self.root(layer, links, environment, folder))
+
+    def root(self, layer: Contents, links: Mapping[str, str], environment: Mapping[str, str], folder: str) -> Root:
+        return Root(bubblewrap.mount_point(0) if self.base.image else "", layer, links, environment, folder)
+
+
+class _Builder:
+    """Each RUN is a run of its own, on the layer that the last one left. Copies wait for the next run."""
+
+    def __init__(self, image: Image, workshop: Workshop) -> None:
+        self._image, self._workshop = image, workshop
+        self._stage, links = image.base.beginning()
+        self._links: Mapping[str, str] = links
+        self._layer: Contents = {f"{Path(path).parent}/": Content(b"") for path in links}
+        self._copies: dict[str, File] = {}
+        self._folders: Contents = {}
+        self._seconds_left = image.limits.time
+
+    def build(self) -> Contents:
+        for each in dockerfile.parse(self._image.files):
+            with each.blamed():
+                self._stage = self._stage.after(each)
+                if each.name == "WORKDIR" and self._stage.folder != "/":
+                    self._folders = {**self._folders, f"{self._stage.folder[1:]}/": Content(b"")}
+                elif each.name == "COPY":
+                    self._copy(each)
+                elif each.name == "RUN":
+                    self._run(each.argv())
+        stage = self._stage
+        if not (argv := stage.entrypoint + stage.command):
+            raise Unbuildable('Dockerfile has no CMD or ENTRYPOINT. Add one, such as: CMD ["python", "main.py"]')
+        self._run(())
+        about = json.dumps([argv, self._links, stage.environment, stage.folder])
+        return {**self._layer, _ABOUT: Content(about.encode())}
+
+    def _copy(self, each: dockerfile.Instruction) -> None:
+        most = self._image.limits.output
+        room = most - sum(file.size for file in self._copies.values())
+        for path, file in self._stage.copies(each, self._image.files):
+            room += self._copies.pop(path).size if path in self._copies else 0
+            self._copies[path] = file
+            if (room := room - file.size) < 0 or len(self._copies) > _MOST_COPIED:
+                raise Unbuildable(f"A program may hold {wording.size(most)}, in {_MOST_COPIED} files. Copy less.")
+
+    def _run(self, argv: tuple[str, ...]) -> None:
+        image, stage = self._image, self._stage
+        left = max(self._seconds_left, 0.1)
+        root = image.root(self._layer, self._links, _OFFLINE | stage.environment, stage.folder)
+        # In the order of the Dockerfile, in which a later copy replaces an earlier one.
+        files = {**self._folders, **contents(self._copies)}
+        with image.base.open(self._workshop, replace(image.limits, time=left, wall=left)) as sandbox:
+            sandbox.start(Command(argv, files, root=replace(root, is_kept=True), log_size=1 << 18))
+            done = sandbox.finish()
+        if done.breach:
+            raise Unbuildable(f"The build was stopped. {done.breach.explain(image.limits)}")
+        if done.status:
+            what = f"RUN ended with status {done.status}. It has no network." if argv else "A COPY or WORKDIR failed."
+            raise Unbuildable(what, *(f"  {line}" for line in wording.ends(done.log.decode(errors="replace"))))
+        self._layer, self._links, self._copies, self._folders = done.files, done.links, {}, {}
+        self._seconds_left -= done.seconds
+
+
+def _fetch(pinned: conda.Packages) -> None:
+    if conda.cache_folder().is_relative_to("/tmp"):
+        raise JudgeError("A base's toolchain cannot lie in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
+    try:
+        conda.fetch(pinned)
+    except BadInput as error:
+        raise JudgeError(str(error)) from None
+
+
+def unpacked(files: Tree) -> Tree:
+    """A program that is given as one zip, as `algobattle package programs` makes it."""
+    if len(files) == 1 and (name := min(files)).endswith((".prog", ".zip")):
+        return read_zip(files[name], name)
+    return files

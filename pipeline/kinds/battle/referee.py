@@ -1,0 +1,115 @@
+"""The program that runs in a task's sandbox, for one fight after another. It takes orders on descriptor 3."""
+
+import json
+import logging
+import signal
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from pipeline.kinds.battle import wire
+from pipeline.kinds.battle.checks import Checks, Rejected
+
+_MOST_NOTES = 8
+Message = dict[str, Any]
+
+
+def patience(limit: float) -> float:
+    """The seconds by the clock for a check with so many of CPU time. They leave room for a busy host."""
+    return 4 * limit + 3
+
+
+class Overdue(BaseException):
+    """No `except Exception` in the task's code catches it."""
+
+
+def _interrupt(*_: object) -> None:
+    raise Overdue
+
+
+class Referee(logging.Handler):
+    def __init__(self, checks: Checks) -> None:
+        super().__init__(logging.WARNING)
+        self._checks = checks
+        self._notes: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """A classic verifier gives its reasons to the log."""
+        if len(self._notes) < _MOST_NOTES and (note := record.getMessage()[:300]) not in self._notes:
+            self._notes.append(note)
+
+    def answer(self, order: Message) -> Message:
+        checks, limit, began = self._checks, order["limit"], time.monotonic()
+        match order["do"]:
+            case "describe":
+                return {"name": str(checks.name), "min_size": checks.min_size, "approximable": checks.is_approximable}
+            case "begin":
+                checks.begin(order["size"])
+                found = self._attempt(limit, lambda: {r: checks.memory(r, mb) for r, mb in order["memory"].items()})
+            case "generator":
+                found = self._attempt(limit, lambda: {"files": checks.take_instance(order["files"])})
+            case "solver":
+                found = self._attempt(limit, lambda: checks.take_solution(order["files"])) or self._rate(limit)
+            case _:
+                found = self._attempt(limit, lambda: {"files": checks.history()})
+        return found | {"wall": time.monotonic() - began}
+
+    def _rate(self, limit: float) -> Message:
+        checks = self._checks
+        found = self._attempt(limit, lambda: {"score": checks.rate(checks.solution)})
+        # A certificate that cannot be rated against itself would make every solver fail.
+        if "reason" in found and checks.certificate is not None:
+            own = self._attempt(limit, lambda: {"score": checks.rate(checks.certificate)})
+            return own | {"role": "generator"} if "reason" in own else found
+        return found
+
+    def _attempt(self, limit: float, work: Callable[[], Message | None]) -> Message:
+        self._notes = []
+        try:
+            try:
+                signal.setitimer(signal.ITIMER_PROF, limit)
+                signal.setitimer(signal.ITIMER_REAL, patience(limit))
+                return work() or {}
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+        except Rejected as error:
+            return {"reason": error.args[0], "notes": [*(note[:300] for note in error.args[1:]), *self._notes]}
+        except BaseException as error:
+            what = f"take over {limit:g} s" if isinstance(error, Overdue) else f"raise {type(error).__name__}"
+            return {"reason": f"Its output made {self._checks.step} {what}.", "trace": _trace(error)}
+
+
+def _trace(error: BaseException) -> list[str]:
+    """Without our own frames."""
+    parts = traceback.format_exception(error.__cause__ or error)
+    own = (part for part in parts[1:] if not part.startswith("  File ") or '"/tmp/work/task/' in part)
+    return [line[:300] for line in "".join(own).replace("/tmp/work/task/", "").splitlines()[-12:]]
+
+
+def _load(task: Message) -> Checks:
+    sys.path += task["libraries"]
+    if task["location"]:
+        from pipeline.kinds.battle.modern import Modern
+
+        return Modern(task["name"], f"/tmp/work/task/{task['location']}")
+    from pipeline.kinds.battle.classic import Classic
+
+    return Classic("/tmp/work/task")
+
+
+def main() -> None:
+    try:
+        referee = Referee(_load(json.loads(sys.argv[1])))
+    except Exception as error:
+        sys.exit("\n".join(_trace(error)))
+    logging.getLogger().addHandler(referee)
+    signal.signal(signal.SIGPROF, _interrupt)
+    signal.signal(signal.SIGALRM, _interrupt)
+    line = socket.socket(fileno=3).makefile("rwb")
+    while True:
+        order, used = wire.receive(line), time.process_time()
+        wire.send(line, referee.answer(order) | {"cpu": time.process_time() - used})

@@ -1,0 +1,98 @@
+"""The referee, seen from a job. Loading a task is slow, so one referee stays in its sandbox for many jobs."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.kinds.battle import libraries, wire
+from pipeline.kinds.battle.layout import Task
+from pipeline.kinds.battle.referee import patience
+from pipeline.kinds.jobs import Job, Workshop
+from pipeline.model import wording
+from pipeline.model.errors import JudgeError
+from pipeline.model.limits import Limits
+from pipeline.model.settings import MIB
+from pipeline.sandbox import bubblewrap, toolchains
+from pipeline.sandbox.box import importable
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Command, contents
+
+_MODULES = [f"pipeline.kinds.battle.{name}" for name in ("wire", "checks", "classic", "modern", "referee")]
+_START = "import sys; sys.path.append('/tmp/work'); from pipeline.kinds.battle.referee import main; main()"
+# The referee keeps the clock for each check, so the times here are a backstop.
+_LIMITS = Limits(30 * 86400.0, 30 * 86400.0, 2048 * MIB, MIB, 512 * MIB, 64)
+_LOADING_SECONDS = 60
+
+
+class Referee:
+    def __init__(self, sandbox: Sandbox, task: Task, seconds: float) -> None:
+        self._sandbox, self._task, self._seconds = sandbox, task, seconds
+
+    def _command(self) -> Command:
+        task = self._task
+        mounted = list(map(bubblewrap.mount_point, range(len(libraries.folders(task.dependencies)))))
+        about = json.dumps({"name": task.name, "location": task.location, "libraries": mounted})
+        files = contents(task.code.at("task")) | importable(*_MODULES)
+        return Command((str(toolchains.PYTHON), "-SBP", "-c", _START, about), files)
+
+    def check(self, do: str, **order: Any) -> dict[str, Any]:
+        """If the answer has a "reason", the output that was checked has failed."""
+        # It may rate twice, after the check itself.
+        seconds = 3 * patience(self._seconds) if order.get("files") else _LOADING_SECONDS
+        line = self._sandbox.attend(self._command)
+        line.settimeout(seconds)
+        began = time.monotonic()
+        try:
+            with line.makefile("rwb") as stream:
+                wire.send(stream, {"do": do, "limit": self._seconds} | order)
+                return wire.receive(stream)
+        except (OSError, EOFError) as error:
+            run = self._sandbox.dismiss()
+            trace = wording.ends(run.log.decode(errors="replace"))
+            trace += [run.breach.explain(_LIMITS)] if run.breach else []
+            trace += [f"It was still at work after {seconds:g} s."] * isinstance(error, TimeoutError)
+            reason = "Its output made the task's checks hang, crash or run out of memory."
+            return {"reason": reason, "trace": trace, "wall": time.monotonic() - began, "files": {}}
+
+    def ask(self, do: str, **order: Any) -> dict[str, Any]:
+        """For what no team has a part in."""
+        if "reason" in (answer := self.check(do, **order)):
+            raise JudgeError("\n  ".join(["The task's code failed.", *map(wording.clip, answer["trace"])]))
+        return answer
+
+
+@contextmanager
+def referee(workshop: Workshop, task: Task, seconds: float) -> Iterator[Referee]:
+    """`seconds` is the limit of each check."""
+    with workshop.sandboxes.open(_LIMITS, owner=repr(task), mounts=libraries.folders(task.dependencies)) as sandbox:
+        yield Referee(sandbox, task, seconds)
+
+
+@dataclass(frozen=True)
+class Facts:
+    name: str
+    min_size: int
+    is_approximable: bool
+    # Differs each time that the job is really run. So what is derived from stored results can tell a rejudge.
+    nonce: str
+
+
+@dataclass(frozen=True)
+class Survey(Job[Facts]):
+    """Loads the task."""
+
+    result = Facts
+    semantics = 1
+
+    task: Task
+
+    def execute(self, workshop: Workshop) -> Facts:
+        with referee(workshop, self.task, _LOADING_SECONDS) as loaded:
+            found = loaded.ask("describe")
+        if type(found["min_size"]) is not int or found["min_size"] < 0:
+            raise JudgeError(f"The task's smallest size is {wording.clip(repr(found['min_size']))}. Make it a number.")
+        return Facts(found["name"], max(found["min_size"], 1), bool(found["approximable"]), secrets.token_hex(8))

@@ -1,0 +1,98 @@
+"""Which sizes a battle is fought at, what the solver reaches, and how that splits the points. Pure."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+
+from pipeline.kinds.battle.settings import BattleSettings
+from pipeline.model.battles import Fought
+
+# Yields each size, is sent how that fight went, and returns what the solver has reached.
+Schedule = Generator[int, Fought, float]
+
+
+@dataclass(frozen=True)
+class Rules:
+    settings: BattleSettings
+    is_classic: bool
+    min_size: int
+
+    @property
+    def is_by_size(self) -> bool:
+        return self.settings.battle_type == "iterated"
+
+    def is_won(self, fought: Fought) -> bool:
+        return fought.worth >= self.settings.needed
+
+    def objection(self, is_approximable: bool) -> str:
+        settings = self.settings
+        if settings.needed != 1 and not is_approximable:
+            return "This task is not approximable. Leave approx_ratio at 1."
+        name, size = (
+            ("iter_cap", settings.iter_cap) if self.is_by_size else ("approx_inst_size", settings.approx_inst_size)
+        )
+        return f"{name} is {size}, below the task's smallest size. Make it {self.min_size} or more." * (
+            size < self.min_size
+        )
+
+    def schedule(self) -> Schedule:
+        """For one round of a battle."""
+        if not self.is_by_size:
+            return self._averaged()
+        return self._classic_iterated() if self.is_classic else self._iterated()
+
+    def _classic_iterated(self) -> Schedule:
+        size, cap, power = self.min_size, self.settings.iter_cap, self.settings.iter_exponent
+        best = step = 0
+        while True:
+            if self.is_won((yield size)):
+                best = max(best, size)
+            elif step <= 1:
+                return best
+            else:
+                cap, size, step = size, size - step**power, 0
+            if size >= cap:
+                return best
+            step += 1
+            size, step = (size + step**power, step) if size + step**power < cap else (size + 1, 1)
+
+    def _iterated(self) -> Schedule:
+        """4.x steps up to the cap itself, starts again above the best size, and gives up on a failing generator."""
+        cap, best, forfeits = self.settings.iter_cap, 0, 0
+        while (size := max(self.min_size, best + 1)) <= cap:
+            for step in count(1):
+                fought = yield size
+                forfeits = (forfeits + 1) * fought.is_forfeit
+                if forfeits >= self.settings.max_generator_errors:
+                    return cap
+                if not self.is_won(fought):
+                    cap = size - 1
+                    break
+                if (best := size) == cap:
+                    break
+                size = min(size + step**self.settings.iter_exponent, cap)
+        return best
+
+    def _averaged(self) -> Schedule:
+        settings = self.settings
+        growth = Fraction(str(settings.weighting)) if settings.battle_type == "improving" else Fraction(1)
+        total = weights = Fraction(0)
+        for number in range(settings.approx_iterations):
+            total += growth**number * Fraction((yield settings.approx_inst_size).worth)
+            weights += growth**number
+        return float(total / weights)
+
+    def words(self, result: float) -> str:
+        return f"{round(result)}" if self.is_by_size else f"{result:.0%}"
+
+    def share(self, own: Sequence[float], rival: Sequence[float]) -> Fraction:
+        """Of a pair's points, by what their solvers reached in each round that both have played."""
+        rounds = [(Fraction(str(a)), Fraction(str(b))) for a, b in zip(own, rival, strict=False)]
+        if not self.is_classic:
+            rounds = [(sum((a for a, _ in rounds), Fraction(0)), sum((b for _, b in rounds), Fraction(0)))]
+        return sum((a / (a + b) if a + b else Fraction(1, 2) for a, b in rounds), Fraction(0)) / len(rounds)
+
+    def points(self, shares: Sequence[Fraction]) -> Fraction:
+        """A classic pair fights for all the points, while in 4.x a team can win them once in all."""
+        return self.settings.battle_points * sum(shares, Fraction(0)) / (1 if self.is_classic else len(shares))

@@ -1,0 +1,112 @@
+"""A battle's challenge.toml. The settings have the names of the classic engine's flags."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field
+
+from pipeline.kinds.bases import Base
+from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.model.battles import ROLES, Role
+from pipeline.model.limits import Limits, LimitSettings
+from pipeline.model.settings import MIB, Bytes, Count, Seconds, Settings
+
+BattleType = Annotated[Literal["iterated", "averaged", "improving"], BeforeValidator(lambda v: str(v).strip().lower())]
+Size = Annotated[int, Field(strict=True, ge=1, le=10**7)]
+Repeats = Annotated[Count, Field(le=1000)]
+Exponent = Annotated[Count, Field(le=10)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+_BY_ROLE = ("time", "memory", "cpus")
+_BASES = {"python:3": Base.model_construct()}
+
+
+def _no_wall(_: object) -> None:
+    raise ValueError("is not for battles, where `time` is by the clock already. Remove it")
+
+
+class BattleLimits(LimitSettings):
+    """For each run of a program."""
+
+    time: Seconds = 30.0
+    wall: Annotated[None, BeforeValidator(_no_wall)] = None
+    memory: Bytes = 2000 * MIB
+    output: Bytes = 64 * MIB
+    disk: Bytes = 256 * MIB
+    cpus: Count = 1
+    generator_time: Seconds | None = None
+    generator_memory: Bytes | None = None
+    generator_cpus: Count | None = None
+    solver_time: Seconds | None = None
+    solver_memory: Bytes | None = None
+    solver_cpus: Count | None = None
+    build_time: Seconds = 600.0
+    program_size: Bytes = 64 * MIB
+    # For the task's own code, on one program's output.
+    verifier_time: Seconds = 30.0
+
+    def for_role(self, role: Role, longest: float = float("inf")) -> Limits:
+        """`wall` is the timeout, and `time` is as much on each of its cores."""
+        time, memory, cpus = (getattr(self, f"{role}_{key}") or getattr(self, key) for key in _BY_ROLE)
+        time = min(time, longest)
+        return Limits(time * cpus, time, memory, self.output, self.disk, self.processes)
+
+    def for_builds(self) -> Limits:
+        limits = super().for_builds()
+        return replace(limits, output=min(limits.output, self.program_size))
+
+
+class History(Settings):
+    """Which programs see what of the earlier fights, in an improving battle."""
+
+    scores: tuple[Role, ...] = ROLES
+    instances: tuple[Role, ...] = ROLES
+    generator_solutions: tuple[Role, ...] = ("generator",)
+    solver_solutions: tuple[Role, ...] = ("solver",)
+
+
+class BattleSettings(ChallengeSettings):
+    """The defaults are a classic task's."""
+
+    limits: BattleLimits = Field(default_factory=BattleLimits)
+    bases: dict[str, Base] = Field(default_factory=dict)
+    battle_type: BattleType = "iterated"
+    rounds: Annotated[Count, Field(le=100)] = 5
+    iter_cap: Size = 50_000
+    iter_exponent: Exponent = 2
+    # Two ways to say how good a solution must be.
+    approx_ratio: Annotated[float, Field(ge=1, le=10**6)] | None = None
+    minimum_score: Share = 1.0
+    approx_inst_size: Size = 10
+    approx_iterations: Repeats = 25
+    battle_points: Annotated[int, Field(strict=True, ge=0, le=10**9)] = 100
+    # For 4.x tasks only.
+    max_generator_errors: Count = 5
+    strict_timeouts: bool = False
+    weighting: Weight = 1.1
+    history: History = Field(default_factory=History)
+    # The time that the new battles of a contest's round may take together, on one core.
+    budget: Seconds = 300.0
+
+    @property
+    def needed(self) -> float:
+        """The worth at which a fight is won."""
+        return 1 / self.approx_ratio if self.approx_ratio else self.minimum_score
+
+    def in_contest(self, bases: Mapping[str, Base], round_length: float) -> Self:
+        table = {short_name(name): base for each in (_BASES, self.bases, bases) for name, base in each.items()}
+        budget = self.budget if "budget" in self.model_fields_set else round_length
+        return self.model_copy(update={"bases": {n: b for n, b in table.items() if b.allowed}, "budget": budget})
+
+    def over(self, own: Mapping[str, Any]) -> Self:
+        """With the values from the task's own files, where none is set here."""
+        given = self.limits.model_fields_set
+        given = given | {f"{role}_{key}" for role in ROLES for key in _BY_ROLE if key in given}
+        limits = self.limits.model_copy(update={k: v for k, v in own.get("limits", {}).items() if k not in given})
+        rest = {key: value for key, value in own.items() if key not in self.model_fields_set}
+        return self.model_copy(update=rest | {"limits": limits})
+
+
+def short_name(image: str) -> str:
+    return image.removeprefix("docker.io/").removeprefix("library/").removesuffix(":latest")

@@ -1,0 +1,65 @@
+"""Tries a team's two programs at the smallest size, and says what came of it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pipeline.kinds.battle.battles import Programs
+from pipeline.kinds.battle.programs import Image
+from pipeline.model.battles import ROLES, Fault, Fought, Role
+from pipeline.model.outcomes import Audience, CaseResult, Detail, Outcome, Verdict, first_failure
+
+# A generator and a solver.
+Try = Callable[[Image, Image], Awaitable[Fought]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    role: Role
+    base: str
+    fought: Fought
+
+    @property
+    def fault(self) -> Fault | None:
+        """Its own, and never that of the program that it met."""
+        return fault if (fault := self.fought.fault) and fault.role == self.role else None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.fault:
+            return self.fault.verdict
+        return Verdict.PARTIAL if self.role == "solver" and self.fought.worth < 1 else Verdict.ACCEPTED
+
+    @property
+    def words(self) -> str:
+        if self.fault:
+            return f"{self.role} fails"
+        if self.role == "solver" and self.fought.is_forfeit:
+            return "solver not tried"
+        return f"solver scores {self.fought.worth:.0%}" if self.verdict is Verdict.PARTIAL else f"{self.role} ok"
+
+    def case(self) -> CaseResult:
+        notes = (*explain(self.fault, self.fought.size), *self.fault.trace) if self.fault else ()
+        return CaseResult(self.role, self.verdict, self.fought.seconds[ROLES.index(self.role)], notes)
+
+
+def explain(fault: Fault, size: int) -> tuple[str, ...]:
+    return f"The {fault.role} fails at size {size}. {fault.reason}", *(f"  {note}" for note in fault.notes)
+
+
+async def hold(own: Programs, house: Programs | None, fight: Try) -> list[Trial]:
+    """Each meets the task's other program. Where the task has none that works, it meets the team's own."""
+    other = house or own
+    fights = await asyncio.gather(fight(own["generator"], other["solver"]), fight(other["generator"], own["solver"]))
+    second = await fight(own["generator"], own["solver"]) if fights[1].is_forfeit else fights[1]
+    return [Trial(role, str(own[role].base), each) for role, each in zip(ROLES, (fights[0], second), strict=True)]
+
+
+def outcome(trials: Sequence[Trial]) -> Outcome:
+    verdict = first_failure(trial.verdict for trial in trials)
+    summary = f"at size {trials[0].fought.size}: {', '.join(trial.words for trial in trials)}"
+    faults = [(trial, trial.fault) for trial in trials if trial.fault]
+    lines = [line for t, fault in faults for line in (*explain(fault, t.fought.size), f"  It ran on {t.base}.")]
+    details = Detail(Audience.TEAM, tuple(lines)), Detail(Audience.JURY, tuple(t for _, f in faults for t in f.trace))
+    return Outcome(verdict, Fraction(sum(not trial.fault for trial in trials), 2), summary, details=details)

@@ -1,0 +1,71 @@
+"""Generators against solvers, once they have fought."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import Verdict
+
+Role = Literal["generator", "solver"]
+ROLES: tuple[Role, Role] = ("generator", "solver")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    generator: Tree
+    solver: Tree
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why one of a fight's programs failed."""
+
+    role: Role
+    verdict: Verdict
+    reason: str
+    # The program's stderr and the task's messages. They may quote the instance, which is its generator's secret.
+    notes: tuple[str, ...] = ()
+    # The task's traceback, for the jury.
+    trace: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fought:
+    size: int
+    # As the task's format has it: a ratio for a classic task, and otherwise from 0 to 1.
+    score: float
+    # The same for both: 1 is as good as the certificate, and 0 is a failure.
+    worth: float
+    # What the generator and the solver took, each with the checks of its output.
+    seconds: tuple[float, float]
+    fault: Fault | None = None
+
+    @property
+    def is_forfeit(self) -> bool:
+        return self.fault is not None and self.fault.role == "generator"
+
+
+@dataclass(frozen=True)
+class Fight:
+    # Teams.
+    generator: str
+    solver: str
+    # Of the battle, from 1.
+    round: int
+    fought: Fought
+    is_won: bool
+
+
+@dataclass(frozen=True)
+class Campaign:
+    points: Mapping[str, Fraction]
+    # By generator and solver: what the solver reached in each round, as text.
+    results: Mapping[tuple[str, str], Sequence[str]]
+    fights: Sequence[Fight]
+    # Why each team that is left out does not build.
+    unbuilt: Mapping[str, Sequence[str]]
+    # By team, and then by role: the base that stood in.
+    bases: Mapping[str, Mapping[Role, str]]

@@ -1,0 +1,41 @@
+"""Battles in a live contest."""
+
+from tests.support.battles import GENERATES, classic, program, up_to
+from tests.support.commands import git
+from tests.support.contests import make_contest
+from tests.support.servers import Server
+
+
+def entry(solver):
+    return program("words/generator", GENERATES) | program("words/solver", solver)
+
+
+def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
+    task = classic("points = 100\nrounds = 1") | program("starter/solver", "")
+    folder = make_contest(tmp_path / "contest", 'rules = "points"\n', ["A", "B", "C"], {"words": task})
+    with Server(folder) as server:
+        server.ask("start")
+        a, b, c = map(server.clone, "abc")
+        handed_out = git(a.folder / "words", "ls-files").split()
+        assert handed_out == ["README.md", "starter/solver/Dockerfile", "starter/solver/main.sh"]
+
+        assert "at size 4: generator ok, solver ok" in a.push(entry(up_to(20)))
+        assert "Its solution fails verify_solution_against_instance." in b.push(entry("echo s wrong"))
+        b.push(entry(up_to(5)))
+        assert "solver/Dockerfile, line 1: alpine is not a base" in c.push(
+            entry("") | {"words/solver/Dockerfile": "FROM alpine"}
+        )
+        server.ask("round")
+        assert [team["score"] for team in server.standings().values()] == [80, 20, 0]
+        assert "20 : 5" in (server.state / "site/challenge/words/index.html").read_text()
+
+        def stored():
+            with server.database() as db:
+                return db.results.count_documents({})
+
+        before = stored()
+        server.kill()
+        server.launch()
+        server.ask("round")
+        assert [team["score"] for team in server.standings().values()] == [80, 20, 0]
+        assert stored() == before

@@ -1,0 +1,50 @@
+"""Container images as OCI archives, made of this machine's own programs."""
+
+import gzip
+import hashlib
+import io
+import json
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+from tests.support.commands import run
+
+
+def _tar(files):
+    """A text makes a link."""
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for path, content in files.items():
+            member = tarfile.TarInfo(path)
+            member.mode = 0o755
+            if isinstance(content, str):
+                member.type, member.linkname = tarfile.SYMTYPE, content
+                archive.addfile(member)
+            else:
+                member.size = len(content)
+                archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def shell_layer(*programs):
+    found = {f"bin/{name}": shutil.which(name) for name in programs}
+    found |= {path[1:]: path for path in re.findall(r"(/\S+) \(0x", run("ldd", *found.values()))}
+    return {path: Path(source).read_bytes() for path, source in found.items()}
+
+
+def oci_archive(path, layers, config):
+    files = {"oci-layout": b'{"imageLayoutVersion": "1.0.0"}'}
+
+    def blob(kind, data):
+        files[f"blobs/sha256/{(digest := hashlib.sha256(data).hexdigest())}"] = data
+        return {"mediaType": f"application/vnd.oci.image.{kind}", "digest": f"sha256:{digest}", "size": len(data)}
+
+    tars = list(map(_tar, layers))
+    rootfs = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(each).hexdigest()}" for each in tars]}
+    about = {"architecture": "amd64", "os": "linux", "config": config, "rootfs": rootfs}
+    manifest = {"schemaVersion": 2, "config": blob("config.v1+json", json.dumps(about).encode())}
+    manifest["layers"] = [blob("layer.v1.tar+gzip", gzip.compress(each, 1)) for each in tars]
+    index = {"schemaVersion": 2, "manifests": [blob("manifest.v1+json", json.dumps(manifest).encode())]}
+    path.write_bytes(_tar(files | {"index.json": json.dumps(index).encode()}))
+    return path
