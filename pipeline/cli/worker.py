@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
+from pathlib import Path
 
 from pipeline import conda
 from pipeline.cli import host, terminal
@@ -23,13 +24,19 @@ _FILES = 4096 * MIB
 _SPARE_SANDBOXES = 2
 
 
+def _cache() -> Path:
+    return conda.cache_folder() / "worker"
+
+
 def run(broker: Broker, name: str | None, without: Sequence[str], jobs: int | None) -> None:
     terminal.show_log()
     # We say in one line that the broker is away. These would repeat it, with tracebacks.
     for noisy in ("celery", "kombu"):
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     host.check_programs()
-    with host.sandboxes([]) as pool, suppress(asyncio.CancelledError):
+    # It will hold private tests, and must be there to be hidden.
+    _cache().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with host.sandboxes([_cache()]) as pool, suppress(asyncio.CancelledError):
         if not pool.cgroup:
             raise BadInput(f"A worker needs a cgroup to hold teams' code to its limits. {host.CGROUP_FIX}")
         asyncio.run(_work(broker, name or socket.gethostname(), without, jobs, pool))
@@ -37,8 +44,7 @@ def run(broker: Broker, name: str | None, without: Sequence[str], jobs: int | No
 
 async def _work(broker: Broker, name: str, without: Sequence[str], jobs: int | None, pool: Pool) -> None:
     host.cancel_on_signals()
-    cache = conda.cache_folder() / "worker"
-    with host.executor(pool, jobs, cache / "builds", _SPARE_SANDBOXES) as local:
+    with host.executor(pool, jobs, _cache() / "builds", _SPARE_SANDBOXES) as local:
         async with aclosing(Link(broker)) as link:
             with suppress(Lost):
                 await link.check()
@@ -46,4 +52,4 @@ async def _work(broker: Broker, name: str, without: Sequence[str], jobs: int | N
             terminal.say("Proving its languages. Ctrl-C stops the worker.")
             outfit = Outfit(local, host.fetch_toolchain, without)
             await outfit.prove(())
-            await Worker(name, link, local, outfit, Shelf(cache / "files", _FILES)).run()
+            await Worker(name, link, local, outfit, Shelf(_cache() / "files", _FILES)).run()

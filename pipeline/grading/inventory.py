@@ -28,7 +28,8 @@ from pipeline.model.limits import LimitSettings
 from pipeline.sandbox import toolchains
 
 _PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin")
-_LIBRARIES = ("include/*", "lib/python3*/*-packages/*", "lib/node_modules/*", "share/java/*", "share/perl5/*")
+_LIBRARIES = ["include/*", "lib/*-linux-gnu/lib*.so", "lib64/lib*.so"]
+_LIBRARIES += ["lib/python3*/*-packages/*", "lib/node_modules/*", "share/java/*", "share/perl5/*"]
 # What a compiler or a runtime may use, and a program then dies without.
 _INSTRUCTIONS = {"sse4_2", "popcnt", "abm", "avx", "avx2", "bmi1", "bmi2", "fma", "avx512f", "sve"}
 # What a sandbox may import from among gitdome's own packages.
