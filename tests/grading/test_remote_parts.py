@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,9 +10,11 @@ import pytest
 
 from pipeline.cli import brokers, doctor
 from pipeline.grading.inventory import Inventory, shortfall
-from pipeline.grading.machines import toolchains_of
+from pipeline.grading.machines import Declined, toolchains_of
 from pipeline.grading.remote.packing import pack, pack_build, unpack, unpack_build
+from pipeline.grading.remote.supplies import ProvenSandboxes
 from pipeline.kinds.builds import Build
+from pipeline.kinds.jobs import Workshop
 from pipeline.kinds.languages import LANGUAGES
 from pipeline.kinds.programs import Compiler
 from pipeline.kinds.proofs import Proof
@@ -19,6 +22,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import LimitSettings
 from pipeline.model.outcomes import Verdict
+from pipeline.sandbox.pool import Pool
 from pipeline.sandbox.runs import Content
 from pipeline.sandbox.toolchains import Toolchain
 
@@ -68,6 +72,11 @@ def test_a_job_names_its_toolchains_however_deep():
         ("lua",),
         ("go",),
     }
+
+
+def test_no_sandbox_opens_on_a_worker_for_a_toolchain_that_is_not_proven():
+    with closing(Pool(None)) as pool, pytest.raises(Declined, match="lua is not proven"):
+        BUILD.execute(Workshop(ProvenSandboxes(pool, frozenset([()])), None))
 
 
 def test_a_worker_must_have_all_that_the_server_has():

@@ -53,8 +53,12 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
         "sum": kjudge({"tests/large/1.in": large}),
         "moon": kjudge({"challenge.toml": f'toolchain = ["{LUA[0]}"]\n'}),
     }
-    folder = make_contest(tmp_path / "contest", "[challenges.rps]\nmatches = 10\n", challenges=challenges)
-    shutil.copytree(bundled.CHALLENGES / "rps", folder / "challenges/rps")
+    config = "[challenges.rps]\nmatches = 10\n[challenges.ballast]\niter_cap = 4\n"
+    folder = make_contest(tmp_path / "contest", config, challenges=challenges)
+    for name in ("rps", "ballast"):
+        shutil.copytree(bundled.CHALLENGES / name, folder / "challenges" / name)
+    starter = folder / "challenges/ballast/starter"
+    programs = {f"ballast/{path.relative_to(starter)}": f"{path.read_text()}# ours\n" for path in starter.glob("*/*")}
     with (
         Valkey(tmp_path, tls=True) as broker,
         serving(commit_all(folder), broker, "--prefer-workers") as server,
@@ -70,14 +74,15 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
             "moon/sum.lua": 'print(io.read("n") + io.read("n"))',
             "rps/bot.py": (folder / "challenges/rps/kits/python/bot.py").read_text() + "# ours\n",
         }
-        assert server.clone("otters").push(entries).count("  ok  ") == 4
+        assert server.clone("otters").push(entries | programs).count("  ok  ") == 5
+        assert "  ok  " in server.clone("herons").push(programs)
         assert server.ask("round")["judge_errors"] == {}
         verdicts = {row["challenge"]: row["verdict"] for row in server.ledger("verdicts") if row["team"] == "otters"}
         assert [verdicts[name] for name in challenges] == ["accepted"] * 3
 
         assert "gave no result" not in server.log.read_text()
         came = {path.name for path in (worker.cache / "worker/files").iterdir()}
-        assert came >= {blob_id(text.encode()) for text in (large, *entries.values())}
+        assert came >= {blob_id(text.encode()) for text in (large, *entries.values(), *programs.values())}
         ours, theirs = conda.prefix(LUA), worker.cache / "programs" / conda.prefix(LUA).name
         assert sorted(os.listdir(theirs / "conda-meta")) == sorted(os.listdir(ours / "conda-meta"))
         # What the worker built has reached the server.

@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from itertools import dropwhile
 from typing import Any, TypeVar
 
-from pipeline import conda
 from pipeline.grading.cache import Shelf
 from pipeline.grading.inventory import our_places
 from pipeline.grading.machines import Declined, Toolchains, toolchains_of
@@ -16,6 +15,7 @@ from pipeline.grading.remote.packing import pack_build, unpack, unpack_build
 from pipeline.kinds.jobs import BuildStore
 from pipeline.model.files import blob_id
 from pipeline.sandbox.box import Box
+from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Contents
 
@@ -29,10 +29,10 @@ class ProvenSandboxes(Sandboxes):
         super().__init__(pool)
         self._proven = proven
 
-    def take(self, pinned: conda.Packages, owner: object) -> Box:
-        if pinned not in self._proven:
-            raise Declined(f"The toolchain {', '.join(pinned)} is not proven here.")
-        return super().take(pinned, owner)
+    def take_with(self, view: View, owner: object) -> Box:
+        if view.pinned not in self._proven:
+            raise Declined(f"The toolchain {', '.join(view.pinned)} is not proven here.")
+        return super().take_with(view, owner)
 
 
 class Supplies:
