@@ -1,1 +1,1 @@
-"""Renders the public view as a folder of static files."""
+"""Renders a board as a folder of static files."""

@@ -1,51 +1,114 @@
-"""The geometry of a line chart, for a template to draw as inline SVG."""
+"""The geometry of a line chart, for a template to draw as inline SVG.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Lines are in the units of their data, and the browser stretches them. Whatever must keep its size is placed in percent.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from pipeline.views.exhibits import Line
+from pipeline.views.trends import Trend
 
-WIDTH, HEIGHT = 560, 260
-_LABEL_GAP = 14
+_LABEL_GAP = 11.5
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(NamedTuple):
     name: str
     points: str
-    # Its last point, and the height of its label.
+    # Its first and last rounds, and its last value.
+    first: int
+    last: int
+    value: float
+    # In percent: its last point, and the height of its label.
     x: float
     y: float
     label_y: float
 
 
-@dataclass(frozen=True)
-class Chart:
+class Axis(NamedTuple):
+    low: float
+    high: float
+    # Each is a position in percent, and its label.
+    ticks: tuple[tuple[float, float], ...]
+
+
+class Chart(NamedTuple):
     strokes: tuple[Stroke, ...]
-    # Each is a position and its label.
-    x_ticks: tuple[tuple[float, int], ...]
-    y_ticks: tuple[tuple[float, float], ...]
+    x: Axis
+    y: Axis
 
 
-def chart(lines: Sequence[Line]) -> Chart:
-    rounds, values = zip(*(point for line in lines for point in line.points), strict=True)
-    first, last, low, high = min(rounds), max(rounds), min(values), max(values)
-    low, high = (low, high) if high > low else (low - 1, high + 1)
+def chart(lines: Iterable[tuple[str, Trend]], horizon: int | None = None, top: float | None = None) -> Chart | None:
+    """With a horizon, it has the rounds from 0 to there, and values from 0. None if there is nothing to draw."""
+    drawn = [(name, trend) for name, trend in lines if trend.values]
+    if not drawn:
+        return None
+    low, high = min(min(trend.values) for _, trend in drawn), max(max(trend.values) for _, trend in drawn)
+    first, last = min(trend.rounds[0] for _, trend in drawn), max(trend.rounds[-1] for _, trend in drawn)
+    x = _axis(0, horizon, 1) if horizon else _axis(min(first, last - 1), last, 1)
+    low = min(low, 0) if horizon else low
+    y = _axis(low, max(top, high)) if top else _axis(*_widened(low, high))
+    ends = [100 * (y.high - trend.values[-1]) / (y.high - y.low) for _, trend in drawn]
+    strokes = (
+        Stroke(
+            name,
+            _pattern(rounds) % values,
+            rounds[0],
+            rounds[-1],
+            values[-1],
+            round(100 * (rounds[-1] - x.low) / (x.high - x.low), 1),
+            round(end, 1),
+            round(label, 1),
+        )
+        for (name, (rounds, values)), end, label in zip(drawn, ends, _apart(ends), strict=True)
+    )
+    return Chart(tuple(strokes), x, y)
 
-    def x(number: int) -> float:
-        return round(WIDTH * (number - first) / (last - first), 1) if last > first else WIDTH
 
-    def y(value: float) -> float:
-        return round(HEIGHT * float(high - value) / float(high - low), 1)
+def ahead(drawn: Chart, change: float) -> str:
+    """The points of its first line from now on, if that moves by `change` a round and stays within the chart."""
+    stroke, end = drawn.strokes[0], drawn.x.high
+    bound = drawn.y.high if change > 0 else drawn.y.low
+    turn = min(end, stroke.last + (bound - stroke.value) / change) if change else end
+    level = stroke.value + change * (turn - stroke.last)
+    return f"{stroke.last},{stroke.value:g} {turn:g},{level:g} {end:g},{level:g}"
 
-    # Labels keep the order of their lines, and move apart where those end close together.
-    ordered = sorted(lines, key=lambda line: -line.points[-1][1])
-    strokes: list[Stroke] = []
-    for index, line in enumerate(ordered):
-        number, value = line.points[-1]
-        lowest = HEIGHT - _LABEL_GAP * (len(ordered) - 1 - index)
-        label = max(min(y(value), lowest), strokes[-1].label_y + _LABEL_GAP if strokes else 0)
-        points = " ".join(f"{x(number)},{y(value)}" for number, value in line.points)
-        strokes.append(Stroke(line.name, points, x(number), y(value), label))
-    x_ticks = tuple((x(number), number) for number in sorted({first, (first + last) // 2, last}))
-    return Chart(tuple(strokes), x_ticks, tuple((y(value), round(value, 1)) for value in (low, (low + high) / 2, high)))
+
+def ratings(lines: Sequence[Line]) -> Chart | None:
+    return chart((line.name, Trend(*zip(*line.points, strict=True))) for line in lines)
+
+
+@lru_cache(256)
+def _pattern(rounds: tuple[int, ...]) -> str:
+    return " ".join(f"{number},%g" for number in rounds)
+
+
+def _step(span: float) -> float:
+    """A round number that goes into the span at most five times."""
+    power = 10.0 ** math.floor(math.log10(span / 5))
+    return next(power * factor for factor in (1, 2, 5, 10) if span <= 5.001 * power * factor)
+
+
+def _widened(low: float, high: float) -> tuple[float, float]:
+    high = high if high - low > 1e-3 else low + 1
+    step = _step(high - low)
+    return math.floor(low / step) * step, math.ceil(high / step) * step
+
+
+@lru_cache(256)
+def _axis(low: float, high: float, least_step: float = 0) -> Axis:
+    step = max(_step(high - low), least_step)
+    labels = (n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1))
+    ticks = tuple((round(100 * (label - low) / (high - low), 1), label) for label in labels)
+    return Axis(float(low), float(high), ticks)
+
+
+def _apart(heights: Sequence[float]) -> list[float]:
+    """Labels keep the order of their lines, and move apart where those end close together."""
+    moved, floor = list(heights), 0.0
+    for place, index in enumerate(sorted(range(len(heights)), key=heights.__getitem__), 1):
+        moved[index] = max(min(heights[index], 100 - _LABEL_GAP * (len(heights) - place)), floor)
+        floor = moved[index] + _LABEL_GAP
+    return moved

@@ -2,74 +2,126 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import Any, NamedTuple
 
 from pipeline.model.exhibits import Replay
 from pipeline.model.matches import unpack
-from pipeline.views.public import PublicView
-from site_generator.charts import chart
+from pipeline.views.reveal import reveal
+from pipeline.views.scoreboard import Row, Scoreboard
+from pipeline.views.trends import Trend
+from site_generator.rendering import Renderer
 
-_HERE = Path(__file__).parent
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(_HERE / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+# The small file that open pages ask for, to learn the time and whether anything has changed.
+PULSE = "pulse.html"
+STANDINGS = "standings.json"
+_LEADERS = 8
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """Two equal pages render alike, so one that has not changed need not be rendered."""
 
     template: str
     values: dict[str, Any]
-
-    def render(self) -> bytes:
-        return _TEMPLATES.get_template(self.template).render(self.values).encode()
-
-
-@dataclass(frozen=True)
-class ReplayData:
-    replay: Replay
-
-    def render(self) -> bytes:
-        about = {"players": self.replay.players, "ranks": self.replay.ranks, "seed": self.replay.seed}
-        return json.dumps(about | unpack(self.replay.transcript)).encode()
+    # Many teams have the same page but for their name, which is the value `team`.
+    is_common: bool = False
 
 
-Source = Page | ReplayData | bytes
+Source = Page | Replay | bytes
 
 
-def pages(view: PublicView) -> Iterator[tuple[str, Source]]:
+def content(source: Source, renderer: Renderer) -> bytes:
+    if isinstance(source, Page):
+        render = renderer.render_common if source.is_common else renderer.render
+        return render(source.template, source.values).encode(errors="replace")
+    if isinstance(source, Replay):
+        about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
+        return json.dumps(about | unpack(source.transcript)).encode()
+    return source
+
+
+def pages(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Source]]:
     """By path, each before the pages that link down to it. Links are relative, to work under any prefix."""
-    for asset in sorted((_HERE / "assets").iterdir()):
-        yield asset.name, asset.read_bytes()
-    for team in view.teams:
-        folder = f"team/{team.place.id}"
-        for cell in team.cells:
-            system, spells = cell.system, cell.spells
-            values = {"root": "../../../", "title": view.title, "rules": view.rules, "team": team.place.name}
-            yield (
-                f"{folder}/{system.name}/index.html",
-                Page("system.html", values | {"system": system, "spells": spells}),
-            )
-        values = {"root": "../../", "title": view.title, "rules": view.rules}
-        yield f"{folder}/index.html", Page("team.html", values | {"team": team, "teams": len(view.teams)})
-    for show in view.showcases:
-        folder, values = f"challenge/{show.name}", {"root": "../../", "title": view.title}
-        for key, replay in show.replays:
-            yield f"{folder}/replays/{key}.json", ReplayData(replay)
-        yield f"{folder}/replay.html", Page("replay.html", values | {"challenge": show.title})
-        yield (
-            f"{folder}/index.html",
-            Page("showcase.html", values | {"show": show, "chart": show.lines and chart(show.lines)}),
-        )
-    yield "index.html", Page("ranking.html", {"root": "", "title": view.title, "rules": view.rules, "view": view})
-    yield "standings.json", json.dumps(view.standings_json(), ensure_ascii=False).encode()
+    yield from _assets().items()
+    yield from renderer.theme.files.items()
+    yield from _challenges(view)
+    ranked = sum(row.place.rank is not None for row in view.rows)
+    for row in view.rows:
+        yield from _team(view, row, ranked)
+    yield from _overviews(view, renderer)
+
+
+@cache
+def _assets() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("assets").iterdir())}
+
+
+def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
+    for summary in view.summaries:
+        system = summary.system
+        folder, show = f"challenge/{system.name}", view.showcases.get(system.name)
+        values: dict[str, Any] = {"root": "../../", "contest": view.contest, "system": system}
+        if show:
+            yield from ((f"{folder}/replays/{key}.json", replay) for key, replay in show.replays)
+            yield f"{folder}/replay.html", Page("replay.html", values)
+        values = values | {"statement": view.board.statements.get(system.name, "")}
+        yield f"{folder}/statement.html", Page("statement.html", values)
+        values = values | {"summary": summary, "show": show, "teams": summary.teams}
+        yield f"{folder}/index.html", Page("challenge.html", values)
+    values = {"root": "../", "contest": view.contest, "summaries": view.summaries, "teams": len(view.rows)}
+    yield "challenge/index.html", Page("challenges.html", values)
+
+
+def _team(view: Scoreboard, row: Row, ranked: int) -> Iterator[tuple[str, Source]]:
+    place, trends, statements = row.place, view.trends, view.board.statements
+    for cell in row.dome.cells:
+        system = cell.system
+        values = {
+            "root": "../../../",
+            "contest": view.contest,
+            "team": place.name,
+            "system": system,
+            "spells": cell.spells,
+            "has_statement": bool(statements.get(system.name)),
+        }
+        yield f"team/{place.id}/{system.name}/index.html", Page("system.html", values, is_common=True)
+
+    def shown(trend: Trend) -> Trend:
+        return trend if place.gauges and place.died is None else trend.until_still()
+
+    values = {
+        "root": "../../",
+        "contest": view.contest,
+        "row": row,
+        "ranked": ranked,
+        "is_over": view.board.round >= view.progress.rounds,
+        "horizon": trends.horizon,
+        "scores": shown(trends.scores[place.id]),
+        "levels": {name: shown(levels[place.id]) for name, levels in trends.levels.items()},
+    }
+    yield f"team/{place.id}/index.html", Page("team.html", values)
+
+
+def _overviews(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Source]]:
+    board = view.board
+    values: dict[str, Any] = {"root": "", "contest": view.contest}
+    systems = tuple(summary.system for summary in view.summaries)
+    yield "rules.html", Page("rules.html", values | {"terms": replace(board.terms, teams=()), "systems": systems})
+    values |= {"progress": view.progress, "theme": renderer.theme.id}
+    leaders = [row.place for row in view.rows[:_LEADERS] if board.round and not row.is_disqualified]
+    table = values | {
+        "rows": view.rows,
+        "teams": len(view.rows),
+        "resources": tuple(board.terms.resources),
+        "summaries": view.summaries,
+        "announcements": tuple(board.announcements),
+        "race": [(place.name, view.trends.scores[place.id]) for place in leaders],
+    }
+    if view.progress.can_reveal and board.thawed_from is not None:
+        yield "reveal.html", Page("reveal.html", table | {"reveal": reveal(view, board.thawed_from)})
+    yield "projector.html", Page("projector.html", table)
+    yield "index.html", Page("ranking.html", table)
+    yield PULSE, Page("pulse.html", values)
+    yield STANDINGS, json.dumps(view.standings_json(), ensure_ascii=False).encode(errors="replace")

@@ -2,12 +2,16 @@
 
 import os
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.views.public import PublicView
-from site_generator.pages import Source, pages
+from pipeline.views.scoreboard import Scoreboard
+from site_generator.pages import PULSE, STANDINGS, Source, content, pages
+from site_generator.rendering import Renderer
+
+# The folders whose every file is ours. Elsewhere, an organiser may keep files of their own.
+_FOLDERS = ("team", "challenge", "theme")
 
 
 class Site:
@@ -16,45 +20,74 @@ class Site:
         self._folder = folder
         self._staging = staging
         self._time = 0
-        self._written: dict[str, Source] = {}
+        self._renderer: Renderer | None = None
+        self._sources: dict[str, Source] = {}
+        # Of the files that are there. None for one that has not been read.
+        self._hashes: dict[str, int | None] = {}
 
-    def write(self, view: PublicView) -> None:
+    def write(self, view: Scoreboard, renderer: Renderer) -> None:
         """Every changed file is finished before the first is moved in, and each move is atomic."""
+        # Until this build ends well, nothing is known of the folder.
+        sources, hashes, self._sources, self._hashes = self._sources, self._hashes, {}, {}
+        if not hashes or not (self._folder / STANDINGS).exists():
+            sources, hashes = {}, dict.fromkeys(self._found())
+        elif renderer is not self._renderer:
+            sources = {}
         # Web servers compare times in whole seconds, so two builds must never share one.
+        with suppress(FileNotFoundError):
+            self._time = int((self._folder / PULSE).stat().st_mtime)
         self._time = max(int(time.time()), self._time + 1)
-        wanted = dict(pages(view))
+        wanted = dict(pages(view, renderer))
         moves: list[tuple[str, str]] = []
-        for path, page in wanted.items():
-            if self._written.get(path) != page:
-                draft = f"{self._staging}/{len(moves)}"
-                with open(draft, "wb") as file:
-                    os.fchmod(file.fileno(), 0o644)
-                    file.write(page if isinstance(page, bytes) else page.render())
-                os.utime(draft, (self._time, self._time))
-                moves.append((draft, f"{self._folder}/{path}"))
-        before, self._written = self._written, {}
+        for path, source in wanted.items():
+            # A new time on the pulse tells open pages to look for changes.
+            is_signal = path == PULSE and bool(moves)
+            if is_signal or sources.get(path) != source:
+                data, target = content(source, renderer), f"{self._folder}/{path}"
+                if path in hashes and hashes[path] is None:
+                    hashes[path] = hash(Path(target).read_bytes())
+                if is_signal or hashes.get(path) != hash(data):
+                    moves.append((self._draft(len(moves), data), target))
+                    hashes[path] = hash(data)
         for draft, target in moves:
             try:
                 os.replace(draft, target)
             except FileNotFoundError:
-                self._make_folder(Path(target).parent)
+                _make_folder(os.path.dirname(target))
                 os.replace(draft, target)
-        self._remove_stale(before.keys() or self._found(), wanted)
-        self._written = wanted
+        self._remove_stale(hashes, wanted)
+        self._sources, self._hashes, self._renderer = wanted, {path: hashes[path] for path in wanted}, renderer
 
-    def _make_folder(self, folder: Path) -> None:
-        if not folder.exists():
-            self._make_folder(folder.parent)
-            folder.mkdir()
-            folder.chmod(0o755)
+    def _draft(self, number: int, data: bytes) -> str:
+        path = f"{self._staging}/{number}"
+        # With a size for the buffer, Python makes fewer system calls.
+        with open(path, "wb", buffering=1 << 13) as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(file.fileno(), 0o644)
+            os.utime(file.fileno(), (self._time, self._time))
+        return path
 
-    def _found(self) -> list[str]:
-        ours = (*self._folder.glob("team/**/index.html"), *self._folder.glob("challenge/*/replays/*.json"))
-        return [str(path.relative_to(self._folder)) for path in ours]
+    def _found(self) -> Iterator[str]:
+        for top in _FOLDERS:
+            for folder, _, names in os.walk(self._folder / top):
+                inside = folder.removeprefix(f"{self._folder}/")
+                yield from (f"{inside}/{name}" for name in names)
+        yield from (path.name for path in self._folder.glob("*.*") if path.is_file())
 
     def _remove_stale(self, paths: Iterable[str], wanted: Container[str]) -> None:
-        """Old replays, and the pages of teams that were taken out before the start."""
-        for path in sorted((path for path in paths if path not in wanted), key=lambda path: -path.count("/")):
+        """Old replays, the pages of teams and challenges that are gone, and the reveal once it is frozen again."""
+        stale = (path for path in paths if path not in wanted and ("/" in path or path == "reveal.html"))
+        for path in sorted(stale, key=lambda path: -path.count("/")):
             (self._folder / path).unlink(missing_ok=True)
             with suppress(OSError):
-                (self._folder / path).parent.rmdir()
+                os.removedirs((self._folder / path).parent)
+
+
+def _make_folder(folder: str) -> None:
+    try:
+        os.mkdir(folder)
+    except FileNotFoundError:
+        _make_folder(os.path.dirname(folder))
+        os.mkdir(folder)
+    os.chmod(folder, 0o755)

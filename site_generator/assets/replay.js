@@ -1,5 +1,6 @@
 // Plays the transcript that the address names. Whatever a bot or a design wrote goes in as text.
-const $ = (id) => document.getElementById(id);
+import { $, here } from "./page.js";
+
 let match;
 let timer;
 
@@ -44,24 +45,25 @@ function show(step) {
 
 function pause() {
   timer = clearInterval(timer);
-  $("play").textContent = "Play";
+  $("play").textContent = $("play").dataset.play;
 }
 
 function play() {
   if (+$("scrub").value === match.steps.length - 1) show(0);
-  $("play").textContent = "Pause";
+  $("play").textContent = $("play").dataset.pause;
   timer = setInterval(() => show(+$("scrub").value + 1), 120);
 }
 
 async function load() {
   pause();
   const key = location.hash.slice(1);
-  const response = /^\w+$/.test(key) && (await fetch(`replays/${key}.json`).catch(() => null));
+  const response = /^\w+$/.test(key) && (await fetch(new URL(`replays/${key}.json`, here)).catch(() => null));
   $("viewer").hidden = !response?.ok;
-  $("about").textContent = "This replay is gone: only the latest round's are kept here.";
+  const { gone, seed, cut } = $("about").dataset;
+  $("about").textContent = gone;
   if (!response?.ok) return;
   match = await response.json();
-  $("about").textContent = `Seed ${match.seed}.${match.is_whole ? "" : " The transcript was cut short."}`;
+  $("about").textContent = `${seed.replace("{n}", match.seed)} ${match.is_whole ? "" : cut}`;
   $("talk").replaceChildren(...match.players.map((name, seat) => {
     const row = document.createElement("tr");
     row.append(Object.assign(document.createElement("th"), { textContent: `${seat}: ${name}`, className: `seat${seat}` }));

@@ -1,81 +1,220 @@
-"""The site in a real Firefox, under a plain web server and a path prefix."""
+"""The site in a real browser, under plain web servers."""
 
-import functools
-import http.server
-import threading
+import json
+import time
+from dataclasses import replace
+from fractions import Fraction
 
 import pytest
-from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 
-from pipeline import conda
+from pipeline.model.exhibits import Battle, Battles, Exhibit
+from pipeline.model.terms import Team
 from tests.support.arenas import highest, names
+from tests.support.boards import Game, terms_of
+from tests.support.browser import http_server, launch, nginx, resize, texts, violations
 from tests.support.commands import until
-from tests.support.contests import FIXED, adder, make_contest
-from tests.support.servers import Server
+from tests.support.contests import make_contest
+from tests.support.servers import Server, free_port
 
-NAME = "<img src=x onerror=alert(1)>{{7*7}}"
-
-
-@pytest.fixture
-def browser():
-    prefix = conda.fetch(("firefox", "geckodriver"))
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = str(prefix / "bin/FirefoxApp/firefox")
-    options.set_preference("network.dns.disabled", True)
-    with webdriver.Firefox(options, webdriver.FirefoxService(str(prefix / "bin/geckodriver"))) as firefox:
-        yield firefox
+NAME = "<img src=x onerror=alert(1)>{{7*7}}<team>"
+STATEMENT = (
+    "# Title\n\n<script>alert(1)</script> ![plan](http://127.0.0.1:9/a.png)\n\n#### In\n\n|a|b|\n|-:|-|\n|1|2|\n"
+)
 
 
-@pytest.fixture
-def plain_web_server(tmp_path):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as httpd:
-        threading.Thread(target=httpd.serve_forever).start()
-        yield f"http://127.0.0.1:{httpd.server_port}"
-        httpd.shutdown()
+def thirsty():
+    """After round 3: Otters have fixed both systems, NAME is in danger, and the guests are dead."""
+    teams = [
+        Team("otters", "Loutres Déchaînées", "Open"),
+        Team("img", NAME, '"><b>', levels={"oxygen": Fraction(260)}),
+        Team("guests", "Guests", "Open", levels={"energy": Fraction(50)}, is_guest=True),
+    ]
+    game = Game(terms_of("dome", teams, 2))
+    game.statements["oxygen"] = STATEMENT
+    game.settle().settle({("otters", "oxygen"): 1}).happen("announcement", "<b>Lunch</b>")
+    return game.settle({("otters", "lighting"): 1})
 
 
-def rows(browser):
-    script = "return [...document.querySelectorAll('tbody tr')].map(row => row.innerText)"
-    return [" ".join(text.split()) for text in browser.execute_script(script)]
+def press(browser, *keys):
+    ActionChains(browser).send_keys(*keys).perform()
 
 
-def test_ranking_team_and_system(tmp_path, browser, plain_web_server):
-    challenges = {"adder": adder({"challenge.toml": 'title = "<b>Adder</b>"\ndescription = "</p><script>"'})}
-    folder = make_contest(tmp_path / "contest", "[resources.oxygen]\nstart = 200\n", ["Otters", NAME], challenges)
-    with Server(folder) as server:
-        server.ask("start")
-        for number in range(1, 4):
-            if number == 3:
-                server.clone("otters").push({"adder/src/add.sh": FIXED})
-            server.ask("round")
-        base = f"{plain_web_server}/contest/.dome/site/"
+def overflows(browser):
+    return browser.execute_script("return document.documentElement.scrollWidth > innerWidth")
+
+
+def test_a_visit_under_nginx_at_a_prefix(site, browser, tmp_path):
+    game = thirsty()
+    site.write(game.board())
+    with nginx(site.folder, tmp_path) as base:
         browser.get(base)
-        assert rows(browser) == [
-            "1 Otters in danger 125 +25 925 +25 1 of 1 10",
-            f"2 {NAME} in danger 50 -50 850 -50 0 of 1 0",
+        assert texts(browser, "#rows tr") == [
+            "1 Loutres Déchaînées Open #1 30 1000 +70 1000 +70 holding",
+            f'2 {NAME} "><b> #1 0 110 \u221250 850 \u221250 danger: 4 rounds left',
+            "\u2013 Guests guest Open 0 900 0 died in round 2",
         ]
-        assert not browser.find_elements(By.TAG_NAME, "img")
-        assert browser.find_element(By.TAG_NAME, "table").value_of_css_property("border-collapse") == "collapse"
+        assert texts(browser, "#announcements p") == ["<b>Lunch</b>"]
+        assert not browser.find_elements(By.CSS_SELECTOR, "main img")
+        assert violations(browser) == []
 
-        for _ in range(2):
-            server.ask("round")
-        until(lambda: rows(browser)[1] == f"2 {NAME} died in round 5 0 750 0 of 1 0")
+        browser.find_element(By.ID, "category").send_keys("Open")
+        assert texts(browser, "#rows .team a") == ["Loutres Déchaînées", "Guests"]
+        browser.find_element(By.ID, "search").send_keys("DECHAI")
+        site.write(game.settle().board())
+        until(lambda: texts(browser, "#rows .score") == ["50"])
+        assert texts(browser, ".stage") == ["Round 5 of 36"]
+        press(browser, "x")
+        assert texts(browser, "#rows tr, #nobody") == ["No team matches."]
+        press(browser, Keys.BACKSPACE)
+        until(lambda: 'pulse.html HTTP/1.1" 304' in (tmp_path / "access.log").read_text())
+
+        browser.refresh()
+        assert texts(browser, "#rows .team a") == ["Loutres Déchaînées"]
+        browser.find_element(By.CSS_SELECTOR, "#rows .team a").send_keys(Keys.ENTER)
+        until(lambda: texts(browser, "h1, .stage") == ["Round 5 of 36", "Loutres Déchaînées"])
+        assert len(browser.find_elements(By.CSS_SELECTOR, ".scene a.up")) == 2
+        assert violations(browser) == []
+
+        browser.find_element(By.CSS_SELECTOR, ".scene a path").click()
+        history = ["Since round 2 up accepted", "Round 1 down wrong answer"]
+        until(lambda: texts(browser, ".history li") == history)
+        assert violations(browser) == []
+        browser.switch_to.frame(0)
+        assert texts(browser, "main > *") == ["<script>alert(1)</script> [plan]", "In", "a b 1 2"]
+        browser.switch_to.default_content()
+
+        browser.find_element(By.LINK_TEXT, "How the other teams do").click()
+        assert texts(browser, "#fixers li") == ["Loutres Déchaînées ★ first round 2"]
+        assert violations(browser) == []
         loaded = browser.execute_script("return performance.getEntriesByType('resource').map(each => each.name)")
-        assert all(url.startswith(base) for url in loaded)
+        assert loaded and all(url.startswith(base) for url in loaded)
+        for link in ("Systems", "Rules"):
+            browser.find_element(By.LINK_TEXT, link).click()
+            assert violations(browser) == []
 
-        browser.find_element(By.LINK_TEXT, "Otters").click()
-        assert rows(browser) == ["<b>Adder</b> up 3 +75 oxygen, +75 energy, 10 points"]
-        browser.find_element(By.LINK_TEXT, "<b>Adder</b>").click()
-        assert rows(browser) == ["3 onward up accepted", "1 to 2 down wrong answer"]
-        browser.find_element(By.LINK_TEXT, "Test Dome").click()
-        assert browser.current_url == f"{base}index.html"
+        resize(browser, 360, 740)
+        for path in ("", "team/img/", "team/img/oxygen/", "challenge/oxygen/", "rules.html"):
+            browser.get(base + path)
+            assert not overflows(browser), path
+    assert '" 404 ' not in (tmp_path / "access.log").read_text()
 
 
-def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser, plain_web_server):
+@pytest.mark.parametrize(
+    ("rules", "theme", "rows"),
+    [
+        ("points", {}, ["100 100 1 try first ✕ 1 try", "50 50 1 try ? +2 pending"]),
+        (
+            "icpc",
+            {"theme.toml": 'language = "fr"'},
+            ["1 4 4 1 essai première ✕ 1 essai", "0 0 ✕ 1 essai ? +2 en attente"],
+        ),
+    ],
+)
+def test_the_tables_of_attempts(site, browser, rules, theme, rows):
+    game = Game(terms_of(rules, 2, 2)).settle({("t0", "oxygen"): 1, ("t0", "lighting"): 0, ("t1", "oxygen"): 0.5})
+    site.write(game.freeze().settle().board(hidden={("t1", "lighting"): 2}), theme)
+    with http_server(site.folder) as base:
+        browser.get(base)
+        assert [" ".join(texts(browser, f"#team-t{n} td:not(.rank)")).replace("  ", " ") for n in (0, 1)] == rows
+        assert texts(browser, ".frozen")
+        assert violations(browser) == []
+        resize(browser, 360, 740)
+        assert not overflows(browser)
+
+
+def test_a_page_says_when_the_server_goes_quiet_and_recovers(site, browser):
+    game, port = thirsty(), free_port()
+    site.write(game.board(clock=replace(game.clock, deadline=time.time() - 60)))
+    with http_server(site.folder, port) as base:
+        browser.get(f"{base}team/otters/")
+        until(
+            lambda: (
+                texts(browser, "#quiet p, .countdown time")
+                == ["0:00", "The server has gone quiet. This page may be out of date."]
+            )
+        )
+        site.write(game.board(clock=replace(game.clock, deadline=time.time() - 60, paused=1.0, message="<i>Fire</i>")))
+        until(lambda: texts(browser, ".alarm") == ["The contest is paused. <i>Fire</i>"])
+    # The page's clock runs fast, to spare the wait.
+    browser.execute_script("const now = Date.now, began = now(); Date.now = () => began + 20 * (now() - began)")
+    until(lambda: texts(browser, "#quiet p"))
+    with http_server(site.folder, port):
+        until(lambda: not texts(browser, "#quiet p"))
+
+
+def test_the_projector_turns_its_pages_and_follows_the_theme(site, browser):
+    game = Game(terms_of("dome", 25, 3)).play(3)
+    site.write(game.board())
+    with http_server(site.folder) as base:
+        browser.get(f"{base}projector.html?seconds=1&top=24")
+        first = texts(browser, "#rows .team a")
+        until(lambda: texts(browser, "#rows .team a") != first)
+        press(browser, Keys.SPACE)
+        seen = []
+        for _ in range(int(texts(browser, "#sheet")[0].split()[-1])):
+            seen += texts(browser, "#rows .team a")
+            assert browser.execute_script(
+                "const f = document.querySelector('.frame'); return f.scrollHeight <= f.clientHeight"
+            )
+            press(browser, Keys.RIGHT)
+        assert sorted(seen) == sorted(team["name"] for team in json.loads(site.read("standings.json"))["teams"][:24])
+        browser.execute_script("document.getAnimations().forEach(each => each.finish())")
+        assert violations(browser) == []
+        site.write(game.board(), {"theme.toml": '[colours]\nheader = "#400"'})
+        colour = "const h = document.querySelector('header'); return h && getComputedStyle(h).backgroundColor"
+        until(lambda: browser.execute_script(colour) == "rgb(68, 0, 0)")
+
+
+def test_the_reveal_replays_the_frozen_rounds(site, browser):
+    game = Game(terms_of("icpc", [Team("a", "A"), Team("b", NAME)], 2, rounds=4)).settle({("a", "oxygen"): 1}).freeze()
+    site.write(game.settle({("b", "oxygen"): 1}).settle().settle({("b", "lighting"): 1}).thaw().board())
+    with http_server(site.folder) as base:
+        browser.get(base)
+        browser.find_element(By.LINK_TEXT, "Reveal").click()
+        steps = []
+        for _ in range(5):
+            steps.append(until(lambda: texts(browser, "#moment, #rows tr, #podium .called bdi")))
+            if len(steps) in (1, 5):
+                browser.execute_script("document.getAnimations().forEach(each => each.finish())")
+                assert violations(browser) == []
+            press(browser, Keys.SPACE)
+    assert steps == [
+        ["Frozen after round 1", "1 A 1 4 4 1 try first", f"2 {NAME} 0 0 ? +1 pending ? +1 pending"],
+        ["After round 2", "1 A 1 4 4 1 try first", f"2 {NAME} 1 9 9 1 try ? +1 pending"],
+        ["Final standings", f"1 +1 {NAME} 2 28 9 1 try 19 1 try first", "2 \u22121 A 1 4 4 1 try first"],
+        ["Final standings", "A"],
+        ["Final standings", NAME, "A"],
+    ]
+
+
+def test_pages_read_well_without_javascript(site):
+    site.write(thirsty().board())
+    with http_server(site.folder) as base, launch(scripts=False) as browser:
+        browser.get(base)
+        assert "Round 4 of 36\nCLOSES AT\n2100-01-01" in browser.find_element(By.ID, "clock").text.replace(
+            "2099-12-31", "2100-01-01"
+        )
+        assert not browser.find_element(By.ID, "search").is_displayed()
+        browser.find_element(By.LINK_TEXT, NAME).click()
+        browser.find_element(By.CSS_SELECTOR, ".cards a").click()
+        assert browser.find_element(By.CLASS_NAME, "crumb").text == NAME
+        browser.switch_to.frame(0)
+        assert "[plan]" in browser.find_element(By.TAG_NAME, "main").text
+
+
+def test_battles(site, browser):
+    fights = (0, 1, 1.0, "won"), (0, 5, 0.0, "lost"), (0, 3, 1.0, "forfeit")
+    exhibit = Exhibit("oxygen", 4, Battles((Battle("otters", "img", "3", fights),), True))
+    site.write(thirsty().settle({}, [exhibit]).board(), {"templates/_unused.html": ""})
+    with http_server(site.folder) as base:
+        browser.get(f"{base}challenge/oxygen/")
+        assert texts(browser, "figcaption") == [f"Loutres Déchaînées solving for {NAME}: 3"]
+        assert browser.find_element(By.CSS_SELECTOR, "path.won").get_dom_attribute("d") == "M0.0 80.0h0"
+
+
+def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser):
     game = highest('tournament = "round_robin"')
     with Server(make_contest(tmp_path / "contest", "", ["Otters", NAME], {"game": game})) as server:
         server.ask("start")
@@ -84,24 +223,36 @@ def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser, plain_web
         for _ in range(3):
             server.ask("round")
     assert len(list(server.state.glob("site/challenge/game/replays/*"))) == 1
-    browser.get(f"{plain_web_server}/contest/.dome/site/")
-    browser.find_element(By.LINK_TEXT, "game").click()
-    assert rows(browser) == ["Otters 100.0", f"{NAME} 0.0", "Otters 2\u20130\u20130", f"{NAME} 0\u20130\u20132"]
-    lines = browser.find_elements(By.TAG_NAME, "polyline")
-    assert [len(line.get_dom_attribute("points").split()) for line in lines] == [3, 3]
+    with http_server(server.state / "site") as base:
+        browser.get(base)
+        browser.find_element(By.LINK_TEXT, "game").click()
+        assert texts(browser, "tbody tr") == [
+            "Otters 100",
+            f"{NAME} 0",
+            "Otters 2\u20130\u20130",
+            f"{NAME} 0\u20130\u20132",
+        ]
+        lines = browser.find_elements(By.TAG_NAME, "polyline")
+        assert [len(line.get_dom_attribute("points").split()) for line in lines] == [3, 3]
+        assert violations(browser) == []
 
-    browser.find_element(By.CSS_SELECTOR, "#replays a").click()
-    step, board = browser.find_element(By.ID, "step"), browser.find_element(By.ID, "board")
-    until(lambda: step.text == "0 / 3")
-    assert not board.is_displayed()
-    browser.find_element(By.ID, "forth").click()
-    assert sorted(row[3:] for row in rows(browser)) == [f"{NAME} 2 1 <i>again</i>", "Otters 1 3 <i>again</i>"]
-    assert browser.find_element(By.ID, "caption").text == "<b>caption</b>"
-    assert browser.execute_script("return arguments[0].getContext('2d').getImageData(9, 9, 1, 1).data[3]", board) == 255
-    assert not browser.find_elements(By.TAG_NAME, "img")
-    browser.find_element(By.ID, "play").click()
-    until(lambda: step.text == "3 / 3")
-    assert browser.find_element(By.ID, "play").text == "Play"
-    browser.find_element(By.ID, "scrub").send_keys(Keys.LEFT)
-    browser.find_element(By.ID, "back").click()
-    assert step.text == "1 / 3"
+        browser.find_element(By.CSS_SELECTOR, "#replays a").click()
+        step, board = browser.find_element(By.ID, "step"), browser.find_element(By.ID, "board")
+        until(lambda: step.text == "0 / 3")
+        assert not board.is_displayed()
+        browser.find_element(By.ID, "forth").click()
+        said = sorted(row[3:] for row in texts(browser, "tbody tr"))
+        assert said == [f"{NAME} 2 1 <i>again</i>", "Otters 1 3 <i>again</i>"]
+        assert browser.find_element(By.ID, "caption").text == "<b>caption</b>"
+        assert (
+            browser.execute_script("return arguments[0].getContext('2d').getImageData(9, 9, 1, 1).data[3]", board)
+            == 255
+        )
+        assert not browser.find_elements(By.CSS_SELECTOR, "main img")
+        assert violations(browser) == []
+        browser.find_element(By.ID, "play").click()
+        until(lambda: step.text == "3 / 3")
+        assert browser.find_element(By.ID, "play").text == "Play"
+        browser.find_element(By.ID, "scrub").send_keys(Keys.LEFT)
+        browser.find_element(By.ID, "back").click()
+        assert step.text == "1 / 3"

@@ -1,7 +1,17 @@
 import json
+import posixpath
+import re
+import shutil
 import threading
+from dataclasses import replace
 
-from tests.support.contests import FIXED
+import pytest
+
+from pipeline.model.files import Tree
+from pipeline.model.records import Clock
+from pipeline.views.boards import named
+from tests.support.boards import Game, terms_of, website
+from tests.support.contests import FIXED, write
 
 
 def test_readers_never_see_a_half_written_page_and_unchanged_pages_are_left_alone(server):
@@ -19,3 +29,74 @@ def test_readers_never_see_a_half_written_page_and_unchanged_pages_are_left_alon
     assert json.loads((site / "standings.json").read_text())["round"] == 16
     assert (site / "team/otters/adder/index.html").stat().st_mtime_ns == history.st_mtime_ns
     assert all(path.stat().st_mode & 0o004 for path in site.rglob("*"))
+
+
+def test_a_round_writes_only_what_changed(site, tmp_path):
+    game = Game(terms_of("icpc", 3, 2, rounds=600)).settle({("t0", "oxygen"): 1}).settle().settle()
+    site.write(game.board())
+    assert site.write(game.board()) == set()
+    always = {"index.html", "projector.html", "pulse.html", "standings.json"}
+    assert site.write(game.settle().board()) == always
+    own = {"team/t1/index.html", "team/t1/lighting/index.html", "challenge/lighting/index.html"}
+    assert site.write(game.settle({("t1", "lighting"): 0}).board()) == always | own
+    game.statements["oxygen"] = "New words."
+    assert site.write(game.board()) == {"challenge/oxygen/index.html", "challenge/oxygen/statement.html", "pulse.html"}
+    site.website, _ = website(tmp_path / "contest")
+    assert site.write(game.board()) == set()
+
+
+@pytest.mark.parametrize("rules", ["dome", "points", "icpc"])
+def test_the_files_follow_from_the_board_alone(site, other_site, rules):
+    """Whatever came before: teams and challenges that came and went, a new resource, a rejudge, a freeze."""
+    whole = terms_of(rules, 6, 4, rounds=200)
+    game = Game(replace(whole, teams=whole.teams[:4], challenges=whole.challenges[:3]))
+    site.write(Game(whole, seed=2).play(9).freeze().play().thaw().board())
+    site.write(game.play(3).board())
+    resources = {**whole.resources, "water": whole.resources["oxygen"]} if whole.resources else {}
+    game.terms = replace(whole, teams=whole.teams[1:], challenges=whole.challenges[1:], resources=resources)
+    site.write(game.board())
+    for _ in range(7):
+        site.write(game.play(10).board())
+    board = game.happen("disqualification", team="t2").freeze().play(2).board()
+    site.write(board)
+    other_site.write(board)
+    files = site.files()
+    assert files == other_site.files()
+    assert not (site.folder / "team/t0").exists() and "reveal.html" not in files
+    assert "disqualified" in site.read("team/t2/index.html")
+    standings = json.loads(files["standings.json"])
+    assert (standings["round"], standings["frozen"], standings["teams"][-1]["rank"]) == (75, True, None)
+    for path, content in files.items():
+        assert other_site.website.page(board, Tree(), path) == content
+        for link in re.findall(r'(?:href|src)="([^"]*)"', content.decode()):
+            assert posixpath.normpath(posixpath.join(posixpath.dirname(path), link)) in files
+
+
+def test_the_jury_and_the_public_share_nothing(site):
+    game = Game(terms_of("icpc", 2, 1)).settle()
+    public = game.freeze().settle({("t1", "oxygen"): 1}).board()
+    site.write(public)
+    assert b"accepted" in site.website.page(game.thaw().board(), Tree(), "team/t1/oxygen/index.html")
+    assert site.website.page(game.board(), Tree(), "team/nobody/index.html") is None
+    assert site.write(public) == set()
+
+
+def test_a_board_with_no_teams_and_one_before_the_start(site):
+    game = Game(terms_of("dome", 2, 2)).play(2)
+    site.write(named(game.freeze().play().thaw().board(), "none", {}))
+    assert "names no teams" in site.read("index.html") and "Mend the" in site.read("challenge/oxygen/index.html")
+    assert not (site.folder / "team").exists()
+    game = Game(game.terms)
+    game.clock = Clock()
+    site.write(game.board())
+    assert "Not started yet" in site.read("index.html")
+    assert not any(b"Lighting" in content for content in site.files().values())
+
+
+def test_files_of_the_organiser_stay_and_a_deleted_site_comes_back(site):
+    game = Game(terms_of("dome", 2, 1))
+    write(site.folder, {"CNAME": "a", "notes.html": "b", ".git/HEAD": "c"})
+    site.write(game.board())
+    assert [site.read(path) for path in ("CNAME", "notes.html", ".git/HEAD")] == ["a", "b", "c"]
+    shutil.rmtree(site.folder)
+    assert "team/t1/oxygen/index.html" in site.write(game.board())

@@ -1,0 +1,163 @@
+"""How each team stands in each challenge, and how it got there."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pipeline.model import wording
+from pipeline.model.board import Board
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Status
+from pipeline.model.terms import Challenge, Policy
+from pipeline.views.public import Number
+
+# An arena's result changes in every round, and a page must cost no more late than early.
+MAX_SPELLS = 40
+
+# A round compares tens of thousands of these values, so they are tuples.
+
+
+class System(NamedTuple):
+    """A challenge, as pages name it."""
+
+    name: str
+    title: str
+    description: str
+    language: str
+    points: Number
+    produces: tuple[tuple[str, Number], ...]
+    policy: Policy | None
+    has_rivals: bool
+    due: float | None
+    late_percent: Number
+
+
+class Mark(NamedTuple):
+    state: Literal["up", "partly", "down"]
+    verdict: str
+    percent: int
+    earned: Number
+    tries: int
+    pending: int
+    minute: int
+    provisional: bool
+
+
+class Spell(NamedTuple):
+    """Rounds in a row with the same mark, from `first` until the next spell."""
+
+    first: int
+    mark: Mark
+
+
+class Fix(NamedTuple):
+    """When a team first had a challenge right. Only a task has a receipt, so in others a round's teams tie."""
+
+    round: int
+    receipt: int
+
+
+class Cell(NamedTuple):
+    system: System
+    # The latest, oldest first. Empty until there is a result.
+    spells: tuple[Spell, ...] = ()
+    fix: Fix | None = None
+    is_first: bool = False
+    # The attempts that a frozen board hides.
+    hidden: int = 0
+
+    @property
+    def mark(self) -> Mark | None:
+        return self.spells[-1].mark if self.spells else None
+
+
+@dataclass(frozen=True, eq=False)
+class Dome:
+    """A team's cells. It stays the same object for as long as they stay the same, and teams may share it."""
+
+    cells: tuple[Cell, ...]
+    up: int
+
+
+class Domes:
+    """Reads of each history only what is new since the last board."""
+
+    def __init__(self) -> None:
+        self._systems: dict[str, System] = {}
+        self._read: dict[tuple[str, str], tuple[tuple[Status, ...], Cell]] = {}
+        self._domes: dict[str, Dome] = {}
+
+    def systems(self, board: Board) -> tuple[System, ...]:
+        known, fresh = self._systems, map(_system, board.terms.challenges)
+        self._systems = {each.name: known[each.name] if known.get(each.name) == each else each for each in fresh}
+        return tuple(self._systems.values())
+
+    def of(self, board: Board, teams: Sequence[str], ranked: Collection[str]) -> dict[str, Dome]:
+        """Only a team that is `ranked` can be the first to fix something."""
+        rows: dict[str, list[Cell]] = {team: [] for team in teams}
+        for challenge, system in zip(board.terms.challenges, self.systems(board), strict=True):
+            blank = Cell(system)
+            column = {team: self._cell(board, team, challenge, blank) for team in teams}
+            first = min((cell.fix for team, cell in column.items() if cell.fix and team in ranked), default=None)
+            for team, cell in column.items():
+                is_first = first is not None and cell.fix == first and team in ranked and not system.has_rivals
+                hidden = board.hidden.get((team, system.name), 0)
+                rows[team].append(cell._replace(is_first=is_first, hidden=hidden) if is_first or hidden else cell)
+        made: dict[tuple[Cell, ...], Dome] = {}
+        self._domes = {team: self._dome(team, tuple(cells), made) for team, cells in rows.items()}
+        return self._domes
+
+    def _cell(self, board: Board, team: str, challenge: Challenge, blank: Cell) -> Cell:
+        key = team, challenge.name
+        if not (history := board.history.get(key)):
+            return blank
+        read, cell = self._read.get(key, ((), blank))
+        if cell.system is blank.system and history is read:
+            return cell
+        if cell.system is not blank.system or history[: len(read)] != read:
+            read, cell = (), blank
+        cell = extended(cell, challenge, history[len(read) :])
+        self._read[key] = history, cell
+        return cell
+
+    def _dome(self, team: str, cells: tuple[Cell, ...], made: dict[tuple[Cell, ...], Dome]) -> Dome:
+        if (known := self._domes.get(team)) and known.cells == cells:
+            return known
+        up = sum(cell.spells[-1].mark.state == "up" for cell in cells if cell.spells)
+        return made.setdefault(cells, Dome(cells, up))
+
+
+def extended(cell: Cell, challenge: Challenge, statuses: Iterable[Status]) -> Cell:
+    spells, fix = list(cell.spells), cell.fix
+    for status in statuses:
+        mark = _mark(challenge, status)
+        # Alike results are merged, so that the page does not tell when a team pushed.
+        if not spells or spells[-1].mark != mark:
+            spells.append(Spell(status.round, mark))
+        if not fix and mark.state == "up":
+            fix = Fix(status.round, status.tally.solved or 0)
+    return Cell(cell.system, tuple(spells[-MAX_SPELLS:]), fix)
+
+
+def _mark(challenge: Challenge, status: Status) -> Mark:
+    tally = status.tally
+    rest = tally.tries, tally.pending, tally.minute, status.provisional
+    if not (share := tally.fraction):
+        return Mark("down", tally.verdict.words, 0, 0, *rest)
+    percent, earned = max(1, 100 * share.numerator // share.denominator), wording.number(challenge.points * share)
+    return Mark("up" if tally.verdict is Verdict.ACCEPTED else "partly", tally.verdict.words, percent, earned, *rest)
+
+
+def _system(challenge: Challenge) -> System:
+    return System(
+        challenge.name,
+        challenge.title,
+        challenge.description,
+        challenge.language,
+        wording.number(challenge.points),
+        tuple((name, wording.number(amount)) for name, amount in challenge.produces.items() if amount),
+        challenge.policy,
+        challenge.has_rivals,
+        challenge.due,
+        wording.number(challenge.late_factor * 100),
+    )

@@ -1,0 +1,106 @@
+"""The rounds that a freeze hid, as steps to show one by one."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline.model.board import Board
+from pipeline.model.terms import Challenge
+from pipeline.views.cells import Cell, extended
+from pipeline.views.scoreboard import Row, Scoreboard
+
+# A room has no patience for more steps, and no screen has room for more teams.
+MAX_STEPS = 40
+MAX_TEAMS = 100
+
+
+class Frame(NamedTuple):
+    """One team at one step."""
+
+    position: int
+    rank: int
+    score: float
+    penalty: int
+    is_dead: bool
+    levels: tuple[float, ...]
+
+
+class Runner(NamedTuple):
+    row: Row
+    frames: tuple[Frame, ...]
+    # For each challenge: its cell from each step at which that changes.
+    cells: tuple[tuple[tuple[int, Cell], ...], ...]
+
+
+class Reveal(NamedTuple):
+    # The round of each step. The first is the frozen board.
+    rounds: tuple[int, ...]
+    runners: tuple[Runner, ...]
+
+
+def reveal(view: Scoreboard, since: int) -> Reveal:
+    """Of the teams that led at the freeze, and those that lead now."""
+    board = view.board
+    frozen = board.timeline[since]
+
+    def led(team: str) -> bool:
+        return team in frozen.seats and 0 < frozen.ranks[frozen.seats[team]] <= MAX_TEAMS
+
+    entered = [row for row in view.rows if not row.is_disqualified]
+    rows = entered[:MAX_TEAMS] + [row for row in entered[MAX_TEAMS:] if led(row.place.id)][:MAX_TEAMS]
+    rounds = _steps(board, since)
+    frames = zip(*(_frames(board, rows, number) for number in rounds), strict=True)
+
+    def cells(row: Row) -> tuple[tuple[tuple[int, Cell], ...], ...]:
+        pairs = zip(board.terms.challenges, row.dome.cells, strict=True)
+        return tuple(_versions(board, row.place.id, challenge, cell, rounds) for challenge, cell in pairs)
+
+    return Reveal(rounds, tuple(Runner(row, own, cells(row)) for row, own in zip(rows, frames, strict=True)))
+
+
+def _steps(board: Board, since: int) -> tuple[int, ...]:
+    moved = [n for n in range(since + 1, board.round) if board.timeline[n] != board.timeline[n - 1]] + [board.round]
+    return since, *moved[:: -(len(moved) // MAX_STEPS + 1)][::-1]
+
+
+def _frames(board: Board, rows: Sequence[Row], number: int) -> list[Frame]:
+    snapshot = board.timeline[number]
+
+    def frame(row: Row) -> Frame:
+        # The jury may have changed the standings since the last round.
+        if number == board.round:
+            place = row.place
+            now = tuple(gauge.level for gauge in place.gauges)
+            return Frame(0, place.rank or 0, place.score, place.penalty, place.died is not None, now)
+        if (seat := snapshot.seats.get(row.place.id)) is None:
+            return Frame(0, 0, 0, 0, False, (0,) * len(board.terms.resources))
+        levels = (snapshot.levels[name][seat] if name in snapshot.levels else 0 for name in board.terms.resources)
+        is_dead = row.place.died is not None and row.place.died <= number
+        score, rounded = round(snapshot.scores[seat], 2), tuple(round(level, 2) for level in levels)
+        return Frame(0, snapshot.ranks[seat], score, snapshot.penalties[seat], is_dead, rounded)
+
+    frames = [frame(row) for row in rows]
+    order = sorted(
+        range(len(rows)), key=lambda n: (frames[n].is_dead, -frames[n].score, frames[n].penalty, frames[n].rank)
+    )
+    for position, index in enumerate(order):
+        frames[index] = frames[index]._replace(position=position)
+    return frames
+
+
+def _versions(
+    board: Board, team: str, challenge: Challenge, final: Cell, rounds: Sequence[int]
+) -> tuple[tuple[int, Cell], ...]:
+    if not final.spells or final.spells[-1].first <= rounds[0]:
+        return ((0, final),)
+    history = board.history[team, challenge.name]
+    versions: list[tuple[int, Cell]] = []
+    for step, number in enumerate(rounds):
+        known = bisect_right(history, number, key=lambda status: status.round)
+        cell = extended(Cell(final.system), challenge, history[:known][-1:])
+        # What is still to come shows as pending, as it did on the frozen board.
+        hidden = max(0, final.spells[-1].mark.tries - (cell.mark.tries if cell.mark else 0))
+        cell = cell._replace(is_first=final.is_first and bool(cell.fix), hidden=hidden)
+        if not versions or versions[-1][1].mark != cell.mark:
+            versions.append((step, cell))
+    return tuple(versions)

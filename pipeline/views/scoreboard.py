@@ -1,0 +1,162 @@
+"""A board, as the site shows it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pipeline.model.board import Board
+from pipeline.model.records import Event, Gauge
+from pipeline.views.cells import Cell, Dome, Domes, System
+from pipeline.views.exhibits import Showcase, showcase
+from pipeline.views.public import Phase, Place, due, has_penalties, phase, places
+from pipeline.views.trends import Trends
+
+
+class Contest(NamedTuple):
+    """What every page shows, so it holds nothing that a round changes."""
+
+    title: str
+    rules: str
+    has_penalties: bool
+
+
+class Progress(NamedTuple):
+    phase: Phase
+    # The last round whose results are shown, the one that takes pushes, and how many there will be.
+    round: int
+    open_round: int
+    rounds: int
+    # The deadline of the open round, or the scheduled start.
+    due: float | None
+    is_paused: bool
+    message: str
+    is_frozen: bool
+    can_reveal: bool
+    announcement: Event | None
+
+
+class Row(NamedTuple):
+    place: Place
+    dome: Dome
+    # Places gained in the last round, and the rank within its category.
+    movement: int
+    category_rank: int | None
+    # Until it dies, if nothing changes and the contest lasts that long.
+    rounds_left: int | None
+    is_guest: bool
+    is_disqualified: bool
+
+
+class Fixer(NamedTuple):
+    id: str
+    name: str
+    cell: Cell
+
+
+class Summary(NamedTuple):
+    """How the teams do in one challenge."""
+
+    system: System
+    teams: int
+    up: int
+    partly: int
+    tries: int
+    # Those that ever had it right, the earliest first, and then those with a part of it, the best first.
+    fixers: tuple[Fixer, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Scoreboard:
+    board: Board
+    contest: Contest
+    progress: Progress
+    rows: tuple[Row, ...]
+    summaries: tuple[Summary, ...]
+    trends: Trends
+    showcases: Mapping[str, Showcase]
+
+    def standings_json(self) -> dict[str, Any]:
+        teams = [row.place.as_json() for row in self.rows]
+        return {"round": self.board.closed, "frozen": self.board.is_frozen, "teams": teams}
+
+
+def scoreboard(board: Board, domes: Domes) -> Scoreboard:
+    terms = board.terms
+    rows = tuple(_rows(board, domes))
+    exhibits = [(c, [each for each in board.exhibits if each.challenge == c.name]) for c in terms.challenges]
+    return Scoreboard(
+        board,
+        Contest(terms.title, terms.rules, has_penalties(terms)),
+        _progress(board),
+        rows,
+        tuple(_summary(system, index, rows) for index, system in enumerate(domes.systems(board))),
+        Trends(board, [row.place.id for row in rows]),
+        {challenge.name: showcase(terms, challenge, own) for challenge, own in exhibits if own},
+    )
+
+
+def _progress(board: Board) -> Progress:
+    terms, clock = board.terms, board.clock
+    return Progress(
+        phase(terms, clock, board.closed),
+        board.round,
+        clock.round,
+        terms.schedule.rounds,
+        due(terms, clock),
+        clock.paused is not None,
+        clock.message,
+        board.is_frozen,
+        board.thawed_from is not None and board.thawed_from < board.round and bool(terms.teams),
+        board.announcements[-1] if board.announcements else None,
+    )
+
+
+def _rows(board: Board, domes: Domes) -> Iterator[Row]:
+    terms, standings = board.terms, board.standings
+    guests = {team.id for team in terms.teams if team.is_guest}
+    own = domes.of(board, [each.team for each in standings], {each.team for each in standings if each.rank})
+    # Before round 1 all teams tie, so round 1 moves nobody.
+    before = board.timeline[board.round - 1] if board.round > 1 else None
+    counts: Counter[str] = Counter()
+    category_ranks: dict[tuple[str, int | None], int] = {}
+    for standing, place in zip(standings, places(terms, standings), strict=True):
+        movement = 0
+        if place.rank:
+            counts[place.category] += 1
+            category_ranks.setdefault((place.category, place.rank), counts[place.category])
+            if before and place.id in before.seats and (was := before.ranks[before.seats[place.id]]):
+                movement = was - place.rank
+        lives = [life for name in terms.resources if (life := _life(standing.gauges[name], terms.grace_rounds))]
+        is_doomed = place.died is None and lives and min(lives) <= terms.schedule.rounds - board.round
+        yield Row(
+            place,
+            own[place.id],
+            movement,
+            category_ranks.get((place.category, place.rank)),
+            min(lives) if is_doomed else None,
+            place.id in guests,
+            standing.is_disqualified,
+        )
+
+
+def _life(gauge: Gauge, grace: int) -> int | None:
+    """In how many rounds it kills its dome, at its last rate."""
+    if gauge.change > 0 or (gauge.level and not gauge.change):
+        return None
+    return -(gauge.level // gauge.change) + grace if gauge.level else max(1, grace + 1 - gauge.empty_rounds)
+
+
+def _summary(system: System, index: int, rows: Sequence[Row]) -> Summary:
+    states: Counter[str] = Counter()
+    tries, fixers = 0, []
+    for row in rows:
+        if not row.is_disqualified and (cell := row.dome.cells[index]).spells:
+            mark = cell.spells[-1].mark
+            states[mark.state] += 1
+            tries += mark.tries
+            if mark.percent or (cell.fix and not system.has_rivals):
+                order = (0, *cell.fix) if cell.fix and not system.has_rivals else (1, -mark.percent, 0)
+                fixers.append((order, row.place.id, Fixer(row.place.id, row.place.name, cell)))
+    teams = sum(not row.is_disqualified for row in rows)
+    return Summary(system, teams, states["up"], states["partly"], tries, tuple(each for *_, each in sorted(fixers)))

@@ -1,0 +1,55 @@
+"""Each team's score and levels over the rounds, in a bounded number of points."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pipeline.model.board import Board, Snapshot
+
+_POINTS = 64
+
+
+class Trend(NamedTuple):
+    rounds: tuple[int, ...]
+    values: tuple[float, ...]
+
+    def until_still(self) -> "Trend":
+        """Without the level stretch at its end, so that it stays the same while nothing happens."""
+        end = len(self.values)
+        while end > 1 and self.values[end - 2] == self.values[-1]:
+            end -= 1
+        return Trend(self.rounds[:end], self.values[:end])
+
+
+class Trends:
+    def __init__(self, board: Board, teams: Sequence[str]) -> None:
+        # Where charts end. It doubles when it is reached, so that the points seldom move.
+        self.horizon = max(min(board.terms.schedule.rounds, max(_POINTS, 1 << board.round.bit_length())), board.round)
+        step = -(-self.horizon // _POINTS)
+        earlier = range(0, board.round, step)
+        self._rounds = (*earlier, min(len(earlier) * step, self.horizon))
+        self._snapshots = [board.timeline[number] for number in (*earlier, board.round)]
+        self._teams = teams
+        self.scores = self._across(lambda snapshot: snapshot.scores)
+        self.levels = {name: self._levels(name) for name in board.terms.resources}
+
+    def _levels(self, resource: str) -> dict[str, Trend]:
+        return self._across(lambda snapshot: snapshot.levels.get(resource))
+
+    def _across(self, column_of: Callable[[Snapshot], Sequence[float] | None]) -> dict[str, Trend]:
+        """A trend leaves out the rounds in which its team, or its resource, was not there."""
+        rounds, columns = [], []
+        seats, order = None, []
+        for number, snapshot in zip(self._rounds, self._snapshots, strict=True):
+            if (column := column_of(snapshot)) is not None:
+                if snapshot.seats is not seats:
+                    seats, order = snapshot.seats, [snapshot.seats.get(team, -1) for team in self._teams]
+                rounds.append(number)
+                columns.append(map([*column, None].__getitem__, order))
+        trends, every = dict.fromkeys(self._teams, Trend((), ())), tuple(rounds)
+        for team, values in zip(self._teams, zip(*columns, strict=True), strict=False):
+            if None in values:
+                kept = [index for index, value in enumerate(values) if value is not None]
+                trends[team] = Trend(tuple(every[index] for index in kept), tuple(values[index] for index in kept))
+            else:
+                trends[team] = Trend(every, values)
+        return trends

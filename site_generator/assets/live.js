@@ -1,0 +1,98 @@
+// Keeps the page up to date. It asks for the pulse, a small file that is rewritten whenever any page is.
+import { $, gliding, here, morph } from "./page.js";
+
+const PULSE_MS = 2000;
+// A mirror may get the pulse before the page, so the page is asked for now and then in any case.
+const PAGE_MS = 15000;
+// The server is quiet when it has not answered for this long, or when a deadline has passed and nothing follows.
+const SILENT_MS = 8000;
+const OVERDUE_MS = 30000;
+
+const html = document.documentElement;
+const versions = new Map();
+let failingSince = null;
+let lastBeat = 0;
+let pageAsked = 0;
+let skew = 0;
+let theme;
+
+// The document at `url`, or nothing while it is the one seen before. The browser makes the request conditional.
+async function changed(url) {
+  const response = await fetch(url, { cache: "no-cache", signal: AbortSignal.timeout(url === here ? 60000 : 6000) });
+  if (!response.ok) throw new Error(response.statusText);
+  // The room's countdowns must agree, whatever each laptop's clock says.
+  const offset = Date.parse(response.headers.get("Date")) + 500 + 1000 * response.headers.get("Age") - Date.now();
+  skew = Math.abs(offset) > 2000 ? offset : 0;
+  const text = await response.text();
+  const version = [response.headers.get("ETag"), response.headers.get("Last-Modified"), text].join();
+  if (versions.get(url) === version) return null;
+  versions.set(url, version);
+  return new DOMParser().parseFromString(text, "text/html");
+}
+
+async function refreshPage() {
+  pageAsked = Date.now();
+  const main = (await changed(here))?.querySelector("main");
+  if (!main) return;
+  gliding(() => {
+    morph(document.querySelector("main"), main);
+    dispatchEvent(new Event("refreshed"));
+  });
+}
+
+async function restyle() {
+  const files = [...document.querySelectorAll("link[href], img")].map((each) => new URL(each.getAttribute("href") ?? each.getAttribute("src"), here));
+  await Promise.all(files.map((url) => fetch(url, { cache: "reload" })));
+  location.reload();
+}
+
+async function beat() {
+  const began = Date.now();
+  try {
+    const pulse = await changed(new URL(`${html.dataset.root}pulse.html`, here).href);
+    failingSince = null;
+    if (pulse) {
+      const current = pulse.getElementById("clock").dataset.theme;
+      if (current !== (theme ??= current)) return await restyle();
+      // The reveal must not give away its ending, nor be interrupted.
+      for (const id of html.matches(".reveal") ? [] : ["clock", "notices"]) if ($(id)) morph($(id), pulse.getElementById(id));
+      tick();
+    }
+    if (!html.matches(".still") && (pulse || began - pageAsked > PAGE_MS)) await refreshPage().catch(() => null);
+  } catch {
+    failingSince ??= began;
+  }
+}
+
+function tick() {
+  const countdown = document.querySelector("[data-due]");
+  const left = countdown ? countdown.dataset.due * 1000 - Date.now() - skew : Infinity;
+  if (countdown) {
+    const seconds = Math.max(0, Math.ceil(left / 1000));
+    const days = Math.floor(seconds / 86400);
+    const time = new Date(seconds * 1000).toISOString().slice(11, 19);
+    const text = days ? `${countdown.dataset.days.replace("{n}", days)} ${time}` : time.replace(/^(00:)?0?/, "");
+    const shown = countdown.querySelector("time");
+    if (shown.textContent !== text) shown.textContent = text;
+    shown.className = seconds <= 10 ? "ticking soon" : "ticking";
+  }
+  const isSilent = failingSince !== null && Date.now() - failingSince > SILENT_MS;
+  // A tab that has just been woken has not asked yet.
+  if ($("quiet")) $("quiet").firstElementChild.hidden = !(isSilent || (left < -OVERDUE_MS && Date.now() - lastBeat < SILENT_MS));
+}
+
+async function run() {
+  for (;;) {
+    if (!document.hidden) {
+      await beat();
+      lastBeat = Date.now();
+    }
+    await new Promise((resume) => setTimeout(resume, PULSE_MS));
+  }
+}
+
+// A framed statement is as tall as its text.
+if (frameElement) new ResizeObserver(() => (frameElement.style.height = `${html.offsetHeight + 1}px`)).observe(html);
+tick();
+setInterval(tick, 250);
+run();

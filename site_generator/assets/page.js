@@ -1,0 +1,72 @@
+// What the scripts share.
+export const $ = (id) => document.getElementById(id);
+// Without a password, which the jury's address may hold and `fetch` refuses.
+export const here = location.origin + location.pathname;
+export const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+// Makes `old` look like `fresh` and keeps its nodes, so that focus, typing and scrolling survive.
+export function morph(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
+  if (old.tagName === "IFRAME") return;
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const named = new Map([...old.children].filter((child) => child.id).map((child) => [child.id, child]));
+  const others = [...old.childNodes].filter((child) => !child.id);
+  arrange(old, [...fresh.childNodes].map((child) => {
+    const twin = child.id ? named.get(child.id) : others.shift();
+    if (twin?.nodeName !== child.nodeName) return child;
+    morph(twin, child);
+    return twin;
+  }));
+}
+
+export function arrange(parent, children) {
+  const focused = document.activeElement;
+  const kept = new Set(children);
+  for (const child of [...parent.childNodes]) if (!kept.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+  if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
+}
+
+// The table's rows glide from where they were before `change`.
+export function gliding(change, duration = 900) {
+  const rows = isCalm ? [] : [...($("rows")?.rows ?? [])];
+  const tops = () => rows.map((row) => (row.hidden ? NaN : row.getBoundingClientRect().top));
+  const isInView = (top) => top > -100 && top < innerHeight;
+  const before = tops();
+  change();
+  tops().forEach((top, index) => {
+    const shift = before[index] - top;
+    if (shift && (isInView(top) || isInView(before[index]))) {
+      rows[index].animate({ translate: [`0 ${shift}px`, "0 0"] }, { duration, easing: "cubic-bezier(.4, 0, .2, 1)" });
+    }
+  });
+}
+
+// Shrinks the table if it is wider than the screen.
+export function fit(table) {
+  table.style.zoom = 1;
+  table.style.zoom = Math.min(1, table.parentElement.clientWidth / table.parentElement.scrollWidth || 1);
+}
+
+// For a screen with the buttons `back`, `forth` and `full`. A presenter's clicker sends Page Up and Page Down.
+export function steer(move, space) {
+  $("back").onclick = () => move(-1);
+  $("forth").onclick = () => move(1);
+  $("full").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+  addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 }[event.key];
+    const isSpace = event.key === " " && !event.target.closest("button");
+    if (event.altKey || event.ctrlKey || event.metaKey || !(step || isSpace)) return;
+    event.preventDefault();
+    if (step) move(step);
+    else space();
+  });
+  // After a click, Space must not press that button again.
+  addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+}

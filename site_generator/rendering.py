@@ -1,0 +1,135 @@
+"""Turns a template and its values into a page, in a theme."""
+
+import logging
+import textwrap
+import traceback
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from markupsafe import Markup, escape
+
+from pipeline.model import wording
+from pipeline.model.errors import BadInput, Problems
+from pipeline.rules.attempts import WRONG_MINUTES
+from pipeline.views.cells import MAX_SPELLS, Dome
+from site_generator.charts import ahead, chart, ratings
+from site_generator.dome import panes
+from site_generator.fights import plot
+from site_generator.sandbox import Sandbox, TooSlow
+from site_generator.statements import statement
+from site_generator.theme import TEMPLATES, Theme
+from site_generator.words import Words
+
+log = logging.getLogger(__name__)
+_THEIRS = "theme/templates/"
+# No text can be mistaken for it, since text is escaped.
+_BLANK = Markup("<team>")
+# CPU time for a page in a theme's templates, and more for each team that it lists.
+_SECONDS, _SECONDS_A_TEAM = 2, 0.005
+
+
+class Renderer:
+    """For one thread at a time."""
+
+    def __init__(self, theme: Theme) -> None:
+        self.theme = theme
+        self._plain = _furnished(Environment, theme, {})
+        self._themed = _furnished(Sandbox, theme, theme.templates) if theme.templates else None
+        self._blanks = lru_cache(512)(lambda template, values: self.render(template, dict(values)))
+        self._told: set[str] = set()
+        self._too_slow: set[str] = set()
+
+    def render(self, template: str, values: Mapping[str, Any]) -> str:
+        """A page that fails in the theme's templates is rendered in ours."""
+        if template not in self._too_slow:
+            try:
+                return self.render_strictly(template, values)
+            except BadInput as error:
+                if isinstance(error.__cause__, TooSlow):
+                    self._too_slow.add(template)
+                if str(error) not in self._told and len(self._told) < 20:
+                    self._told.add(str(error))
+                    log.error("%s Until then, such pages use the built-in templates.", error)
+        return self._plain.get_template(template).render(values)
+
+    def render_common(self, template: str, values: Mapping[str, Any]) -> str:
+        """Our templates only print `team`, so one rendering serves every team. A theme's may do more with it."""
+        if self._themed:
+            return self.render(template, values)
+        blank = self._blanks(template, tuple({**values, "team": _BLANK}.items()))
+        return blank.replace(_BLANK, escape(values["team"]))
+
+    def render_strictly(self, template: str, values: Mapping[str, Any]) -> str:
+        if not isinstance(self._themed, Sandbox):
+            return self._plain.get_template(template).render(values)
+        self._themed.allow(_SECONDS + _SECONDS_A_TEAM * values.get("teams", 0))
+        try:
+            return self._themed.get_template(template).render(values)
+        except Exception as error:
+            raise BadInput(_explained(error, template)) from error
+
+    def compile(self) -> None:
+        """Raises BadInput for each of the theme's templates that has a mistake of syntax."""
+        problems = Problems()
+        for name in self.theme.templates:
+            try:
+                (self._themed or self._plain).get_template(name)
+            except (TemplateSyntaxError, RecursionError, SyntaxError) as error:
+                problems.append(_explained(error, name))
+        problems.raise_any()
+
+
+def _explained(error: Exception, template: str) -> str:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(_THEIRS)]
+    where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"{_THEIRS}, for {template}"
+    what = error.message if isinstance(error, TemplateSyntaxError) else str(error)
+    if isinstance(error, TemplateNotFound):
+        what = f"there is no template {error.name}"
+    elif isinstance(error, RecursionError):
+        what = 'it goes round in a circle. To add to a template of the site, extend "builtin/NAME"'
+    return wording.clip(f"{where}: {(what or type(error).__name__).removesuffix('.')}. Correct the template.", 400)
+
+
+def _furnished(kind: type[Environment], theme: Theme, theirs: Mapping[str, str]) -> Environment:
+    ours = {path.name: path for path in TEMPLATES.iterdir()}
+
+    def source(name: str) -> tuple[str, str, None] | None:
+        if name in theirs:
+            return theirs[name], _THEIRS + name, None
+        path = ours.get(name.removeprefix("builtin/"))
+        return (path.read_text("utf-8"), str(path), None) if path else None
+
+    environment = kind(
+        loader=FunctionLoader(source),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    drawn: WeakKeyDictionary[Dome, dict[str, Markup]] = WeakKeyDictionary()
+
+    def draw(dome: Dome, template: str, rules: str) -> Markup:
+        """Most of a page is its cells, which seldom change."""
+        known = drawn.setdefault(dome, {})
+        if (key := template + rules) not in known:
+            known[key] = Markup(environment.get_template(template).render(dome=dome, rules=rules))
+        return known[key]
+
+    settings = theme.settings
+    words = Words(
+        settings.language, settings.words, {name: look.name or "" for name, look in settings.resources.items()}
+    )
+    environment.globals |= {"_": words.say, "language": settings.language, "logo": theme.logo, "max_spells": MAX_SPELLS}
+    environment.globals |= {"chart": chart, "panes": panes, "wrong_minutes": WRONG_MINUTES}
+    environment.filters |= {"number": words.number, "signed": words.signed, "duration": words.duration}
+    environment.filters |= {"resource": words.resource, "moment": wording.moment, "markdown": statement}
+    environment.filters |= {"draw": draw, "lines": _lines, "ahead": ahead, "ratings": ratings, "fights": plot}
+    return environment
+
+
+def _lines(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, max_lines=2, placeholder="…")

@@ -1,0 +1,47 @@
+"""The site's phrases in its language. Templates hold them in English, and "one|many" is a phrase with a plural."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.model import wording
+
+# It has every phrase, so it is also the list of what a theme may reword.
+FRENCH: dict[str, str] = tomllib.loads(Path(__file__).with_name("french.toml").read_text("utf-8"))
+BLANK = re.compile(r"\{(\w+)\}")
+
+
+class Words:
+    def __init__(self, language: str, changes: Mapping[str, str], resources: Mapping[str, str]) -> None:
+        self._is_french = language.partition("-")[0] == "fr"
+        self._phrases = {**(FRENCH if self._is_french else {}), **changes}
+        self._resources = resources
+
+    def say(self, phrase: str, /, **values: object) -> str:
+        text = self._phrases.get(phrase, phrase)
+        if not values:
+            return text
+        if "|" in text and isinstance(count := values.get("n"), int | float):
+            text = text.split("|")[abs(count) >= 2 if self._is_french else count != 1]
+        return BLANK.sub(lambda blank: self._filling(values.get(blank[1], blank[0])), text)
+
+    def number(self, value: float) -> str:
+        if type(value) is int:
+            return str(value)
+        text = f"{round(value, 2) + 0:.2f}".rstrip("0").removesuffix(".")
+        return text.replace(".", ",") if self._is_french else text
+
+    def signed(self, value: float) -> str:
+        return ("+" if value > 0 else "\N{MINUS SIGN}" if value else "\N{PLUS-MINUS SIGN}") + self.number(abs(value))
+
+    def resource(self, name: str) -> str:
+        return self._resources.get(name) or self.say(name.replace("_", " ").capitalize())
+
+    def duration(self, seconds: float) -> str:
+        units = re.findall(r"0*(\d+)([a-z])", wording.duration(seconds))
+        names = {"d": "j" if self._is_french else "d", "m": "min"}
+        return " ".join(f"{amount}\xa0{names.get(unit, unit)}" for amount, unit in units if amount != "0")
+
+    def _filling(self, value: object) -> str:
+        return self.number(value) if isinstance(value, float) else str(value)

@@ -1,0 +1,42 @@
+"""The command of `serve --publish`."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from pipeline.cli.mirror import mirroring
+from tests.support.commands import until
+from tests.support.contests import make_contest
+from tests.support.servers import Server
+
+
+def test_a_slow_or_failing_command_holds_up_no_round_and_ends_with_the_last_build(tmp_path):
+    wait = f"echo >> {tmp_path}/runs; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
+    command = (
+        f"{wait}; cp standings.json {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/copy; printf 'no \\033way'; exit 7"
+    )
+    with Server(make_contest(tmp_path / "contest"), "--publish", command) as server:
+        server.ask("start")
+        for _ in range(3):
+            server.ask("round")
+        (tmp_path / "go").touch()
+        until(lambda: server.log.read_text().count("The publish command ended with status 7") >= 2)
+        assert json.loads((tmp_path / "copy").read_text())["round"] == 3
+        assert (tmp_path / "runs").read_text() == "\n\n"
+        assert "no \\x1bway" in server.log.read_text()
+
+
+def test_a_command_that_hangs_is_stopped_with_its_children(tmp_path, caplog):
+    async def serve():
+        async with mirroring("sleep 600 & echo $! > pid; wait", tmp_path, limit=1) as built:
+            built()
+            await asyncio.to_thread(until, lambda: "was stopped after 1s" in caplog.text)
+
+    def is_gone():
+        try:
+            return not Path(f"/proc/{int((tmp_path / 'pid').read_text())}/cmdline").read_bytes()
+        except OSError:
+            return True
+
+    asyncio.run(serve())
+    assert until(is_gone)

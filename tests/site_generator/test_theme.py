@@ -1,0 +1,145 @@
+import re
+import shutil
+
+import pytest
+from jinja2 import Environment, nodes
+
+from pipeline.cli.website import check_theme
+from pipeline.model.errors import BadInput
+from pipeline.model.outcomes import Verdict
+from site_generator.theme import TEMPLATES
+from site_generator.words import BLANK, FRENCH
+from tests.support.boards import Game, terms_of, theme_of
+from tests.support.commands import git, until
+from tests.support.contests import commit_all, make_contest, write
+from tests.support.servers import Server
+
+SETTINGS = """\ufefflanguage = "FR_ca"\r
+[colours]\r
+accent = ["#123456", "#abc"]\r
+[resources.oxygen]\r
+name = "<Air>"\r
+colour = "#00f"\r
+[words]\r
+"Systems" = "Modules"\r
+"""
+
+
+def extending(name, block, text):
+    return {f"templates/{name}": f'{{% extends "builtin/{name}" %}}\n{{% block {block} %}}\n{text}{{% endblock %}}'}
+
+
+def test_a_theme_changes_words_colours_logo_and_templates(site):
+    theme = {
+        "theme.toml": SETTINGS,
+        "style.css": "h1{}",
+        "Logo.PNG": b"\x89",
+        "assets/a.svg": "<svg/>",
+        ".DS_Store": "",
+    }
+    theme |= extending("base.html", "footer", "{% include '_thanks.html' %}") | {"templates/_thanks.html": "Merci !"}
+    theme |= extending("system.html", "name", "{{ team|upper }}")
+    check_theme(theme_of(theme))
+    board = Game(terms_of("dome", 2, 1)).settle({("t0", "oxygen"): 0.25}).board()
+    site.write(board, theme)
+    page = site.read("team/t0/index.html")
+    for part in ('lang="fr-ca"', "&lt;Air&gt;", "Énergie", "Modules", "<b>2,5</b>", "../../theme/logo.png", "Merci !"):
+        assert part in page
+    assert "<title>LAZY HERONS" in site.read("team/t1/oxygen/index.html")
+    assert site.read("theme/style.css").split("\n") == [
+        ":root { --accent: light-dark(#123456, #abc); }",
+        ".r-oxygen { --hue: light-dark(#00f, #00f); }",
+        "h1{}",
+    ]
+    assert site.write(board, theme | {"style.css": ""}) == {"theme/style.css", "pulse.html"}
+    site.write(board)
+    assert [path for path in site.files() if path.startswith("theme/")] == ["theme/style.css"]
+
+
+def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_site):
+    theme = {f"templates/{path.name}": path.read_text() for path in TEMPLATES.iterdir()}
+    check_theme(theme_of(theme))
+    board = Game(terms_of("dome", 3, 3)).play(3).freeze().play(2).thaw().board()
+    site.write(board, theme)
+    other_site.write(board)
+    assert [path for path, content in site.files().items() if other_site.files()[path] != content] == ["pulse.html"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"theme.toml": '\nlanguage = "de"'}, 'theme/theme.toml, line 2: only "en" and "fr"'),
+        ({"theme.toml": "\n[colors]"}, "line 2: colors is not a setting. Did you mean colours?"),
+        ({"theme.toml": '[colours]\nink = "#000"\naccent = "red;}"'}, "line 3: colours.accent should be a colour"),
+        ({"theme.toml": '[resources."a{"]'}, "line 1: name the resource as contest.toml does"),
+        ({"theme.toml": '[words]\nRankin = "x"'}, 'line 2: "Rankin" is no phrase of the site. Did you mean "Ranking"?'),
+        ({"theme.toml": '[words]\n"#{n}" = "{m}"'}, "has nothing to fill {m} with"),
+        ({"theme.toml": "language = fr"}, "theme/theme.toml: Invalid value (at line 1"),
+        ({"style.css": b"\xff"}, "theme/style.css, line 1: this is not UTF-8"),
+        ({"styles.css": ""}, 'Did you mean "style.css"?'),
+        ({"base.html": ""}, "Move it to theme/templates/."),
+        ({"logo.svg": "", "logo.png": ""}, "several logos"),
+        ({"assets/my logo.png": ""}, "needs a plain address"),
+        ({"templates/rankings.html": ""}, 'Did you mean "ranking.html"?'),
+        ({"templates/_own.html": "\n{% if %}"}, "theme/templates/_own.html, line 2: Expected an expression"),
+        ({"templates/base.html": '{% extends "base.html" %}'}, 'extend "builtin/NAME"'),
+        (extending("team.html", "main", "{{ rows }}"), "theme/templates/team.html, line 3: 'rows' is undefined"),
+        (extending("team.html", "main", "{% include '../theme.py' %}"), "line 3: there is no template ../theme.py"),
+        (extending("team.html", "main", "{{ _.__func__.__globals__ }}"), "line 3: access to attribute '__func__'"),
+        (extending("team.html", "main", "{{ levels.clear() }}"), "is unsafe"),
+        (extending("team.html", "main", "{{ 'a' * 10 ** 10 }}"), "too large"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_line(files, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
+        check_theme(theme_of(files))
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    ["{{ 1 / 0 }}", "{% set r = range(99999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}"],
+)
+def test_a_page_that_fails_in_the_theme_is_published_without_it(site, caplog, mistake):
+    theme = extending("team.html", "footer", f"Ours{{% if row.place.id > 't2' %}}{mistake}{{% endif %}}")
+    check_theme(theme_of(theme))
+    site.write(Game(terms_of("dome", 5, 1)).board(), theme)
+    assert ["Ours" in site.read(f"team/t{n}/index.html") for n in range(5)] == [True] * 3 + [False] * 2
+    assert caplog.text.count("theme/templates/team.html, line 3") == 1
+
+
+def test_every_phrase_has_its_french():
+    def phrases(node):
+        if isinstance(node, nodes.CondExpr):
+            return phrases(node.expr1) | phrases(node.expr2)
+        return {node.value} if isinstance(node, nodes.Const) else set()
+
+    sources = [path.read_text() for path in TEMPLATES.iterdir()]
+    calls = [call for source in sources for call in Environment().parse(source).find_all(nodes.Call)]
+    used = set().union(*(phrases(call.args[0]) for call in calls if getattr(call.node, "name", "") == "_"))
+    indirect = {verdict.words for verdict in Verdict} | {"Oxygen", "Energy", "Water", "Wins, ties and losses"}
+    assert len(used) > 100 and (used | indirect) - FRENCH.keys() == set()
+    for phrase, french in FRENCH.items():
+        assert phrase in indirect or any(f'"{phrase}"' in source for source in sources)
+        assert set(BLANK.findall(phrase)) == set(BLANK.findall(french))
+
+
+def test_edits_show_while_serving_and_the_last_change_wins(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    with Server(folder) as server:
+        style = server.state / "site/theme/style.css"
+        for text in ("made{}", "edited{}"):
+            write(folder, {"theme/style.css": text})
+            until(lambda text=text: style.read_text() == text)
+        write(folder, {"theme/theme.toml": "colour = 1"})
+        until(lambda: "The edit to theme/ is not shown. theme/theme.toml, line 1" in server.log.read_text())
+        server.ask("start")
+        assert style.read_text() == "edited{}"
+        shutil.rmtree(folder / "theme")
+        until(lambda: style.read_text() == "")
+        write(folder, {"theme/style.css": "again{}"})
+        until(lambda: style.read_text() == "again{}")
+        git(tmp_path, "clone", "--quiet", folder, "elsewhere")
+        elsewhere = commit_all(write(tmp_path / "elsewhere", {"theme/style.css": "deployed{}"}))
+        git(elsewhere, "push", server.state / "contest.git", "HEAD:main")
+        server.ask("round")
+        until(lambda: style.read_text() == "deployed{}")

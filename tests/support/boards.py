@@ -1,0 +1,141 @@
+"""Boards with no server: simulated teams, under the real rules."""
+
+import itertools
+import random
+from dataclasses import replace
+from fractions import Fraction
+
+from pipeline.cli.website import Website
+from pipeline.model.chronicle import Chronicle, Settled
+from pipeline.model.files import File, Tree
+from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Attempt, Clock, Event, Round, Seal, Status, Tally
+from pipeline.model.state import State
+from pipeline.model.terms import Challenge, Policy, Resource, Schedule, Team, Terms
+from pipeline.rules import attempts, fold
+from pipeline.rules.table import RULES
+from pipeline.views import boards
+
+# Far enough ahead that no deadline has passed.
+START = 4102444800.0
+_SYSTEMS = (
+    "Oxygen Lighting Pantry Roster Airlock Alarms Water Aeration Cooling Radio Power Greenhouse Medbay Rover Reactor"
+)
+_ANIMALS = "Otters Herons Moths Lynxes Narwhals Ravens Geckos Badgers Puffins Ibexes Wombats Axolotls Yaks Foxes Tapirs"
+_SORTS = ["Recursive", "Lazy", "Atomic", "Off-by-one", "Static", "Volatile", "Greedy"]
+
+
+def teams_of(count):
+    names = zip(itertools.cycle(_SORTS), itertools.cycle(_ANIMALS.split()))
+    return [
+        Team(f"t{n}", f"{sort} {animal}{f' {n}' * (n >= 105)}", ("Open", "First year", "Open", "Alumni")[n % 4])
+        for n, (sort, animal) in zip(range(count), names, strict=False)
+    ]
+
+
+def terms_of(rules="dome", teams=3, challenges=15, rounds=36):
+    """`teams` is a number, or the teams."""
+    policy = None if rules == "dome" else Policy("best", "none", None, 0)
+    share = Fraction(round(120 / challenges))
+    systems = (
+        Challenge(
+            title.lower(),
+            title,
+            f"Keep the {title.lower()} system of the dome running.",
+            ("Python", "C", "Rust", "Go", "Bash")[n % 5],
+            Fraction(10 + n // 3 * 5 if rules == "dome" else 100),
+            {"oxygen": share + (2, -2, 0)[n % 3], "energy": share - (2, -2, 0)[n % 3]},
+            policy,
+        )
+        for n, title in enumerate(_SYSTEMS.split()[:challenges])
+    )
+    resources = dict.fromkeys(("oxygen", "energy"), Resource(Fraction(1000), Fraction(1000), Fraction(50)))
+    entered = tuple(teams_of(teams) if isinstance(teams, int) else teams)
+    schedule = Schedule(rounds, 300, None)
+    return RULES[rules].adapt(Terms("Dome 2027", rules, 1, schedule, resources, entered, tuple(systems)))
+
+
+class Game:
+    def __init__(self, terms, seed=1):
+        self.terms = terms
+        self.statements = {
+            c.name: f"# {c.title}\n\nMend the **{c.name}**.\n\n## Input\n\n`a b`\n" for c in terms.challenges
+        }
+        self.clock = Clock(1, START + terms.schedule.round_length)
+        self.chronicle = Chronicle.opened(Round(Seal(0, START, ()), "", RULES[terms.rules].opening(terms), {}, {}))
+        self._frozen = None
+        self._random = random.Random(seed)
+        self._skills = {}
+        self._receipts = itertools.count(1)
+
+    def settle(self, shares=None, exhibits=()):
+        """Closes a round in which teams pushed: by team and challenge, the share that each push got right."""
+        number, known, shares = self.clock.round, self.chronicle.statuses, shares or {}
+        changed = [
+            self._status(team.id, challenge, shares.get(key, 0))
+            for team in self.terms.teams
+            for challenge in self.terms.challenges
+            if (key := (team.id, challenge.name)) in shares or not (challenge.policy or key in known)
+        ]
+        tallies = {key: each.tally for key, each in known.items()} | {(s.team, s.challenge): s.tally for s in changed}
+        seal = Seal(number, self.clock.deadline, self.clock.events)
+        standings = fold.after_round(self.terms, self.chronicle.last.standings, seal, tallies)
+        self.chronicle = self.chronicle.after(Settled(Round(seal, "", standings, {}, {}), changed, exhibits))
+        deadline = seal.time + self.terms.schedule.round_length if number < self.terms.schedule.rounds else None
+        self.clock = replace(self.clock, round=number + 1, deadline=deadline, events=())
+        return self
+
+    def play(self, rounds=1):
+        """Each team works at its own pace, and mostly on what is easiest."""
+        for _ in range(rounds):
+            shares, dice = {}, self._random
+            for team in self.terms.teams:
+                left = [c for c in self.terms.challenges if not self._is_solved(team.id, c.name)]
+                if left and dice.random() < self._skills.setdefault(team.id, dice.uniform(0.03, 1)):
+                    challenge = left[min(int(dice.expovariate(0.5)), len(left) - 1)]
+                    shares[team.id, challenge.name] = dice.choice([1, 1, 1, 1, 0, Fraction(dice.randint(2, 8), 10)])
+            self.settle(shares)
+        return self
+
+    def happen(self, kind, text="", **details):
+        event = Event(kind, (self.clock.deadline or START) - 100, text, **details)
+        self.clock = replace(self.clock, events=(*self.clock.events, event))
+        return self
+
+    def freeze(self):
+        self._frozen, self.clock = self.chronicle, replace(self.clock, freeze=self.chronicle.last.number)
+        return self
+
+    def thaw(self):
+        self._frozen, self.clock = None, replace(self.clock, is_thawed=True)
+        return self
+
+    def board(self, **changes):
+        return replace(boards.whole(self.terms, self.clock, self.chronicle, self.statements, self._frozen), **changes)
+
+    def _is_solved(self, team, challenge):
+        status = self.chronicle.statuses.get((team, challenge))
+        return status and status.tally.fraction == 1
+
+    def _status(self, team, challenge, share):
+        verdict = Verdict.ACCEPTED if share == 1 else Verdict.PARTIAL if share else Verdict.WRONG_ANSWER
+        number, schedule = self.clock.round, self.terms.schedule
+        if not challenge.policy:
+            return Status(team, challenge.name, number, "", "", Tally(verdict, Fraction(share)))
+        before, receipt = self.chronicle.statuses.get((team, challenge.name)), next(self._receipts)
+        attempt = Attempt(receipt, number * schedule.round_length - 60, verdict, Fraction(share), {})
+        made = (*(before.attempts if before else ()), attempt)
+        return Status(
+            team, challenge.name, number, "", "", attempts.tally(challenge.policy, made, schedule), False, made
+        )
+
+
+def theme_of(files):
+    return Tree({path: File.of(text if isinstance(text, bytes) else text.encode()) for path, text in files.items()})
+
+
+def website(contest, publish=None):
+    """With the folder that it writes."""
+    state = State.of(contest)
+    state.staging.mkdir(parents=True, exist_ok=True)
+    return Website(contest, state, publish), state.site

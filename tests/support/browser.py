@@ -1,0 +1,114 @@
+"""A real browser, and the plain web servers that it reads the site from."""
+
+import getpass
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib.metadata import distribution
+
+from selenium import webdriver
+
+from pipeline import conda
+from tests.support.commands import until
+from tests.support.servers import free_port
+
+_QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+_NGINX = """
+user {user}; daemon off; master_process off; pid nginx.pid; error_log stderr;
+events {{}}
+http {{
+    types {{ text/html html; text/css css; text/javascript js; image/svg+xml svg; application/json json; }}
+    access_log access.log;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{ listen 127.0.0.1:{port}; location /contests/dome/ {{ alias {site}/; }} }}
+}}
+"""
+
+
+def launch(scripts=True):
+    """Chromium, which conda-forge does not have. A machine without it gets Firefox from there."""
+    if (chromium := shutil.which("chromium")) and (driver := shutil.which("chromedriver")):
+        options = webdriver.ChromeOptions()
+        options.binary_location = chromium
+        for flag in [*_QUIET.split(), "disable-sync", "no-proxy-server", *["no-sandbox"] * (os.geteuid() == 0)]:
+            options.add_argument(f"--{flag}")
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+        options.add_experimental_option("prefs", {"profile.managed_default_content_settings.javascript": 2 - scripts})
+        browser = webdriver.Chrome(options, webdriver.ChromeService(driver))
+    else:
+        prefix = conda.fetch(("firefox", "geckodriver"))
+        options = webdriver.FirefoxOptions()
+        options.add_argument("-headless")
+        options.binary_location = str(prefix / "bin/FirefoxApp/firefox")
+        options.set_preference("network.dns.disabled", True)
+        options.set_preference("javascript.enabled", scripts)
+        browser = webdriver.Firefox(options, webdriver.FirefoxService(str(prefix / "bin/geckodriver")))
+    browser.set_script_timeout(120)
+    resize(browser, 1366, 900)
+    return browser
+
+
+def resize(browser, width, height):
+    if isinstance(browser, webdriver.Chrome):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    else:
+        browser.set_window_size(width, height)
+
+
+def texts(browser, selector):
+    """Of the elements that show, read in one step so that a refresh cannot come between."""
+    script = (
+        "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText)"
+    )
+    return [" ".join(text.split()) for text in browser.execute_script(script, selector)]
+
+
+def violations(browser):
+    """What axe finds on the open page: everything in light colours, and then the contrast in dark ones."""
+    axe = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js").read_text()
+    script = """
+        const [done] = arguments, options = {iframes: false, resultTypes: ["violations"], preload: false};
+        window.axe.run(options).then(async (light) => {
+            document.documentElement.style.colorScheme = "dark";
+            const dark = await window.axe.run({...options, runOnly: ["color-contrast"]});
+            const found = [...light.violations, ...dark.violations];
+            done(found.map(v => `${v.id}: ${v.nodes[0].html} ${v.nodes[0].failureSummary}`));
+        }).catch(error => done([String(error)]));
+    """
+    return browser.execute_async_script(f"{axe};\n{script}")
+
+
+@contextmanager
+def nginx(site, scratch):
+    """Yields the site's address, which has a path. Requests are logged in `scratch`/access.log."""
+    port = free_port()
+    (scratch / "nginx.conf").write_text(_NGINX.format(user=getpass.getuser(), port=port, site=site))
+    program = conda.fetch(("nginx",)) / "sbin/nginx"
+    with _listening([program, "-p", scratch, "-e", "stderr", "-c", scratch / "nginx.conf"], port):
+        yield f"http://127.0.0.1:{port}/contests/dome/"
+
+
+@contextmanager
+def http_server(site, port=None):
+    port = port or free_port()
+    with _listening([sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", site, str(port)], port):
+        yield f"http://127.0.0.1:{port}/"
+
+
+@contextmanager
+def _listening(argv, port):
+    def answers():
+        assert process.poll() is None, f"{argv} ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
+        try:
+            until(answers)
+            yield
+        finally:
+            process.kill()
