@@ -80,7 +80,7 @@ def up_to(most):
 
 def classic(settings=""):
     files = {"problem.py": CLASSIC, "verifier.py": "", "__init__.py": "from .problem import Short as Problem\n"}
-    files |= {"README.md": "Be short.\n", "challenge.toml": settings}
+    files |= {"README.md": "Be short.\n", "challenge.toml": settings, "tests/test_verifier.py": ""}
     return files | program("generator", GENERATES) | program("solver", "echo s ab")
 
 

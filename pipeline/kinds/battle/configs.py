@@ -2,6 +2,7 @@
 
 import configparser
 import re
+from contextlib import suppress
 from datetime import time, timedelta
 from typing import Annotated, Any
 
@@ -47,8 +48,13 @@ def read_ini(content: bytes, where: str) -> dict[str, Any]:
     return limits
 
 
+def _text(value: object) -> str:
+    """`false` turns a limit off, as 0 does."""
+    return "0" if value is False else str(value).strip()
+
+
 def _timeout(value: object) -> float:
-    text = value.isoformat() if isinstance(value, time) else str(value or 0).strip()
+    text = value.isoformat() if isinstance(value, time) else _text(value)
     try:
         is_number = re.fullmatch(r"[\d.]+", text)
         seconds = float(text) if is_number else TypeAdapter(timedelta).validate_python(text).total_seconds()
@@ -60,10 +66,11 @@ def _timeout(value: object) -> float:
 
 
 def _space(value: object) -> int:
-    try:
-        return min(TypeAdapter(ByteSize).validate_python(str(value or 0)) or _LARGEST, _LARGEST)
-    except ValidationError:
-        raise ValueError('should be a number of bytes, or a size such as "500 MB"') from None
+    # pydantic would pass over whatever follows the first number and unit.
+    if re.fullmatch(r"[\d.]+\s*[A-Za-z]*", _text(value)):
+        with suppress(ValidationError):
+            return min(TypeAdapter(ByteSize).validate_python(_text(value)) or _LARGEST, _LARGEST)
+    raise ValueError('should be a number of bytes, or a size such as "500 MB"')
 
 
 def _requirement(text: str) -> str:

@@ -90,7 +90,8 @@ class JudgedTask:
 
 FORMAT = Format(
     looks="a problem.yaml, or its tests in tests/ or a zip",
-    recognises=lambda files: package.recognises(files) or kjudge.recognises(files),
+    # Beside a problem.py, tests/ holds a battle's unit tests.
+    recognises=lambda files: package.recognises(files) or (kjudge.recognises(files) and "problem.py" not in files),
     settings=TaskSettings,
     manifests=lambda files: (package.manifests if package.recognises(files) else kjudge.manifests)(files),
     open=JudgedTask,

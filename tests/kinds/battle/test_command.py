@@ -64,7 +64,7 @@ def test_check_says_what_is_wrong(engine, task, words):
     ("task", "words"),
     [
         (modern("[match.solver]\ntimout = 3"), r"algobattle.toml: match.solver.timout .* Did you mean timeout\?"),
-        (modern('[match.solver]\nspace = "lots"'), "match.solver.space should be a number of bytes"),
+        (modern('[match.solver]\nspace = "1,5 GB"'), "match.solver.space should be a number of bytes"),
         (modern('[problem]\ndependencies = ["--index-url=x"]'), "should be a package's name"),
         (classic() | {"config.ini": "cpus = 1"}, r"config.ini: .* under \[run_parameters\]"),
         (classic() | {"config.ini": "[run_parameters]\ntimeout_solver = soon"}, "timeout_solver should be a valid num"),
