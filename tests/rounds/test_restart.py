@@ -7,21 +7,13 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from pipeline.sandbox.cgroups import find_cgroup
 from tests.support.commands import dome, git, run, until
 from tests.support.contests import FIXED, commit_all, make_contest, write
-from tests.support.servers import Server
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
+from tests.support.servers import Server, is_alive
 
 
 def mongod_of(server):

@@ -23,6 +23,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_alive(pid):
+    return _of_process(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split()[:1] not in ([], ["Z"])
+
+
 def _of_process(path):
     """Empty for a process or thread that has just ended."""
     try:

@@ -1,0 +1,25 @@
+"""Arguments name the drills to run, and SEED repeats the order and the moments of the kills."""
+
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.drills import crashes, load, outages
+
+seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
+DRILLS = {
+    "load": lambda scratch: load.drill(scratch, 1000, 60),
+    "disk": lambda scratch: outages.full_disk(scratch, 20),
+    "database": lambda scratch: outages.absent_database(scratch, 60),
+    "clock": outages.stepping_clock,
+    "crashes": lambda scratch: crashes.drill(scratch, int(os.environ.get("KILLS") or 200), seed),
+}
+print(f"SEED={seed}", flush=True)
+for name in sys.argv[1:] or DRILLS:
+    # What a failed drill leaves is kept.
+    scratch = tempfile.mkdtemp(prefix="dome-drill-")
+    print(f"{name}: {DRILLS[name](Path(scratch))}", flush=True)
+    shutil.rmtree(scratch)

@@ -1,0 +1,67 @@
+"""Kills the server, its database, a hook or a worker with SIGKILL, at random moments of a busy contest."""
+
+import glob
+import os
+import random
+import signal
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+
+from pipeline.sandbox.cgroups import find_cgroup
+from tests.drills.busy import CONFIG, Teams, check_record
+from tests.support.commands import until
+from tests.support.contests import make_contest
+from tests.support.servers import Server, is_alive
+from tests.support.workers import Valkey, Worker
+
+VICTIMS = ("server", "mongod", "hook", "worker")
+
+
+def drill(scratch, kills, seed):
+    chance, everyone, hosts = random.Random(seed), set(), set()
+    victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
+    chance.shuffle(victims)
+    folder = make_contest(scratch / "contest", CONFIG, ["A", "B", "C"])
+    with ExitStack() as stack:
+        url = stack.enter_context(Valkey(scratch)).url()
+        server = stack.enter_context(Server(folder, "--prefer-workers", env={"DOME_BROKER_URL": url}))
+        worker = stack.enter_context(Worker(scratch, url, "first"))
+        server.ask("start")
+        with Teams(server, seed) as teams:
+            for number, victim in enumerate(victims):
+                teams.get_through()
+                time.sleep(chance.uniform(0, 0.5))
+                hosts |= {server.process.pid, worker.process.pid}
+                everyone |= {*server.children(), *Server.children(worker)}
+                if victim == "server":
+                    server.kill()
+                    assert "Traceback" not in server.log.read_text(), server.log.read_text()
+                    server.launch()
+                elif victim == "worker":
+                    worker.process.kill()
+                    worker.process.wait()
+                    worker = stack.enter_context(Worker(scratch, url, f"worker-{number}"))
+                else:
+                    until(lambda: _kill(server, "mongod" if victim == "mongod" else "relay.py"))  # noqa: B023
+            teams.get_through()
+        rounds = check_record(server, teams)
+        hosts |= {server.process.pid, worker.process.pid}
+        everyone |= {*server.children(), *Server.children(worker)}
+
+    until(lambda: not any(map(is_alive, everyone)))
+    group = find_cgroup()
+    assert [each for pid in hosts if group for each in group.folders["pids"].glob(f"gitdome-{pid}-*")] == []
+    server.launch().stop()
+    patterns = ("staging/*", "shared/tmp*", "builds/tmp*", "**/tmp_*", "**/*.git/**/*.lock", "**/*.keep")
+    assert [path for pattern in patterns for path in glob.glob(f"{server.state}/{pattern}", recursive=True)] == []
+    return f"{dict(Counter(victims))}: {len(teams.told)} acknowledged pushes of {len(teams.made)}, in {rounds} rounds"
+
+
+def _kill(server, word):
+    for pid, line in server.children().items():
+        with suppress(ProcessLookupError):
+            if word in line:
+                os.kill(pid, signal.SIGKILL)
+                return True
+    return False
