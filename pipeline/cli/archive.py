@@ -20,12 +20,16 @@ from pipeline.store.rounds import Rounds
 DUMP = "dump"
 
 
+def require_record(contest: Path) -> State:
+    lookup.require_contest(contest)
+    if not (state := State.of(contest)).ledger.exists():
+        raise BadInput(f"{contest.resolve()} has no record yet. It begins with `dome serve`.")
+    return state
+
+
 def write(contest: Path, what: str, target: Path, mongo: str | None) -> None:
     """`what` is DUMP or a form of export, and `target` an empty folder."""
-    lookup.require_contest(contest)
-    state = State.of(contest)
-    if not state.ledger.exists():
-        raise BadInput(f"{contest.resolve()} has no record yet. It begins with `dome serve`.")
+    state = require_record(contest)
 
     async def directly() -> None:
         with folder.hold(state) as contest_id:

@@ -13,6 +13,7 @@ from pipeline.cli import archive, databases, terminal
 from pipeline.contest.config import CONFIG
 from pipeline.model.errors import BadInput
 from pipeline.model.state import State, check_format
+from pipeline.repos import packing, workspace
 from pipeline.repos.git import git
 from pipeline.store import dumps
 from pipeline.store import folder as state_folder
@@ -27,13 +28,14 @@ def backup(folder: Path, file: Path, mongo: str | None) -> None:
     state, home = State.of(folder), file.resolve().parent
     if file.is_dir() or not home.is_dir() or home.is_relative_to(state.root):
         raise BadInput(f"{file} should be a file in a folder that exists, outside .dome.")
+    archive.require_record(folder)
     if file.exists() and not _is_backup(file):
         raise BadInput(f"{file} exists, and is no earlier backup. Choose another name.")
     with tempfile.TemporaryDirectory(prefix=".dome-", dir=home) as scratch:
         draft, dump = Path(scratch, "draft"), Path(scratch, _DUMP)
         draft.touch(0o600)
         dump.mkdir()
-        with tarfile.open(draft, "w") as tar:
+        with packing.undisturbed(state), tarfile.open(draft, "w") as tar:
             for path in (state.root / _LABEL, state.ssh_key, state.ledger):
                 _add(tar, path, state.root)
             archive.write(folder, archive.DUMP, dump, mongo)
@@ -43,6 +45,7 @@ def backup(folder: Path, file: Path, mongo: str | None) -> None:
         with draft.open("rb") as written:
             os.fsync(written.fileno())
         draft.replace(file)
+    workspace.keep_out_of_git(file)
     terminal.say(f"Wrote {file}. It holds every token and private test, so keep it to yourself.")
 
 

@@ -1,6 +1,7 @@
 """`dome check`."""
 
 import asyncio
+import math
 import queue
 import time
 from bisect import bisect_left
@@ -20,6 +21,7 @@ from pipeline.model import wording
 from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
+from pipeline.model.records import Clock
 from pipeline.repos import versions
 from pipeline.repos.folders import read_folder
 from pipeline.rules.forecast import Fate, forecast
@@ -46,7 +48,8 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
             _check_theme(contest.theme)
         fates = () if unreadable else forecast(contest.terms, _opening_rounds(contest))
         if not unreadable and not as_json:
-            terminal.say(*jury.outline(contest.terms, time.time()), *map(_foretold, fates), *_uncommitted(folder))
+            terminal.say(*jury.outline(contest.terms, time.time()), *map(_foretold, fates))
+            terminal.say(*contest.past_the_end(Clock().end(contest.terms.schedule) or math.inf), *_uncommitted(folder))
     if not as_json:
         terminal.complain(*unreadable)
     found: dict[str, Findings] = {}

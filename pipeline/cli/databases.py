@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from pipeline.cli import host
 from pipeline.model.state import State
-from pipeline.store import database, mongod
+from pipeline.store import database, mongod, results
 
 
 @asynccontextmanager
@@ -16,4 +16,6 @@ async def opened(state: State, url: str | None) -> AsyncIterator[database.Databa
         if not url:
             await asyncio.to_thread(host.fetch, mongod.PACKAGES)
             url = await stack.enter_async_context(mongod.private_server(state.database))
-        yield await stack.enter_async_context(database.connect(url))
+        db = await stack.enter_async_context(database.connect(url))
+        await results.create(db)
+        yield db

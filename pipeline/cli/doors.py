@@ -54,7 +54,7 @@ class Doors:
             port, fingerprint = self._ssh.getsockname()[1], self._key.get_fingerprint()
         self.addresses = Addresses(self.address.handed_out(self._http), self.address.takes_tokens, port, fingerprint)
 
-    async def open(self, live: Live, deploy: hooks.Deploy, site: Website, tasks: Tasks) -> None:
+    async def open(self, live: Live, deploy: hooks.Deploying, site: Website, tasks: Tasks) -> None:
         releases = live.situation.releases
         access, services = Access(releases), Services(releases, releases.repos, self.state.contest)
         commands = {name: getattr(live.jury, name) for name in _AT_THE_DESK}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pipeline.cli import archive, terminal
 from pipeline.model.errors import BadInput
+from pipeline.repos import workspace
 from pipeline.rounds.exports import FILE
 
 
@@ -16,6 +17,8 @@ def run(folder: Path, form: str, target: Path | None, mongo: str | None) -> None
         raise BadInput(f"{target} is a folder. Name a file.")
     if target and not target.resolve().parent.is_dir():
         raise BadInput(f"{target.parent} is not a folder. Make it first.")
+    if target and workspace.is_tracked(target):
+        raise BadInput(f"{target} is in git, and would be overwritten. Choose another name.")
     with tempfile.TemporaryDirectory(prefix=".dome-", dir=target and target.resolve().parent) as scratch:
         draft = Path(scratch, "draft")
         draft.mkdir()
@@ -24,5 +27,6 @@ def run(folder: Path, form: str, target: Path | None, mongo: str | None) -> None
             terminal.say_file((draft / FILE).read_bytes())
             return
         (draft if form == "sources" else draft / FILE).replace(target)
+    workspace.keep_out_of_git(target)
     jplag = f" For JPlag: jplag {target}/CHALLENGE/teams -bc {target}/CHALLENGE/starter"
     terminal.say(f"Wrote {target}.{jplag * (form == 'sources')}")

@@ -55,7 +55,7 @@ def extend(folder: Path, duration: str, team: str | None, challenge: str | None,
 def grant(folder: Path, team: str, amounts: list[str], reason: str, as_json: bool) -> None:
     found = {}
     for text in amounts:
-        if not (parts := re.fullmatch(r"(\w+)=([-+]?[0-9]{1,12}(\.[0-9]{1,6})?)", text)) or parts[1].lower() in found:
+        if not (parts := re.fullmatch(r"(\w+)=([-+]?[0-9]{1,12}(\.[0-9]{1,2})?)", text)) or parts[1].lower() in found:
             raise BadInput(f'"{text}" should name a resource or points once, with a number: oxygen=200 points=-2.5')
         found[parts[1].lower()] = parts[2]
     act(folder, "grant", as_json, team=team, amounts=found, reason=reason)

@@ -1,6 +1,7 @@
 """Where `serve` listens, and the address that it hands out."""
 
 import os
+import re
 import socket
 import ssl
 from dataclasses import dataclass
@@ -23,10 +24,8 @@ class Address:
     def __post_init__(self) -> None:
         if self.key and not self.certificate:
             raise BadInput("--key needs --certificate too.")
-        if self.url:
-            parts = urlsplit(self.url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
-                raise BadInput("--url should be the site's address, such as https://contest.example.org/dome/")
+        if self.url and not _is_address(self.url):
+            raise BadInput("--url should be the site's address, such as https://contest.example.org/dome/")
 
     @property
     def is_for_other_machines(self) -> bool:
@@ -77,3 +76,12 @@ class Address:
             host = socket.gethostname()
         host = f"[{host}]" if ":" in host else host
         return f"{'https' if self.certificate else 'http'}://{host}:{bound.getsockname()[1]}/"
+
+
+def _is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_plain = parts.port != 0 and not parts.username and not re.search(r"[?#\s]", url)
+    except ValueError:
+        return False
+    return is_plain and parts.scheme in ("http", "https") and bool(parts.hostname)

@@ -68,12 +68,19 @@ class Opening:
         versions.keep_head(self.state.contest, self.folder, self._head)
         return await library.read(self._head, {})
 
+    def _is_newer(self, setup: Setup, running: str) -> bool:
+        """Whether HEAD has moved since the last launch, and taking it would undo no deploy."""
+        if self._head in (setup.head, running):
+            return False
+        versions.keep_head(self.state.contest, self.folder, self._head)
+        return running == setup.head or versions.descends(self.state.contest, self._head, running)
+
     async def open(self, db: Database, grader: Grader) -> Releases:
-        """The version that ran last. Until the start, a HEAD that has moved since the last launch replaces it."""
+        """The version that ran last. Until the start, a newer HEAD replaces it."""
         contests, repos, library = Contests(db), TeamRepos(self.state), self._library
         setup, clock = await stored_setup(db, self.state, self.contest_id), await contests.clock()
         editions = await contests.editions() if setup else Editions(())
-        takes_head = not setup or (not clock.round and setup.head != self._head)
+        takes_head = not setup or (not clock.round and self._is_newer(setup, editions.latest.version))
         contest = await (self.read_head() if takes_head else library.of(editions.latest))
         await prepare(contest)
         found = await proving.findings(contest, contest.opened, grader, thorough=False)

@@ -78,7 +78,7 @@ async def _serve(path: Path, options: Options, companion: Companion) -> None:
         live = await go_live(releases, state, grader, tasks=tasks, write_site=site.write, address=where_is)
         tasks.start(live.publisher.rebuild_when(stale))
         stack.enter_context(watching_refs(state.teams, lambda team: loop.call_soon_threadsafe(live.intake.audit, team)))
-        await doors.open(live, Deploying(live.situation, grader, path, state.contest, prepare).receive, site, tasks)
+        await doors.open(live, Deploying(live.situation, grader, path, state.contest, prepare, tasks), site, tasks)
 
         tasks.start(companion(live, doors.addresses))
         await loop.create_future()

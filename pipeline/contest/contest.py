@@ -4,7 +4,6 @@ import hashlib
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -16,11 +15,9 @@ from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import PushLimits
 from pipeline.model.settings import MIB
-from pipeline.model.terms import Challenge, Resource, Schedule, Terms
+from pipeline.model.terms import Challenge, Schedule, Terms
 from pipeline.rules.table import RULES
 
-# What the challenges without `produces` make together, for each unit that a resource loses.
-_SURPLUS = Fraction(3, 2)
 # The settings that have no part in how an entry is graded: of the contest, and of a challenge.
 _OF_THE_CONTEST = {"title", "rules", "teams", "names", "unranked", "grace_rounds", "schedule", "resources", "push"}
 _OF_WORTH = {"title", "description", "language", "points", "produces", "opens", "due", "late_factor"}
@@ -47,6 +44,13 @@ class Contest:
         """The challenges that are open in that round, at that time."""
         opens = {name: challenge.settings.opens for name, challenge in self.opened.items()}
         return [name for name, when in opens.items() if when <= (max(number, 1) if isinstance(when, int) else time)]
+
+    def past_the_end(self, end: float) -> Iterator[str]:
+        """Warnings, since pauses and more rounds may yet move the end."""
+        for name, challenge in self.opened.items():
+            for verb, time in (("opens", challenge.settings.opens), ("is due", challenge.settings.due)):
+                if time and time > end:
+                    yield f"Mind that {name} {verb} after the last round ends, at {wording.moment(end)}."
 
     def fingerprint(self, name: str) -> str:
         """It changes with anything that could change how the challenge grades."""
@@ -109,7 +113,8 @@ def gather_contest(files: Tree, problems: Problems, settled: Mapping[str, Mappin
     schedule = Schedule(**dict(config.schedule))
     unranked = {category.casefold() for category in config.unranked}
     teams = tuple(replace(row.team, is_guest=row.team.category.casefold() in unranked) for row in roster.values())
-    terms = Terms(config.title, config.rules, config.grace_rounds, schedule, stock, teams, _worth(opened, stock))
+    terms = Terms(config.title, config.rules, config.grace_rounds, schedule, stock, teams, _worth(opened))
+    terms = terms.with_open(opened)
     with problems.gather(f"{CONFIG}: "):
         terms = RULES[config.rules].adapt(terms)
     contest = Contest(terms, config, opened, roster, files)
@@ -144,9 +149,7 @@ def _past_push_limits(starter: Tree, limits: PushLimits) -> Iterator[str]:
             yield f"{CONFIG}: the public files need more room. Under [push], set {name} = {enough} or more."
 
 
-def _worth(opened: Mapping[str, Opened], stock: Mapping[str, Resource]) -> tuple[Challenge, ...]:
-    sharing = sum(challenge.settings.produces is None for challenge in opened.values()) or 1
-    share = {name: resource.loss * _SURPLUS / sharing for name, resource in stock.items()}
+def _worth(opened: Mapping[str, Opened]) -> tuple[Challenge, ...]:
     return tuple(
         Challenge(
             name,
@@ -154,11 +157,12 @@ def _worth(opened: Mapping[str, Opened], stock: Mapping[str, Resource]) -> tuple
             s.description,
             s.language,
             s.points,
-            share if s.produces is None else s.produces,
+            s.produces or {},
             s.policy(),
             opened[name].has_rivals,
             s.due,
             s.late_factor,
+            s.produces is None,
         )
         for name, s in ((name, challenge.settings) for name, challenge in opened.items())
     )

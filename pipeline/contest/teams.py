@@ -61,8 +61,9 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
         cells = {key: cell for key, (_, cell) in zip(columns, row, strict=True)}
         with problems.gather(f"{where}, {place}: "):
             team = _team(cells, head_starts)
-            if (first := names.setdefault(team.name, place)) != place:
-                raise BadInput(f'"{team.name}" is in {first} too. Remove one, or tell them apart by name.')
+            # Students may share a name, if each has an id.
+            if (first := names.setdefault(team.name, place)) != place and not cells.get("id", "").strip():
+                raise BadInput(f'"{team.name}" is in {first} too. Remove one, or give each an id.')
             if (first := places.setdefault(team.id.lower(), place)) != place:
                 raise BadInput(f'"{team.name}" has the same id as {first} ({team.id}). Give one of them an id.')
             others: dict[str, str] = {}

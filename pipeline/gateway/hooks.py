@@ -5,8 +5,11 @@ import logging
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Protocol
+
+from pymongo.errors import PyMongoError
 
 from pipeline.model import wording
 from pipeline.model.errors import BadInput
@@ -24,12 +27,16 @@ class Intake(Protocol):
     def acknowledge(self, team: str, updates: Sequence[Update], push: int) -> AsyncIterator[str]: ...
 
 
-# Takes the organiser's push and its quarantine, and yields what to say.
-Deploy = Callable[[Sequence[Update], str], AsyncIterator[str]]
+class Deploying(Protocol):
+    def admit(
+        self, updates: Sequence[Update], quarantine: str, push: int, ended: Callable[[], Awaitable[None]]
+    ) -> AsyncIterator[str]: ...
+
+    def acknowledge(self, push: int) -> AsyncIterator[str]: ...
 
 
 async def answer_hook(
-    intake: Intake, deploy: Deploy, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    intake: Intake, deploying: Deploying, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     def say(line: str) -> None:
         # Never waits, so a hook that has gone or stopped reading holds up nothing.
@@ -37,17 +44,20 @@ async def answer_hook(
             writer.write(f"{wording.printable(line)}\n".encode())
 
     status = b"\1"
-    hook = ""
+    hook, delayed = "", "Your push is safe, but its verdict is delayed."
     try:
         hook, repo, git_pid, quarantine, rows = os.fsdecode(await reader.read()).split("\0")
         team, push = Path(repo).name.removesuffix(".git"), int(git_pid)
         updates = [_update(row) for row in rows.split("\n") if row]
+        is_first, ended = hook == "pre-receive", partial(_ended, push)
         if Path(repo).parent.name != "teams":
-            if hook == "pre-receive":
-                async for line in deploy(updates, quarantine):
-                    say(line)
-        elif hook == "pre-receive":
-            await intake.admit(team, updates, quarantine, push, lambda: _ended(push))
+            delayed = "The server could not deploy this. Push it again in a moment."
+            async for line in (
+                deploying.admit(updates, quarantine, push, ended) if is_first else deploying.acknowledge(push)
+            ):
+                say(line)
+        elif is_first:
+            await intake.admit(team, updates, quarantine, push, ended)
         else:
             async for line in intake.acknowledge(team, updates, push):
                 say(line)
@@ -55,10 +65,10 @@ async def answer_hook(
     except BadInput as refusal:
         for index, line in enumerate(str(refusal).split("\n")):
             say(f"{'' if index else 'Refused. '}{line}")
-    except Exception:
-        log.exception("The %s hook failed.", hook)
+    except Exception as error:
+        log.error("The %s hook failed: %s", hook, error, exc_info=not isinstance(error, OSError | PyMongoError))
         refused = "Refused: the server could not record this push. Push again in a moment."
-        say(refused if hook == "pre-receive" else "Your push is safe, but its verdict is delayed.")
+        say(refused if hook == "pre-receive" else delayed)
     writer.write(status)
 
 

@@ -91,5 +91,9 @@ class Editions:
         edition = self.of_round(number)
         if not self.rejudges:
             return edition.terms
-        rulings = {name: self.ruling(number, None, name, edition.number)[0] for name in edition.challenges}
-        return replace(edition.terms, challenges=tuple(self.all[by].challenges[name] for name, by in rulings.items()))
+        challenges = []
+        for was in edition.terms.challenges:
+            now = self.all[self.ruling(number, None, was.name, edition.number)[0]].challenges[was.name]
+            # A share depends on what else was open in that round.
+            challenges.append(replace(now, produces=was.produces) if was.is_sharing and now.is_sharing else now)
+        return replace(edition.terms, challenges=tuple(challenges))

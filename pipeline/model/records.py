@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from pipeline.model.outcomes import Outcome, Verdict
+from pipeline.model.terms import Schedule
 
 MAIN = "refs/heads/main"
 TRY = "refs/heads/try"
@@ -133,6 +134,12 @@ class Clock:
     @property
     def frozen_after(self) -> int | None:
         return None if self.is_thawed else self.freeze
+
+    def end(self, schedule: Schedule) -> float | None:
+        """When the last round will close, as far as is known."""
+        if self.deadline:
+            return self.deadline + (schedule.rounds - self.round) * schedule.round_length
+        return None if self.round else schedule.start and schedule.start + schedule.rounds * schedule.round_length
 
     def left(self, now: float) -> float | None:
         """Of the open round."""

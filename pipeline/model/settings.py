@@ -118,6 +118,8 @@ def _explain(model: type[Settings], issue: ErrorDetails, where: Callable[[str], 
             return f"{place} {issue['ctx']['error']}."
         case "model_type" | "dict_type":
             return f"{place} should be a table. Write its settings under a [heading], or in {{ braces }}."
+        case "tuple_type":
+            return f'{place} should be a list, such as ["one", "two"].'
         case "string_too_short":
             return f"{place} is empty. Fill it in."
     found = issue["input"]

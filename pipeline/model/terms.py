@@ -1,9 +1,12 @@
 """The terms of a contest: who plays, for what, and for how long."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
+
+# What the challenges that share make together, for each unit that a resource loses.
+_SURPLUS = Fraction(3, 2)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Challenge:
     # What is pushed after `due` earns its fraction times `late_factor`.
     due: float | None = None
     late_factor: Fraction = Fraction(0)
+    # It has no `produces` of its own, and makes an equal share with the others that are open.
+    is_sharing: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,3 +82,10 @@ class Terms:
     resources: Mapping[str, Resource]
     teams: tuple[Team, ...]
     challenges: tuple[Challenge, ...]
+
+    def with_open(self, names: Container[str]) -> "Terms":
+        """With those challenges only, and their shares worked out."""
+        challenges = [challenge for challenge in self.challenges if challenge.name in names]
+        sharing = sum(challenge.is_sharing for challenge in challenges) or 1
+        share = {name: resource.loss * _SURPLUS / sharing for name, resource in self.resources.items()}
+        return replace(self, challenges=tuple(replace(c, produces=share) if c.is_sharing else c for c in challenges))

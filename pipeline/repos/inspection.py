@@ -43,7 +43,10 @@ def inspect_push(path: Path, quarantine: str, updates: Sequence[Update], limits:
     for commit in {update.new for update in updates if update.new and update.ref.startswith("refs/heads/")}:
         problems = Problems()
         with problems.gather(f"In commit {commit[:7]}, "):
-            _inspect_commit(repo, commit, limits)
+            try:
+                _inspect_commit(repo, commit, limits)
+            except (KeyError, pygit2.GitError):
+                raise BadInput("something cannot be read, as when a push is broken off.") from None
         if problems:
             raise BadInput(*problems, "Then commit and push again. `git rm -r --cached PATH` takes a path out.")
     if (used := _disk_use(path / "objects")) > limits.repository_size:

@@ -3,6 +3,7 @@
 import json
 import stat
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from dulwich.object_store import DiskObjectStore
@@ -14,9 +15,10 @@ from pipeline.model.files import Tree
 from pipeline.model.records import MAIN
 from pipeline.repos import trees
 from pipeline.repos.ledger_files import CORRECTED
-from pipeline.repos.writing import graft, write_commit, write_tree
+from pipeline.repos.writing import clear_locks, graft, unlocking, write_commit, write_tree
 
 _MAIN = Ref(MAIN.encode())
+_LOCKED = ("refs/heads/*", "objects/??/*")
 
 
 class Ledger:
@@ -26,10 +28,13 @@ class Ledger:
             path.mkdir(mode=0o700, exist_ok=True)
             Repo.init_bare(path, default_branch=b"main").close()
         # We are its only writer, so a lock can only be what a crash left.
-        for lock in (*path.glob("refs/heads/*.lock"), *path.glob("objects/*/*.lock")):
-            lock.unlink()
+        clear_locks(path, *_LOCKED)
         self._refs = DiskRefsContainer(path)
         self._store = DiskObjectStore(path / "objects", fsync_object_files=True, loose_compression_level=1)
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Around any writes."""
+        return unlocking(self._path, *_LOCKED)
 
     def position(self) -> tuple[int, int]:
         """Its last round, or -1 for none, and how many rejudges that takes in."""

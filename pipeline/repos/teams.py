@@ -23,7 +23,7 @@ from pipeline.model.links import without_links
 from pipeline.model.records import MAIN, UPSTREAM, Receipt
 from pipeline.model.state import State
 from pipeline.repos import trees
-from pipeline.repos.writing import graft, write_commit, write_tree
+from pipeline.repos.writing import clear_locks, graft, unlocking, write_commit, write_tree
 
 _SHARED_CONFIG = """\
 [core]
@@ -58,7 +58,8 @@ class TeamRepos:
     def write_starter(self, files: Tree, parent: str | None, message: str) -> str:
         """A commit that every repository can use, or `parent` if that is the same. Its objects are stored once."""
         (self._shared / "objects/pack").mkdir(parents=True, exist_ok=True)
-        with closing(DiskObjectStore(self._shared / "objects", fsync_object_files=True)) as store:
+        store = DiskObjectStore(self._shared / "objects", fsync_object_files=True)
+        with closing(store), unlocking(self._shared, "objects/??/*"):
             tree = write_tree(store, files)
             if parent:
                 # The folder of a challenge that was taken out stays, or merging would clash with the work in it.
@@ -79,10 +80,13 @@ class TeamRepos:
             (hooks / name).chmod(0o700)
         (hooks / "python").symlink_to(Path(sys.executable).resolve())
         # A stale lock would block its ref for good.
-        for lock in (*self.folder.glob("*.git/refs/**/*.lock"), *self._shared.glob("objects/*/*.lock")):
-            lock.unlink()
-        for quarantine in self.folder.glob("*.git/objects/tmp_objdir-*"):
-            shutil.rmtree(quarantine, ignore_errors=True)
+        clear_locks(self.folder, "*.git/refs/**/*", "*.git/*")
+        clear_locks(self._shared, "objects/??/*")
+        for scratch in (*self.folder.glob("*.git/objects/tmp_objdir-*"), *self._shared.glob("tmp*")):
+            shutil.rmtree(scratch, ignore_errors=True)
+        for pattern in ("*.keep", "tmp_*", ".tmp*"):
+            for leftover in self.folder.glob(f"*.git/objects/pack/{pattern}"):
+                leftover.unlink(missing_ok=True)
 
     def create(self, teams: Iterable[str], welcome: str, limits: PushLimits) -> None:
         """Makes the repositories that are missing."""
@@ -131,7 +135,10 @@ class TeamRepos:
 
     def pin(self, receipt: Receipt) -> None:
         """Keeps the commit through any force-push, under a ref that the team cannot touch."""
-        self._refs(receipt.team)[Ref(b"refs/receipts/%d" % receipt.number)] = ObjectID(receipt.commit.encode())
+        ref = f"refs/receipts/{receipt.number}"
+        if self.tip(receipt.team, ref) != receipt.commit:
+            with unlocking(self.path(receipt.team), ref):
+                self._refs(receipt.team)[Ref(ref.encode())] = ObjectID(receipt.commit.encode())
 
     def top(self, team: str, commit: str) -> dict[str, str]:
         """The id of each file and folder at the top of a commit. A folder's name ends in "/"."""

@@ -49,9 +49,19 @@ def uncommitted(folder: Path) -> list[str]:
 
 def equip(store: Path) -> None:
     for lock in (*store.glob("*.lock"), *store.glob("refs/**/*.lock")):
-        lock.unlink()
-    git(store, "init", "--quiet", "--bare", "--initial-branch=main")
+        lock.unlink(missing_ok=True)
+    for leftover in store.glob("objects/tmp_objdir-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    git(store, "init", "--quiet", "--bare", "--template=", "--initial-branch=main")
     (store / "config").write_text(_CONFIG)
+
+
+def running(store: Path) -> str:
+    return str(trees.repository(store).references[MAIN].target)
+
+
+def descends(store: Path, commit: str, ancestor: str) -> bool:
+    return trees.repository(store).descendant_of(commit, ancestor)
 
 
 def show_running(store: Path, commit: str) -> None:
@@ -109,7 +119,16 @@ def read_version(store: Path, commit: str) -> Tree:
 
 
 def _fetch(store: Path, source: str, commit: str) -> None:
-    fetch = ["-c", "protocol.version=2", "fetch", "--quiet", "--no-tags", "--keep", "--update-shallow"]
+    fetch = [
+        "-c",
+        "protocol.version=2",
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--keep",
+        "--update-shallow",
+    ]
     git(store, *fetch, "--", source, f"{commit}:refs/kept/{commit}", unattended=FETCH_SECONDS)
 
 

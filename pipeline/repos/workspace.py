@@ -1,5 +1,6 @@
 """Changes to the organiser's contest folder. Each is one commit, of its own files only."""
 
+import re
 import shutil
 import time
 from collections.abc import Callable, Mapping
@@ -34,6 +35,22 @@ def create(folder: Path, files: Mapping[str, str]) -> None:
         if not (folder / name).exists():
             (folder / name).write_text(text, encoding="utf-8")
     commit(folder, "Start the contest", *(files or ["."]))
+
+
+def is_tracked(file: Path) -> bool:
+    with suppress(BadInput):
+        return bool(git(file.parent, "ls-files", "--", f":(literal){file.name}"))
+    return False
+
+
+def keep_out_of_git(file: Path) -> None:
+    """If it lies in a work tree, `git add -A` there will pass over it."""
+    with suppress(BadInput):
+        if git(file.parent, "ls-files", "--others", "--exclude-standard", "--", f":(literal){file.name}"):
+            prefix, rules, _ = git(file.parent, "rev-parse", "--show-prefix", "--git-path", "info/exclude").split("\n")
+            (file.parent / rules).parent.mkdir(exist_ok=True)
+            with (file.parent / rules).open("a") as excluded:
+                excluded.write("\n/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix + file.name) + "\n")
 
 
 def add_submodule(folder: Path, url: str, path: str, accept: Callable[[Path], object]) -> None:

@@ -1,6 +1,7 @@
 """Recomputes a contest from its ledger."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -84,7 +85,9 @@ class Audit:
             seal = Seal(number, page.json("round.json")["closed"], page.read(tuple[Event, ...], "events.json"))
             before = self.pages[number - 1].read(Standings, "standings.json")
             expected = fold.after_round(terms, before, seal, dict(self._tallies(page, terms)))
-            if any(each.round != number or each.time > seal.time for each in page.read(list[Receipt], "receipts.json")):
+            # Unless the host's clock stepped, which is recorded.
+            deadline = math.inf if any(event.type == "downtime" for event in seal.events) else seal.time
+            if any(each.round != number or each.time > deadline for each in page.read(list[Receipt], "receipts.json")):
                 self.problems.append(f"Round {number} counts a push that came after its deadline.")
         else:
             expected = fold.meanwhile(terms, (), ())

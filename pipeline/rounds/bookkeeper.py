@@ -29,12 +29,14 @@ class Bookkeeper:
             chronicle, editions, clock = situation.chronicle, situation.releases.editions, situation.clock
             is_final = clock.is_over and chronicle.last.number + 1 == clock.round
             basis = chronicle, clock.events if is_final else None
+            terms, standings = situation.terms, situation.standings().values() if is_final else ()
             if self._done == basis:
                 return
-            await self._record(chronicle, editions)
-            if is_final and clock.events:
-                files = ledger_files.afterwards(situation.terms, clock.events, situation.standings().values())
-                await asyncio.to_thread(self.ledger.amend, files, clock.events[-1].text, clock.events[-1].time)
+            with self.ledger.writing():
+                await self._record(chronicle, editions)
+                if is_final and clock.events:
+                    files = ledger_files.afterwards(terms, clock.events, standings)
+                    await asyncio.to_thread(self.ledger.amend, files, clock.events[-1].text, clock.events[-1].time)
             self._done = basis
 
     async def _record(self, chronicle: Chronicle, editions: Editions) -> None:

@@ -1,7 +1,9 @@
 """Takes in the organiser's push: proves the new version, and puts it in force."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from pipeline.model.records import MAIN, TRY, Clock, Event, Update
 from pipeline.model.terms import Terms
 from pipeline.repos import versions
 from pipeline.rounds import proving
+from pipeline.rounds.loops import Tasks
 from pipeline.rounds.situation import Situation
 from pipeline.views import deploys as view
 
@@ -29,52 +32,81 @@ class Deploying:
     store: Path
     # Fetches its toolchains, and raises BadInput for what only the commands can check.
     prepare: Callable[[Contest], Awaitable[None]]
+    tasks: Tasks
+    # What has been proved and waits for `main` to move, by the process id of its push.
+    _landing: dict[int, tuple[str, dict[str, Proved]]] = field(default_factory=dict)
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def receive(self, updates: Sequence[Update], quarantine: str) -> AsyncIterator[str]:
+    async def admit(
+        self, updates: Sequence[Update], quarantine: str, push: int, ended: Callable[[], Awaitable[None]]
+    ) -> AsyncIterator[str]:
         """Raises BadInput to refuse the push. One to `try` is checked, and deploys nothing."""
-        moved = {update.ref: update.new for update in updates}
+        moved, releases = {update.ref: update.new for update in updates}, self.situation.releases
         if MAIN in moved and not moved[MAIN]:
             raise BadInput("The branch main is the one that runs, and cannot be deleted.")
-        if commit := moved.get(MAIN) or moved.get(TRY):
-            async with self._lock:
-                await asyncio.to_thread(versions.keep_pushed, self.store, quarantine, self.folder, commit)
-                async for line in self._deploy(commit, MAIN in moved):
-                    yield line
-        elif any(new and ref.startswith("refs/heads/") for ref, new in moved.items()):
-            yield "That branch is kept, but NOT deployed: only main is. Push HEAD:main, or HEAD:try to check it."
-
-    async def _deploy(self, commit: str, is_real: bool) -> AsyncIterator[str]:
-        situation, releases = self.situation, self.situation.releases
-        contest, old = await releases.library.read(commit, {}), releases.contest
-        Problems(refusals(contest.terms, releases.editions, situation.clock)).raise_any()
-        known = releases.edition.proved
-        same = {
-            name: known[name]
-            for name in contest.opened
-            if name in known and known[name].fingerprint == contest.fingerprint(name)
-        }
+        if not (commit := moved.get(MAIN) or moved.get(TRY)):
+            if any(new and ref.startswith("refs/heads/") for ref, new in moved.items()):
+                yield "That branch is kept, but NOT deployed: only main is. Push HEAD:main, or HEAD:try to check it."
+            return
+        await asyncio.to_thread(versions.keep_pushed, self.store, quarantine, self.folder, commit)
+        contest, old, known = await releases.library.read(commit, {}), releases.contest, releases.edition.proved
+        Problems(refusals(contest.terms, releases.editions, self.situation.clock)).raise_any()
         await self.prepare(contest)
+        same = {n: known[n] for n in contest.opened if n in known and known[n].fingerprint == contest.fingerprint(n)}
         if changed := [name for name in contest.opened if name not in same]:
             yield f"Checking {wording.some(changed, 20)}."
         proved = same | await self._prove(contest, old, changed)
-        lines = list(view.changes((old.files, contest.files), (old.terms, contest.terms), (known, proved)))
-        async with situation.timekeeper.now() as now:
-            clock = situation.clock
-            Problems(refusals(contest.terms, releases.editions, clock)).raise_any()
-            if is_real and commit != releases.edition.version:
-                await releases.adopt(commit, proved, clock, now)
-                text = " ".join([f"Deployed {commit[:7]}.", *lines[:20]])
-                await situation.timekeeper.note(Event("deploy", now, text))
-        yield view.heading(commit, clock, is_real)
-        closed = contest.opened.keys() - contest.open_at(clock.round, now)
-        lines += [view.opens(name, contest.opened[name].settings.opens) for name in sorted(closed)]
-        for line in lines or ["Nothing that the contest reads has changed."]:
-            yield f"  {line}"
-        attempts = situation.attempts
+        if MAIN in moved:
+            self._landing[push] = commit, proved
+            self.tasks.start(self._see_off(push, ended))
+        else:
+            yield view.heading(commit, self.situation.clock, is_real=False)
+            for line in self._outlook(contest, self._changes(contest, proved), changed):
+                yield line
+
+    async def acknowledge(self, push: int) -> AsyncIterator[str]:
+        """Deploys only what git has put on `main`: it settles which of two pushes wins, and one may be broken off."""
+        situation, releases = self.situation, self.situation.releases
+        commit, proved = self._landing.pop(push, ("", {}))
+        async with self._lock:
+            if commit != versions.running(self.store) or commit == releases.edition.version:
+                return
+            contest, known = await releases.library.read(commit, proved), releases.edition.proved
+            changes, changed = (
+                self._changes(contest, proved),
+                [name for name in proved if proved[name] != known.get(name)],
+            )
+            try:
+                async with situation.timekeeper.now() as now:
+                    Problems(refusals(contest.terms, releases.editions, situation.clock)).raise_any()
+                    await releases.adopt(commit, proved, situation.clock, now)
+                    text = " ".join([f"Deployed {commit[:7]}.", *changes[:20]])
+                    await situation.timekeeper.note(Event("deploy", now, text))
+            finally:
+                if releases.edition.version != commit:
+                    await asyncio.to_thread(versions.show_running, self.store, releases.edition.version)
+        yield view.heading(commit, situation.clock, is_real=True)
+        for line in self._outlook(contest, changes, changed):
+            yield line
+
+    async def _see_off(self, push: int, ended: Callable[[], Awaitable[None]]) -> None:
+        """For a push whose second hook never calls."""
+        await ended()
+        async for _ in self.acknowledge(push):
+            pass
+
+    def _changes(self, contest: Contest, proved: Mapping[str, Proved]) -> list[str]:
+        old, known = self.situation.releases.contest, self.situation.releases.edition.proved
+        return list(view.changes((old.files, contest.files), (old.terms, contest.terms), (known, proved)))
+
+    def _outlook(self, contest: Contest, changes: list[str], changed: list[str]) -> Iterator[str]:
+        clock, attempts = self.situation.clock, self.situation.attempts
+        closed = sorted(contest.opened.keys() - contest.open_at(clock.round, time.time()))
+        lines = [*changes, *(view.opens(name, contest.opened[name].settings.opens) for name in closed)]
+        yield from (f"  {line}" for line in lines or ["Nothing that the contest reads has changed."])
+        yield from contest.past_the_end(clock.end(contest.terms.schedule) or math.inf)
         for name in changed:
-            if hint := view.touched(name, situation.chronicle, attempts.pushes, attempts.sources, old.terms):
-                yield hint
+            yield from view.touched(name, self.situation.chronicle, attempts.pushes, attempts.sources, contest.terms)
 
     async def _prove(self, contest: Contest, old: Contest, names: list[str]) -> dict[str, Proved]:
         """A problem that the running version has too must not stand in the way of repairing another."""

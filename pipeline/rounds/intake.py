@@ -79,9 +79,13 @@ class Intake:
         receipts = receipts or [r for r in self.registry.pushes.of(team)[-1:] if (r.ref, r.commit) in moved]
         for line in view.ungraded(updates, started=self.registry.timekeeper.clock.round > 0):
             yield line
+        # The news come right after the receipt, since a team may not wait for its verdicts.
+        news = self.noticeboard.unread(team)
         async for line in self.feedback.stream(receipts):
             yield line
-        for line in await self.noticeboard.after_push(team, updates):
+            while news:
+                yield news.pop(0)
+        for line in news + await self.noticeboard.after_push(team, updates):
             yield line
 
     async def _see_off(self, push: int, stamps: list[Receipt], ended: Callable[[], Awaitable[None]]) -> None:
@@ -116,7 +120,7 @@ class Intake:
         text = f"The branch main of {team} was moved to {tip[:7]} without a push."
         try:
             await asyncio.to_thread(inspect_push, self.releases.repos.path(team), "", [update], self.limits)
-        except (BadInput, KeyError, ValueError) as error:
+        except (BadInput, ValueError) as error:
             self._refused[team] = tip
             log.warning("%s It does not count: %s", text, error)
         else:

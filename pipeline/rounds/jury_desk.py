@@ -1,7 +1,9 @@
 """What the jury can do to a running contest. Each act is checked first, and repeating it changes nothing."""
 
 import asyncio
+import math
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -90,6 +92,9 @@ class JuryDesk:
         if challenge and challenge not in dated:
             raise BadInput(f"{wording.clip(challenge)} has no due date. Those with one: {wording.some(dated, 20)}.")
         text = f"{team} has {wording.duration(seconds)} longer for {challenge or 'every challenge'}."
+        dues = [each.due + seconds for each in terms.challenges if each.due and challenge in (None, each.name)]
+        if self.situation.clock.is_over or max(dues) > (self.situation.clock.end(terms.schedule) or math.inf):
+            text += " Still, no push counts after the last round."
         event = Event("extension", 0, text, team, challenge or "", {SECONDS: Fraction(round(seconds))})
         return await self._act(event, lambda e: e.type == "extension" and e.team == team)
 
@@ -105,7 +110,9 @@ class JuryDesk:
             event = Event("announcement", 0, f'A team asked: "{question.text}" The answer: {text}')
         else:
             event = Event("answer", 0, f'Question {number}: "{question.text}" The answer: {text}', question.team)
-        return await self._act(event, lambda e: e.text == event.text)
+        return await self._act(
+            event, lambda e: f'"{question.text}" The answer: ' in e.text and e.team in ("", question.team)
+        )
 
     async def grant(self, team: str, amounts: Mapping[str, str], reason: str) -> Report:
         team, known = self._team(team), [POINTS, *self.situation.terms.resources]
@@ -173,7 +180,11 @@ class JuryDesk:
         teams = self.situation.releases.edition.teams
         if typed in teams or typed in others:
             return typed
-        known = {spelling.casefold(): team for team, name in teams.items() for spelling in (name, team)}
+        namesakes = Counter(name.casefold() for name in teams.values())
+        known = {name.casefold(): team for team, name in teams.items() if namesakes[name.casefold()] == 1}
+        known |= {team.casefold(): team for team in teams}
+        if namesakes[typed.strip().casefold()] > 1:
+            raise BadInput(f"Several teams are called {wording.clip(typed)}. Give the id.")
         if found := known.get(typed.strip().casefold()):
             return found
         close = [f"Did you mean {known[each]}?" for each in get_close_matches(typed.casefold()[:100], known, 1)]

@@ -1,20 +1,23 @@
 """Puts together a running contest."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from pipeline.grading.grader import Grader
 from pipeline.model.board import Board
 from pipeline.model.files import Tree
 from pipeline.model.records import Receipt
 from pipeline.model.state import State
+from pipeline.repos import packing
 from pipeline.repos.ledger import Ledger
 from pipeline.rounds.bookkeeper import Bookkeeper
 from pipeline.rounds.feedback import Feedback
 from pipeline.rounds.intake import Intake
 from pipeline.rounds.judge import Judge
 from pipeline.rounds.jury_desk import JuryDesk
-from pipeline.rounds.loops import Tasks
+from pipeline.rounds.loops import Tasks, persist
 from pipeline.rounds.notices import Noticeboard
 from pipeline.rounds.pending import Pending
 from pipeline.rounds.publisher import Publisher
@@ -29,6 +32,8 @@ from pipeline.store.contests import Contests
 from pipeline.store.questions import Questions
 from pipeline.store.receipts import Receipts
 from pipeline.store.rounds import Rounds
+
+_PACKING_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,17 @@ async def go_live(
     await publisher.publish()
     for receipt in await receipts.ungraded():
         feedback.grade_later(receipt)
-    for loop in (scheduler.run, scheduler.rehearse, publisher.run, intake.rescan):
+    for loop in (scheduler.run, scheduler.rehearse, publisher.run, intake.rescan, partial(_keep_packed, state)):
         tasks.start(loop())
     jury = JuryDesk(situation, publisher, noticeboard, rejudging, receipts, grader)
     return Live(situation, scheduler, publisher, intake, jury, TeamDesk(situation, noticeboard, receipts))
+
+
+async def _keep_packed(state: State) -> None:
+    async def pack() -> None:
+        for repo in await asyncio.to_thread(packing.untidy, state):
+            await asyncio.to_thread(packing.pack, state, repo)
+
+    while True:
+        await asyncio.sleep(_PACKING_SECONDS)
+        await persist("pack the repositories", pack)

@@ -24,6 +24,13 @@ async def persist(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
         pause = min(2 * pause, 5)
 
 
+async def both(first: Awaitable[object], second: Awaitable[object]) -> None:
+    """Both run to their end even if one fails, so that a retry never meets a thread of this try."""
+    for result in await asyncio.gather(first, second, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result
+
+
 class Tasks:
     """Background work that ends with the server. What is cut short is found again at the next start."""
 

@@ -55,6 +55,12 @@ class Noticeboard:
         """All that the jury has said to a team, oldest first."""
         return [event for event in self.situation.events() if view.is_for(event, team)]
 
+    def unread(self, team: str) -> list[str]:
+        # After a restart, the news since the push before this one.
+        earlier = self.situation.attempts.pushes.of(team)[-2:-1]
+        since, self._told[team] = self._told.get(team, earlier[0].time if earlier else 0), time.time()
+        return list(view.news([event for event in self.news(team) if event.time > since]))
+
     async def after_push(self, team: str, updates: Sequence[Update]) -> list[str]:
         releases, lines = self.situation.releases, []
         for update in updates:
@@ -65,10 +71,6 @@ class Noticeboard:
                     )
                 except BadInput as error:
                     lines += [f"Not asked. {error}", view.HOW_TO_ASK]
-        # After a restart, the news since the push before this one.
-        earlier = self.situation.attempts.pushes.of(team)[-2:-1]
-        since, self._told[team] = self._told.get(team, earlier[0].time if earlier else 0), time.time()
-        lines += view.news([event for event in self.news(team) if event.time > since])
         upstream = releases.edition.upstream
         if self.situation.clock.round and upstream != releases.editions.starter(team):
             for commit in [update.new for update in updates if update.new and update.ref in (MAIN, TRY)][:1]:

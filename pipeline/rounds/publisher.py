@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pipeline.model.board import Board
 from pipeline.model.files import Tree
 from pipeline.rounds.bookkeeper import Bookkeeper
-from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.loops import Signal, both, persist
 from pipeline.rounds.scheduler import Scheduler
 from pipeline.rounds.situation import Situation
 
@@ -62,11 +62,8 @@ class Publisher:
         self._shown = basis = object()
         wanted, number = self._basis(), self.situation.chronicle.last.number
         board = await self.situation.public_board()
-        # Both run to their end, so that a retry never meets a thread of this try.
-        site = asyncio.to_thread(self.write_site, board, self.situation.releases.contest.theme)
-        for result in await asyncio.gather(self.bookkeeper.catch_up(), site, return_exceptions=True):
-            if isinstance(result, BaseException):
-                raise result
+        theme = self.situation.releases.contest.theme
+        await both(self.bookkeeper.catch_up(), asyncio.to_thread(self.write_site, board, theme))
         if 0 <= self._round < number:
             log.info("Round %d of %d is published.", number, board.terms.schedule.rounds)
         # Unless a rebuild was asked for meanwhile.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pipeline.model.pushes import Pushes
 from pipeline.model.records import MAIN, TRY, Receipt, Update
-from pipeline.rounds.loops import Signal, persist
+from pipeline.rounds.loops import Signal, both, persist
 from pipeline.rounds.releases import Releases
 from pipeline.rounds.timekeeper import Timekeeper
 from pipeline.store.receipts import Receipts
@@ -30,6 +30,9 @@ class Registry:
         self._numbers = itertools.count(1 + max((receipt.number for receipt in confirmed + stamps), default=0))
         for receipt in confirmed:
             self.pushes.add(receipt)
+        # The latest may have been confirmed a moment before it was pinned.
+        for receipt in {(each.team, each.ref): each for each in confirmed}.values():
+            self.releases.repos.pin(receipt)
         newest = {(receipt.team, receipt.ref): receipt.number for receipt in confirmed}
         for stamp in stamps:
             # A newer receipt with the same commit is the push that really moved the ref.
@@ -63,8 +66,7 @@ class Registry:
 
     async def confirm(self, stamp: Receipt) -> None:
         async def write() -> None:
-            await asyncio.to_thread(self.releases.repos.pin, stamp)
-            await self.store.confirm(stamp)
+            await both(asyncio.to_thread(self.releases.repos.pin, stamp), self.store.confirm(stamp))
 
         self.pushes.add(stamp)
         await persist("confirm a receipt", write)

@@ -38,7 +38,7 @@ class Rejudging:
         latest = clock.round - clock.is_over
         if not latest:
             raise BadInput("The contest has not started, so there is nothing to rejudge.")
-        if not 1 <= first <= (last := last or latest) <= latest:
+        if not 1 <= first <= (last := latest if last is None else last) <= latest:
             raise BadInput(f"The rounds should lie between 1 and {latest}, the earlier first.")
         # Where teams meet, no result can change alone.
         wanted = (each for each in edition.terms.challenges if challenge in (None, each.name))

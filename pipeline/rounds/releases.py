@@ -54,7 +54,7 @@ class Releases:
         contest = await self.library.read(version, proved)
         earlier = self.editions.all if clock.round else ()
         names = {*contest.open_at(clock.round, now), *(earlier[-1].challenges if clock.is_over else ())}
-        terms = replace(contest.terms, challenges=tuple(c for c in contest.terms.challenges if c.name in names))
+        terms = contest.terms.with_open(names)
         briefs = {name: each.brief for name, each in proved.items()}
         files = contest.starter(c.name for c in terms.challenges) | handout.starter(terms, briefs, contest.config.push)
         parent = earlier[-1].upstream if earlier else self.setup.welcome

@@ -61,6 +61,8 @@ class Timekeeper:
 
     async def _save(self, clock: Clock, now: float) -> None:
         before = self.clock
+        if clock.round and not before.round:
+            await self._releases.follow(before, now)  # What opens at the very start belongs in each team's `main`.
         if moved := replace(clock, heartbeat=before.heartbeat) != before:
             await self._store.save_clock(clock)
         elif abs(now - before.heartbeat) >= HEARTBEAT / 2:

@@ -41,10 +41,10 @@ def fate(terms: Terms, opens: Mapping[str, int], plan: str, challenges: Sequence
     lowest = {name: gauge.level for name, gauge in dome.gauges.items()}
     while number <= last and dome.died is None:
         tallies = {(_TEAM.id, name): _FULL_MARKS for name, since in fixes.items() if since <= number}
-        before, dome = dome, _after(terms, dome, number, tallies)
+        before, dome = dome, _after(terms.with_open({n for n in opens if opens[n] <= number}), dome, number, tallies)
         lowest = {name: min(level, dome.gauges[name].level) for name, level in lowest.items()}
-        # Gauges that stand still will do so until the next fix.
-        next_fix = min((since for since in fixes.values() if since > number), default=last + 1)
+        # Gauges that stand still will do so until the next fix or opening.
+        next_fix = min((since for since in (*fixes.values(), *opens.values()) if since > number), default=last + 1)
         number = next_fix if dome.gauges == before.gauges else number + 1
     return Fate(plan, fixes, dome.died, lowest)
 

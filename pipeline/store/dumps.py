@@ -16,7 +16,7 @@ OF_THE_MOMENT = ("contest", "editions", "teams", "receipts")
 async def dump(db: Database, folder: Path, names: Iterable[str]) -> None:
     for name in names:
         with (folder / f"{name}.bson").open("wb") as file:
-            async for batch in db[name].find_raw_batches().sort("_id"):
+            async for batch in db[name].find_raw_batches():
                 file.write(cast(bytes, batch))
 
 

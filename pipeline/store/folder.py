@@ -31,8 +31,9 @@ def hold(state: State) -> Iterator[str]:
 
 def _prepare(state: State) -> str:
     label = state.root / "state.json"
-    if not label.exists():
+    if not (state.root / ".gitignore").exists():
         (state.root / ".gitignore").write_text("*\n")
+    if not label.exists():
         (state.run / label.name).write_text(json.dumps({"format": FORMAT, "id": secrets.token_hex(8)}))
         (state.run / label.name).rename(label)
     found = read_json(label.read_bytes(), str(label))
@@ -41,4 +42,7 @@ def _prepare(state: State) -> str:
     state.root.chmod(0o711)
     for folder in (state.staging, state.contest, state.teams, state.shared, state.database):
         folder.mkdir(mode=0o700, exist_ok=True)
+    # What a crash left half written.
+    for draft in (*state.staging.iterdir(), *state.builds.glob("tmp*")):
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
     return str(found["id"])

@@ -4,6 +4,14 @@ from typing import Any
 
 from pipeline.store.database import HASTY, Database
 
+# Past this size the oldest go. A settled round has no more need of them, and any other runs its job again.
+CAPACITY = 2 << 30
+
+
+async def create(db: Database) -> None:
+    if "results" not in await db.list_collection_names():
+        await db.create_collection("results", capped=True, size=CAPACITY)
+
 
 class StoredResults:
     def __init__(self, db: Database) -> None:

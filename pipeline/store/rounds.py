@@ -31,9 +31,9 @@ class Rounds:
     async def save(self, settled: Settled) -> None:
         """Can be repeated after a failure at any point."""
         number = settled.round.number
-        # The journal is in order, so the last write also makes these safe.
+        # Each write is journalled: the database may be killed and come back between any two.
         for name, rows in (("status", settled.changed), ("exhibits", settled.exhibits)):
-            collection = self.db[self.prefix + name].with_options(write_concern=HASTY)
+            collection = self.db[self.prefix + name]
             await collection.delete_many({"round": number})
             if rows:
                 await collection.insert_many(await asyncio.to_thread(list, map(encode, rows)))

@@ -55,7 +55,7 @@ def changes(
 
 def touched(
     name: str, chronicle: Chronicle, pushes: Pushes, sources: Mapping[int, Mapping[str, str]], terms: Terms
-) -> str | None:
+) -> Iterator[str]:
     """The results that were judged by an earlier version of a challenge."""
     attempts = [push for team in terms.teams for push in pushes.of(team.id) if name in sources.get(push.number, ())]
     if attempts:
@@ -66,9 +66,11 @@ def touched(
         results = sum(chronicle.last.number + 1 - first for first in firsts)
         what = f"{wording.count(results, 'result')} of {wording.count(len(firsts), 'team')}"
     else:
-        return None
+        return
     span = f"rounds {min(rounds)} to {max(rounds)}" if min(rounds) < max(rounds) else f"round {rounds[0]}"
-    return f"Earlier results stand. A rejudge would touch {what}, in {span}: dome rejudge --challenge {name}"
+    yield f"Earlier results stand. A rejudge would touch {what}, in {span}: dome rejudge --challenge {name}"
+    if not attempts and not terms.resources:
+        yield f"The next round judges every team's {name} by this version, and that replaces today's marks."
 
 
 def _settings(path: str, files: tuple[Tree, Tree]) -> Iterator[str]:

@@ -26,9 +26,7 @@ _FIRST_PUSH = """\
 
    If it asks whether you trust the host, compare the fingerprint with the one that you were given, and type `yes`.
    If it asks for a password, paste your token. Nothing shows while you do.
-4. Edit the files with any editor. On Windows, `explorer .` opens the folder. Save as UTF-8, and check that the editor
-   has not added `.txt` to a name.
-5. {last_step}
+4. {last_steps}
 
 If git opens an editor that you cannot leave, press Esc, type `:wq` and press Enter. `git status` says where you are.
 
@@ -39,6 +37,10 @@ To ask the jury a question, with a new number each time:
 
 Answers and announcements are printed by your next push.
 """
+_EDIT = """\
+Edit the files with any editor. On Windows, `explorer .` opens the folder. Save as UTF-8, and check that the editor
+   has not added `.txt` to a name.
+5. Type the three commands under "To hand in your work"."""
 _WELCOME = """\
 # The contest has not started
 
@@ -86,9 +88,7 @@ deep. You may push {per_minute} times a minute, and {upload_size} at a time.
 
 
 def welcome() -> Tree:
-    return _top(
-        _WELCOME + _FIRST_PUSH.format(last_step="Check your credentials, as above. It should say that they work.")
-    )
+    return _top(_WELCOME + _FIRST_PUSH.format(last_steps="Check your credentials, as above. Change no file yet."))
 
 
 def starter(terms: Terms, briefs: Mapping[str, str], limits: PushLimits) -> Tree:
@@ -100,7 +100,7 @@ def starter(terms: Terms, briefs: Mapping[str, str], limits: PushLimits) -> Tree
         _README.format(
             title=terms.title,
             merge=MERGE,
-            first_push=_FIRST_PUSH.format(last_step='Type the three commands under "To hand in your work".'),
+            first_push=_FIRST_PUSH.format(last_steps=_EDIT),
             challenges="\n".join(rows),
             rounds=wording.count(terms.schedule.rounds, "round"),
             length=wording.duration(terms.schedule.round_length),

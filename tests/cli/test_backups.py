@@ -33,7 +33,9 @@ def test_a_backup_of_a_busy_contest_is_whole(server, tmp_path):
         assert restored.standings()["otters"]["score"] == 10 * number
     assert dome_json(restored.folder, "verify")["rounds"] == number
 
-    dome(restored.folder, "backup", file)
+    dome(restored.folder, "backup", file := restored.folder / "a [new] one.tar")
+    assert git(restored.folder, "status", "--porcelain") == ""
+    assert "would be overwritten" in dome(restored.folder, "export", "csv", restored.folder / "teams.csv", status=2)
     os.truncate(file, file.stat().st_size // 1024 * 512)
     assert "Use another copy" in dome(tmp_path, "restore", file, tmp_path / "cut", status=2)
     assert not (tmp_path / "cut/.dome").exists()

@@ -48,7 +48,7 @@ def test_any_name_gets_a_safe_id():
             "name\nOtters\n\nOTTERS",
             'teams.csv, row 4: "OTTERS" has the same id as row 2 (otters). Give one of them an id.',
         ),
-        ("name,id\nOtters,a\nOtters,b", '"Otters" is in row 2 too'),
+        ("name,id\nOtters,a\nOtters,", '"Otters" is in row 2 too'),
         ("Otters\nHerons", "no column headed `name`"),
         ("", "no column headed `name`"),
         ("name,id\nOtters,../x", 'row 2: the id "../x" should be'),

@@ -1,11 +1,13 @@
 """The organiser's pushes."""
 
+import subprocess
 import time
 from datetime import UTC, datetime
 
-from tests.support.commands import dome, git, until
+from pipeline import bundled
+from tests.support.commands import ENV, dome, git, until
 from tests.support.contests import BUGGED, FIXED, adder, commit_all, make_contest, write
-from tests.support.servers import Server
+from tests.support.servers import Server, hold_up
 from tests.support.tasks import RIGHT, WRONG, kjudge
 
 TITLE = 'title = "Test Dome"\n'
@@ -81,9 +83,12 @@ def test_before_the_start_a_deploy_leaves_no_trace_of_the_one_before_and_survive
             under("draft", dict.fromkeys(adder())) | {"teams.csv": "name\nOtters\nMoths"}
         )
         git(server.folder, "reset", "--hard", "--quiet", first)
+        commit_all(write(server.folder, {"notes": "made without that deploy"}))
         server.stop()
         server.launch()
         assert "upstream" not in git(otters.folder, "ls-remote")
+        assert "HEAD has commits that the server does not run" in dome(server.folder, "start", status=2)
+        git(server.folder, "reset", "--hard", "--quiet", first)
         dome(server.folder, "start")
         otters.pull()
         assert "draft" not in git(otters.folder, "log", "--all", "--stat")
@@ -175,3 +180,41 @@ def test_due_dates_late_factors_and_one_teams_extension(tmp_path):
         server.ask("extend", seconds=0, team="herons", challenge="sum")
         server.ask("round")
         assert marks() == in_time | {("herons", name): "1" for name in challenges} | {("herons", "sum"): "1/4"}
+
+
+def test_only_the_push_that_moves_main_is_deployed(server, tmp_path):
+    gate = tmp_path / "gate"
+    hold_up(server, "pre-receive", gate)
+    commit_all(write(server.folder, {"teams.csv": "name\nOtters\nHerons\nLosers"}))
+    line = ["git", "-C", server.folder, "push", ".dome/contest.git", "HEAD:main"]
+    with subprocess.Popen(line, env=ENV, stderr=subprocess.PIPE, text=True) as slow:
+        until(gate.exists)
+        hook = server.state / "shared/hooks/pre-receive"
+        write(hook.parent, {hook.name: (bundled.HOOKS / hook.name).read_text()})
+        git(server.folder, "reset", "--hard", "--quiet", "HEAD~1")
+        server.deploy({"teams.csv": "name\nOtters\nHerons\nWinners"})
+        gate.unlink()
+        assert "remote rejected" in slow.stderr.read()
+    assert server.ask("round")["never_pushed"] == ["otters", "herons", "winners"]
+
+    (server.state / "shared/hooks/post-receive").unlink()
+    server.deploy({"teams.csv": "name\nOtters"})
+    until(lambda: server.ask("status")["never_pushed"] == ["otters"])
+
+
+def test_shares_are_of_the_open_challenges_and_a_rejudge_leaves_them_as_they_were(tmp_path):
+    start = at(10**6)
+    config = f"[schedule]\nstart = {start}\n[resources.oxygen]\nstart = 100\n[challenges.later]\nopens = 3\n"
+    with Server(make_contest(tmp_path / "contest", config, challenges={"adder": adder(), "later": adder()})) as server:
+        clone, soon = server.clone("otters"), at(2)
+        output = server.deploy(
+            {"contest.toml": f"{TITLE}{config.replace(start, soon)}due = {start}\n[challenges.adder]\nopens = {soon}"}
+        )
+        assert "Mind that later is due after the last round ends" in output
+        until(lambda: server.ask("status")["open_round"])
+        clone.pull()
+        assert (clone.folder / "adder/README.md").exists()
+        clone.push({"adder/src/add.sh": FIXED})
+        levels = [server.ask("round")["teams"][0]["resources"]["oxygen"] for _ in range(3)]
+        assert levels == [125, 150, 137.5]
+        assert server.ask("preview_rejudge", challenge="adder", team=None, first=1, last=None)["standings"] == []

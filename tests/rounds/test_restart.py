@@ -13,19 +13,11 @@ import pytest
 from pipeline.sandbox.cgroups import find_cgroup
 from tests.support.commands import dome, git, run, until
 from tests.support.contests import FIXED, commit_all, make_contest, write
-from tests.support.servers import Server, is_alive
+from tests.support.servers import Server, hold_up, is_alive
 
 
 def mongod_of(server):
     return next(pid for pid, line in server.children().items() if "mongod" in line)
-
-
-def hold_up(server, hook, gate):
-    """Makes a hook stop until `gate` is removed: after the server's answer for pre-receive, else before."""
-    path = server.state / "shared/hooks" / hook
-    relay = path.read_text().splitlines()[-1].removeprefix("exec ")
-    wait = f"touch {gate}; while [ -e {gate} ]; do sleep 0.02; done"
-    path.write_text(f"#!/bin/sh\n{relay} || exit; {wait}\n" if hook == "pre-receive" else f"#!/bin/sh\n{wait}\n")
 
 
 def test_an_acknowledged_push_survives_the_death_of_server_and_database(server):

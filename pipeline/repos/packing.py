@@ -1,0 +1,38 @@
+"""Packs repositories anew, so that a long course does not leave them in thousands of small files."""
+
+import fcntl
+import logging
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeline.model.state import State
+from pipeline.repos.git import serving_environment
+
+# Each push leaves a pack, and each round a few loose objects in the ledger.
+MOST_FILES = 200
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def undisturbed(state: State) -> Iterator[None]:
+    """No repository is packed meanwhile, so that one can be copied file by file."""
+    with (state.run / "packing.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def untidy(state: State) -> list[Path]:
+    repos = (state.ledger, state.contest, *state.teams.glob("*.git"))
+    return [repo for repo in repos if sum(1 for _ in repo.glob("objects/*/*")) > MOST_FILES]
+
+
+def pack(state: State, repo: Path) -> None:
+    """It deletes no object, since a push may be about to refer to any."""
+    line = ["nice", "setpriv", "--pdeathsig", "TERM", "git", "-c", "core.fsync=all", "-c", "pack.windowMemory=64m"]
+    line += ["repack", "-a", "-d", "-l", "-n", "-q", "--keep-unreachable", "--no-write-bitmap-index"]
+    with undisturbed(state):
+        done = subprocess.run(line, cwd=repo, env=serving_environment(is_trusted=True), capture_output=True, text=True)
+    if done.returncode:
+        log.warning("%s could not be packed: %s", repo.name, done.stderr.strip())
