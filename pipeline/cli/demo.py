@@ -28,10 +28,14 @@ loss = 10
 [resources.energy]
 loss = 8
 
-# Short duels, so that a whole tournament fits in a round with a core to spare.
+# Short duels and battles, so that they fit in a round on two cores.
 [challenges.sweepers]
 players = 2
 configs.turns = 60
+
+[challenges.ballast]
+iter_cap = 24
+limits.time = "0.5s"
 """
 
 

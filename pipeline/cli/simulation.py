@@ -19,8 +19,9 @@ _DRAFTS = (
     ("submissions/accepted/*.py", "solution.py"),
     ("kits/python/bot.py", "bot.py"),
     ("house/bot.py", "bot.py"),
-    ("generator", "generator"),
+    ("starter", "."),
     ("solver", "solver"),
+    ("generator", "generator"),
 )
 
 
@@ -49,7 +50,7 @@ async def play(name: str, url: str, clone: Path, challenges: Sequence[Path], pac
             await git("add", "--all")
             await git("commit", "--message", message)
             output = (await git("push")).splitlines()
-            verdict = next((line for line in output if challenge.name in line.split()[2:3]), output[-1])
+            verdict = next((line for line in output if challenge.name in line.split()[2:3]), "".join(output[-1:]))
             log.info("%s pushed: %s", name, " ".join(verdict.removeprefix("remote:").split()))
             await asyncio.sleep(pace * chance.uniform(0.5, 1.5))
             pace *= 1.08
@@ -65,7 +66,7 @@ def _steps(challenge: Path, work: Path) -> Iterator[str]:
                 shutil.copytree(draft, work / place, dirs_exist_ok=True)
             else:
                 shutil.copyfile(draft, work / place)
-            yield f"Work on {challenge.name}/{place}"
+            yield f"Work on {challenge.name}"
 
 
 def _fix_by_hunks(fixed: Path, broken: Path) -> Iterator[None]:

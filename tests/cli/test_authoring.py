@@ -26,7 +26,7 @@ def test_a_new_contest_with_a_new_challenge_is_sound_and_committed(tmp_path):
     assert "is a contest already" in dome(tmp_path, "init", folder, status=2)
     assert "exists already" in dome(folder, "new", "debug", "readings", status=2)
     assert "cannot name a challenge" in dome(folder, "new", "debug", "../up", status=2)
-    assert "Choose from: debug, arena, task" in dome(folder, "new", "golf", "x", status=2)
+    assert "Choose from: debug, arena, task, battle" in dome(folder, "new", "golf", "x", status=2)
 
 
 def uncomment(folder):

@@ -19,7 +19,7 @@ def test_the_demo_is_a_live_contest_of_every_kind_with_a_seat_for_you(tmp_path):
     line = ["env", "--default-signal", *DOME, "demo", "--port", "0"]
 
     def has_each_kind_been_pushed():
-        return all(re.search(rf"pushed: \w+ ({names}) ", log.read_text()) for names in graded)
+        return all(re.search(rf"pushed: \w+ ({names}) (?!build error)", log.read_text()) for names in graded)
 
     with log.open("w") as output, subprocess.Popen(line, env=ENV, stdout=output, stderr=output) as server:
         try:
