@@ -8,13 +8,14 @@ from typing import Any
 
 from pipeline.contest.config import CONFIG, Config, languages
 from pipeline.kinds.jobs import Runner
-from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, Kind
+from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, Kind, Surroundings
 from pipeline.kinds.table import KINDS
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
 from pipeline.model.links import without_links
 from pipeline.model.settings import read_toml, validate
+from pipeline.rules.table import RULES
 
 MANIFEST = "challenge.toml"
 _NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*\t]|[ .](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)', re.IGNORECASE)
@@ -59,7 +60,9 @@ def open_challenge(folder: Tree, name: str, config: Config, settled: Mapping[str
     with problems.gather():
         settings = validate(form.settings, values, places.__getitem__)
     settings = settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
-    settings = settings.in_contest(config.bases, config.schedule.round_length)
+    settings = settings.in_contest(
+        Surroundings(config.bases, config.schedule.round_length, RULES[config.rules].adds_up_rounds)
+    )
     # Even with bad settings, to list the folder's problems too.
     with problems.gather():
         kind = form.open(files, settings, languages(config))

@@ -22,6 +22,16 @@ from pipeline.model.settings import Instant, Number, RoundOrInstant, Settings
 from pipeline.model.terms import Policy
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    """What a kind may need to know of the contest that a challenge is in."""
+
+    bases: Mapping[str, Base]
+    round_length: float
+    # If not, one round alone gives the mark.
+    adds_up_rounds: bool
+
+
 class ChallengeSettings(Settings):
     """What challenge.toml may hold for every kind. A kind subclasses it to add its own."""
 
@@ -42,7 +52,7 @@ class ChallengeSettings(Settings):
         """A kind that is scored by attempts, and not by rounds, says here how they count."""
         return None
 
-    def in_contest(self, bases: Mapping[str, Base], round_length: float) -> Self:
+    def in_contest(self, contest: Surroundings) -> Self:
         """A kind takes here what it needs of the contest's own settings."""
         return self
 
@@ -62,7 +72,7 @@ class Heat:
 @dataclass(frozen=True)
 class HeatResult:
     outcomes: Mapping[str, Outcome]
-    # JSON. It goes into the ledger, and to the next round.
+    # JSON. It goes into the ledger, and to the next round. `verify` checks any tests "drawn" by lot "from" a list.
     state: Any = None
     exhibits: tuple[Block, ...] = ()
     # For the jury: what went wrong without deciding any team's outcome.

@@ -17,6 +17,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.quantities import seconds, size
 
 MIB = 1 << 20
+_UNREADABLE = "a number has thousands of digits, or brackets are nested hundreds deep. Correct that."
 
 
 class Settings(BaseModel):
@@ -40,6 +41,8 @@ def _instant(value: object) -> float:
         raise ValueError(f"should be a date, a time and an offset, {example}") from None
     if not time.tzinfo:
         raise ValueError(f"has no offset, so it could mean any time zone. Add yours, {example}")
+    if not 2000 <= time.year < 3000:
+        raise ValueError(f"is in the year {time.year}. Correct it")
     return time.timestamp()
 
 
@@ -80,6 +83,8 @@ def read_toml(content: bytes, where: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         advice = 'Write each setting once, as name = value, with text in "straight quotes".'
         raise BadInput(f"{where}: {error}. {advice}") from None
+    except (ValueError, RecursionError):
+        raise BadInput(f"{where}: {_UNREADABLE}") from None
 
 
 def read_json(content: bytes, where: str) -> Any:
@@ -89,6 +94,8 @@ def read_json(content: bytes, where: str) -> Any:
         raise BadInput(
             f"{where}, line {error.lineno}: {error.msg}. JSON allows no comments, and no comma before ] or }}."
         ) from None
+    except (ValueError, RecursionError):
+        raise BadInput(f"{where}: {_UNREADABLE}") from None
 
 
 def validate(model: type[S], values: Mapping[str, Any], where: Callable[[str], str]) -> S:

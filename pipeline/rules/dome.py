@@ -7,6 +7,8 @@ from pipeline.model.records import Gauge, Standing, Tallies
 from pipeline.model.terms import Challenge, Resource, Terms
 from pipeline.rules.ranking import Merit, ranked
 
+adds_up_rounds = True
+
 
 def adapt(terms: Terms) -> Terms:
     return terms

@@ -10,6 +10,8 @@ from pipeline.model.terms import Terms
 from pipeline.rules import points
 from pipeline.rules.ranking import Merit, ranked
 
+adds_up_rounds = False
+
 
 def adapt(terms: Terms) -> Terms:
     if others := [challenge.name for challenge in terms.challenges if not challenge.policy]:

@@ -7,6 +7,8 @@ from pipeline.model.records import Standing, Tallies
 from pipeline.model.terms import Terms
 from pipeline.rules.ranking import Merit, ranked
 
+adds_up_rounds = False
+
 
 def adapt(terms: Terms) -> Terms:
     return replace(terms, resources={}, challenges=tuple(replace(c, produces={}) for c in terms.challenges))

@@ -9,6 +9,9 @@ from pipeline.rules.ranking import Merit
 
 
 class Rules(Protocol):
+    # Whether each round adds to the score, or the latest alone gives it.
+    adds_up_rounds: bool
+
     def adapt(self, terms: Terms) -> Terms:
         """The terms as these rules read them. Raises BadInput for a contest that they cannot score."""
 

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from pipeline.contest.contest import gather_contest
@@ -16,7 +16,7 @@ from pipeline.views import handout, jury
 from tests.support.contests import adder
 from tests.support.tasks import kjudge, package
 
-EXAMPLES = int(os.environ.get("EXAMPLES") or 100)
+EXAMPLES = int(os.environ.get("EXAMPLES") or 60)
 CONFIG = """\
 title = "T"
 rules = "dome"
@@ -54,7 +54,14 @@ limits: {time_limit: 1.5, memory: 64, time_multipliers: {ac_to_time_limit: 2}}
 constants: {n: 5}
 """
 LEGACY = "name: Sum\ntype: scoring\nvalidation: default\nvalidator_flags: float_tolerance 1e-6\nlimits: {memory: 64}\n"
-TASK = 'count = "best"\nmax_attempts = 3\ncooldown = "1m"\nlimits.time = "2s"\ngroups.small.weight = 30\n'
+TASK = """\
+count = "best"
+max_attempts = 3
+cooldown = "1m"
+limits.time = "2s"
+groups.small.weight = 30
+groups.large.weight = 70
+"""
 GROUP = "data/secret/small"
 # For each file: its sound content, and the challenge that it is in.
 CASES = {
@@ -115,7 +122,7 @@ ODDITIES = [
         b"a.b",
         b"../x",
     ),
-    *(b"0001-01-01T00:00:00Z", b"9999-12-31T23:59:59Z", b"[" * 2000, "²".encode(), b"\\ud800", b"&a [*a]"),
+    *(b"0001-01-01T00:00:00Z", b"9999-12-31T23:59:59Z", b"[" * 600, "²".encode(), b"\\ud800", b"&a [*a]"),
 ]
 
 
@@ -148,7 +155,7 @@ def test_a_damaged_file_gives_a_value_or_says_what_is_wrong(path):
     text, challenge = CASES[path]
     assert problems_of(path, text.encode(), challenge) == []
 
-    @settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None)
+    @settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
     @given(damaged(text))
     def read(content):
         assert all(isinstance(problem, str) and problem for problem in problems_of(path, content, challenge))

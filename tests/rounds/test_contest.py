@@ -184,3 +184,10 @@ def test_misbehaving_teams_get_their_verdicts(tmp_path):
         server.ask("round")
         verdicts = {row["team"]: row["verdict"] for row in server.ledger("verdicts")}
         assert verdicts == {team: verdict for team, (_, verdict) in programs.items()}
+
+
+def test_under_the_points_rules_a_mark_does_not_hang_on_a_draw(tmp_path):
+    with Server(make_contest(tmp_path / "contest", 'rules = "points"\n')) as server:
+        server.ask("start")
+        server.clone("otters").push({"adder/src/add.sh": "read a b; echo $((a + b + (b == 5)))"})
+        assert {server.ask("round")["teams"][0]["score"] for _ in range(8)} == {0}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field
 
 from pipeline.kinds.bases import Base
-from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.kinds.protocol import ChallengeSettings, Surroundings
 from pipeline.model.battles import ROLES, Role
 from pipeline.model.limits import Limits, LimitSettings
 from pipeline.model.settings import MIB, Bytes, Count, Seconds, Settings
@@ -94,9 +94,9 @@ class BattleSettings(ChallengeSettings):
         """The worth at which a fight is won."""
         return 1 / self.approx_ratio if self.approx_ratio else self.minimum_score
 
-    def in_contest(self, bases: Mapping[str, Base], round_length: float) -> Self:
-        table = {short_name(name): base for each in (_BASES, self.bases, bases) for name, base in each.items()}
-        budget = self.budget if "budget" in self.model_fields_set else round_length
+    def in_contest(self, contest: Surroundings) -> Self:
+        table = {short_name(name): base for each in (_BASES, self.bases, contest.bases) for name, base in each.items()}
+        budget = self.budget if "budget" in self.model_fields_set else contest.round_length
         return self.model_copy(update={"bases": {n: b for n, b in table.items() if b.allowed}, "budget": budget})
 
     def over(self, own: Mapping[str, Any]) -> Self:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator
 
-from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.kinds.protocol import ChallengeSettings, Surroundings
 from pipeline.model import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
@@ -42,6 +42,11 @@ class DebugSettings(ChallengeSettings):
     probes: Annotated[int | Literal["all"], BeforeValidator(_probes)] = 1
     build: str | None = None
     run: str | None = None
+
+    def in_contest(self, contest: Surroundings) -> Self:
+        """A mark that one round gives must not hang on the luck of a draw."""
+        is_given = contest.adds_up_rounds or "probes" in self.model_fields_set
+        return self if is_given else self.model_copy(update={"probes": "all"})
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,8 @@ def read_yaml(files: Tree, path: str) -> dict[str, Any]:
         found = yaml.safe_load(text) or {}
     except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{path}: {' '.join(str(error).split())}. Fix the YAML there.") from None
+    except RecursionError:
+        raise BadInput(f"{path} is nested too deeply. Fix the YAML there.") from None
     if not isinstance(found, dict):
         raise BadInput(f"{path} should hold lines such as `key: value`.")
     return _without_blanks(found)
