@@ -28,7 +28,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/pip install --quiet --editable '.[bench]'
-	$(BIN)/python -m tests.benchmarks $(CHALLENGES)
+	$(BIN)/python -m tests.benchmarks $(ONLY) $(CHALLENGES)
 
 drills: .venv/installed-dev
 	$(BIN)/python -m tests.drills $(DRILLS)

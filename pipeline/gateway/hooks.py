@@ -46,7 +46,10 @@ async def answer_hook(
     status = b"\1"
     hook, delayed = "", "Your push is safe, but its verdict is delayed."
     try:
-        hook, repo, git_pid, quarantine, rows = os.fsdecode(await reader.read()).split("\0")
+        request = os.fsdecode(await reader.read())
+        if not request.endswith("\n"):
+            return  # The hook was killed before it had said all.
+        hook, repo, git_pid, quarantine, rows = request.split("\0")
         team, push = Path(repo).name.removesuffix(".git"), int(git_pid)
         updates = [_update(row) for row in rows.split("\n") if row]
         is_first, ended = hook == "pre-receive", partial(_ended, push)

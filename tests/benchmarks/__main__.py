@@ -1,17 +1,23 @@
-"""Arguments are folders: debug challenges to use in place of the bundled ones, and ICPC packages."""
+"""Arguments are benchmarks by name, and folders: debug challenges in place of the bundled ones, or ICPC packages."""
 
+import importlib
 import sys
 import tempfile
 from pathlib import Path
 
 from pipeline import bundled
-from tests.benchmarks import arenas, commands, pushes, rounds, tasks
+from pipeline.cli import samples
 
-folders = [Path(folder).resolve() for folder in sys.argv[1:]]
+NAMES = ("pushes", "rounds", "tasks", "arenas", "battles", "workers", "site", "crowds", "commands")
+folders = [Path(word).resolve() for word in sys.argv[1:] if word not in NAMES]
 packages = [folder for folder in folders if (folder / "problem.yaml").exists()]
-systems = [folder for folder in folders if folder not in packages] or bundled.systems()
+given = [folder for folder in folders if folder not in packages]
+systems = given or [path for path in bundled.systems() if not samples.lacking(path)]
+# Hundreds of different entries in a language that builds slowly would take many minutes to grade.
+quick = given or [bundled.CHALLENGES / name for name in ("oxygen", "cooling", "airlock")]
+inputs = {"pushes": systems, "rounds": quick, "tasks": packages, "crowds": systems, "commands": quick}
 met = []
-for benchmark, inputs in ((pushes, systems), (rounds, systems), (tasks, packages), (arenas, None), (commands, systems)):
+for name in [word for word in sys.argv[1:] if word in NAMES] or NAMES:
     with tempfile.TemporaryDirectory(prefix="dome-bench-") as scratch:
-        met += benchmark.measure(Path(scratch), inputs)
+        met += importlib.import_module(f"tests.benchmarks.{name}").measure(Path(scratch), inputs.get(name))
 sys.exit(0 if all(met) else 1)

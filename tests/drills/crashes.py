@@ -12,7 +12,7 @@ from pipeline.sandbox.cgroups import find_cgroup
 from tests.drills.busy import CONFIG, Teams, check_record
 from tests.support.commands import until
 from tests.support.contests import make_contest
-from tests.support.servers import Server, is_alive
+from tests.support.servers import Server, family, is_alive
 from tests.support.workers import Valkey, Worker
 
 VICTIMS = ("server", "mongod", "hook", "worker")
@@ -33,7 +33,7 @@ def drill(scratch, kills, seed):
                 teams.get_through()
                 time.sleep(chance.uniform(0, 0.5))
                 hosts |= {server.process.pid, worker.process.pid}
-                everyone |= {*server.children(), *Server.children(worker)}
+                everyone |= {*family(server.process.pid), *family(worker.process.pid)}
                 if victim == "server":
                     server.kill()
                     assert "Traceback" not in server.log.read_text(), server.log.read_text()
@@ -47,7 +47,7 @@ def drill(scratch, kills, seed):
             teams.get_through()
         rounds = check_record(server, teams)
         hosts |= {server.process.pid, worker.process.pid}
-        everyone |= {*server.children(), *Server.children(worker)}
+        everyone |= {*family(server.process.pid), *family(worker.process.pid)}
 
     until(lambda: not any(map(is_alive, everyone)))
     group = find_cgroup()

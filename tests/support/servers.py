@@ -31,6 +31,15 @@ def hold_up(server, hook, gate):
     path.write_text(f"#!/bin/sh\n{relay} || exit; {wait}\n" if hook == "pre-receive" else f"#!/bin/sh\n{wait}\n")
 
 
+def family(first):
+    """By process id, the command line of a process and of all that it has started."""
+    found = [first]
+    for parent in found:
+        for listing in glob.glob(f"/proc/{parent}/task/*/children"):
+            found += map(int, _of_process(Path(listing)).split())
+    return {pid: _of_process(Path(f"/proc/{pid}/cmdline")) for pid in found}
+
+
 def is_alive(pid):
     return _of_process(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split()[:1] not in ([], ["Z"])
 
@@ -83,13 +92,7 @@ class Server:
 
     def children(self):
         """By process id, the command line of everything that the server has started."""
-        found, parents = {}, [self.process.pid]
-        for parent in parents:
-            for listing in glob.glob(f"/proc/{parent}/task/*/children"):
-                for pid in map(int, _of_process(Path(listing)).split()):
-                    found[pid] = _of_process(Path(f"/proc/{pid}/cmdline"))
-                    parents.append(pid)
-        return found
+        return {pid: line for pid, line in family(self.process.pid).items() if pid != self.process.pid}
 
     def ask(self, command, **arguments):
         """What `dome COMMAND --json` prints, without the wait for Python to start."""

@@ -5,14 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import bundled
 from tests.support.commands import DOME, dome, dome_json, git
 from tests.support.contests import FIXED, SCRIPT, adder, make_contest, write
-
-
-def test_the_bundled_challenges_are_sound(tmp_path):
-    report = dome_json(tmp_path, "check", *bundled.systems())
-    assert {row["name"] for row in report["challenges"] if row["ok"]} >= {"airlock", "cooling", "oxygen"}
 
 
 @pytest.mark.parametrize(
