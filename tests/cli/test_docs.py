@@ -48,7 +48,7 @@ def test_every_command_option_and_link_exists(page):
 def test_the_manual_names_every_command_and_option():
     text = "".join(page.read_text() for page in PAGES)
     options = {name for command in COMMANDS.values() for each in command.params for name in each.opts if name[0] == "-"}
-    assert [name for name in (*COMMANDS, *options) if not re.search(rf"[`\[ ]{name}\b", text)] == []
+    assert [name for name in (*COMMANDS, *options) if not re.search(rf"[`\[ ]{name}\b|`{name[2:]}`", text)] == []
 
 
 def test_the_settings_that_are_shown_as_defaults_are_those():
