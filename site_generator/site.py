@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline.views.scoreboard import Scoreboard
 from site_generator.pages import PULSE, STANDINGS, Source, content, pages
 from site_generator.rendering import Renderer
+from site_generator.trash import Trash
 
 # The folders whose every file is ours. Elsewhere, an organiser may keep files of their own.
 _FOLDERS = ("team", "challenge", "theme")
@@ -19,6 +20,7 @@ class Site:
         """`staging` is a private folder on the same file system."""
         self._folder = folder
         self._staging = staging
+        self._trash = Trash(staging)
         self._time = 0
         self._renderer: Renderer | None = None
         self._sources: dict[str, Source] = {}
@@ -49,12 +51,9 @@ class Site:
                 if is_signal or hashes.get(path) != hash(data):
                     moves.append((self._draft(len(moves), data), target))
                     hashes[path] = hash(data)
-        for draft, target in moves:
-            try:
-                os.replace(draft, target)
-            except FileNotFoundError:
-                _make_folder(os.path.dirname(target))
-                os.replace(draft, target)
+        with self._trash.holding([target for _, target in moves]):
+            for draft, target in moves:
+                _move(draft, target)
         self._remove_stale(hashes, wanted)
         self._sources, self._hashes, self._renderer = wanted, {path: hashes[path] for path in wanted}, renderer
 
@@ -82,6 +81,14 @@ class Site:
             (self._folder / path).unlink(missing_ok=True)
             with suppress(OSError):
                 os.removedirs((self._folder / path).parent)
+
+
+def _move(draft: str, target: str) -> None:
+    try:
+        os.replace(draft, target)
+    except FileNotFoundError:
+        _make_folder(os.path.dirname(target))
+        os.replace(draft, target)
 
 
 def _make_folder(folder: str) -> None:

@@ -1,6 +1,7 @@
 """From a settled round to the written site, with no server."""
 
 import gzip
+import os
 from dataclasses import replace
 from fractions import Fraction
 from statistics import median
@@ -27,6 +28,8 @@ def measure(scratch, _):
         site, folder = website(scratch / str(teams))
         for label in ("first build", "round 1: all pages change"):
             _report(teams, label, f"{timed(site.write, game.board(), Tree()) * 1000:6.0f} ms")
+            # As after a real round, the files are on the disk when they are replaced.
+            os.sync()
             game.play()
         site.write(game.play().board(), Tree())
         early = _rounds(site, game)

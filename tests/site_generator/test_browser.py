@@ -10,12 +10,13 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from pipeline.model.exhibits import Battle, Battles, Exhibit
+from pipeline.model.records import JURY
 from pipeline.model.terms import Team
 from tests.support.arenas import highest, names
 from tests.support.boards import Game, terms_of
 from tests.support.browser import http_server, launch, nginx, resize, texts, violations
 from tests.support.commands import until
-from tests.support.contests import make_contest
+from tests.support.contests import FIXED, make_contest
 from tests.support.servers import Server, free_port
 
 NAME = "<img src=x onerror=alert(1)>{{7*7}}<team>"
@@ -256,3 +257,15 @@ def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser):
         browser.find_element(By.ID, "scrub").send_keys(Keys.LEFT)
         browser.find_element(By.ID, "back").click()
         assert step.text == "1 / 3"
+
+
+def test_the_jury_follows_a_frozen_contest_live(server, browser):
+    server.ask("freeze")
+    user, token = server.login(JURY)
+    browser.get(server.url.replace("//", f"//{user}:{token}@") + "jury/")
+    assert texts(browser, "#rows .score") == ["0", "0"]
+    server.clone("otters").push({"adder/src/add.sh": FIXED})
+    server.ask("round")
+    until(lambda: texts(browser, "#rows .score") == ["10", "0"])
+    browser.get(server.url)
+    assert texts(browser, "#rows .score, .frozen b") == ["The board is frozen.", "0", "0"]

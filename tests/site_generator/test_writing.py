@@ -11,6 +11,7 @@ from pipeline.model.files import Tree
 from pipeline.model.records import Clock
 from pipeline.views.boards import named
 from tests.support.boards import Game, terms_of, website
+from tests.support.commands import until
 from tests.support.contests import FIXED, write
 
 
@@ -41,8 +42,10 @@ def test_a_round_writes_only_what_changed(site, tmp_path):
     assert site.write(game.settle({("t1", "lighting"): 0}).board()) == always | own
     game.statements["oxygen"] = "New words."
     assert site.write(game.board()) == {"challenge/oxygen/index.html", "challenge/oxygen/statement.html", "pulse.html"}
+    staging = write(site.folder.with_name("staging"), {"trash-of-a-crash/0": ""})
     site.website, _ = website(tmp_path / "contest")
     assert site.write(game.board()) == set()
+    until(lambda: not list(staging.iterdir()))
 
 
 @pytest.mark.parametrize("rules", ["dome", "points", "icpc"])
