@@ -1,6 +1,7 @@
 """Turns a template and its values into a page, in a theme."""
 
 import logging
+import re
 import textwrap
 import traceback
 from collections.abc import Mapping
@@ -38,6 +39,7 @@ class Renderer:
         self.theme = theme
         self._plain = _furnished(Environment, theme, {})
         self._themed = _furnished(Sandbox, theme, theme.templates) if theme.templates else None
+        self._uses_team = any(re.search(r"\bteam\b", source) for source in theme.templates.values())
         self._blanks = lru_cache(512)(lambda template, values: self.render(template, dict(values)))
         self._told: set[str] = set()
         self._too_slow: set[str] = set()
@@ -57,7 +59,7 @@ class Renderer:
 
     def render_common(self, template: str, values: Mapping[str, Any]) -> str:
         """Our templates only print `team`, so one rendering serves every team. A theme's may do more with it."""
-        if self._themed:
+        if self._uses_team:
             return self.render(template, values)
         blank = self._blanks(template, tuple({**values, "team": _BLANK}.items()))
         return blank.replace(_BLANK, escape(values["team"]))

@@ -14,7 +14,7 @@ from pipeline.model.records import JURY
 from pipeline.model.terms import Team
 from tests.support.arenas import highest, names
 from tests.support.boards import Game, terms_of
-from tests.support.browser import http_server, launch, nginx, resize, texts, violations
+from tests.support.browser import across_loads, http_server, launch, nginx, resize, texts, violations
 from tests.support.commands import until
 from tests.support.contests import FIXED, make_contest
 from tests.support.servers import Server, free_port
@@ -74,13 +74,13 @@ def test_a_visit_under_nginx_at_a_prefix(site, browser, tmp_path):
         browser.refresh()
         assert texts(browser, "#rows .team a") == ["Loutres Déchaînées"]
         browser.find_element(By.CSS_SELECTOR, "#rows .team a").send_keys(Keys.ENTER)
-        until(lambda: texts(browser, "h1, .stage") == ["Round 5 of 36", "Loutres Déchaînées"])
+        across_loads(lambda: texts(browser, "h1, .stage") == ["Round 5 of 36", "Loutres Déchaînées"])
         assert len(browser.find_elements(By.CSS_SELECTOR, ".scene a.up")) == 2
         assert violations(browser) == []
 
         browser.find_element(By.CSS_SELECTOR, ".scene a path").click()
         history = ["Since round 2 up accepted", "Round 1 down wrong answer"]
-        until(lambda: texts(browser, ".history li") == history)
+        across_loads(lambda: texts(browser, ".stage, .history li") == ["Round 5 of 36", *history])
         assert violations(browser) == []
         browser.switch_to.frame(0)
         assert texts(browser, "main > *") == ["<script>alert(1)</script> [plan]", "In", "a b 1 2"]
@@ -163,9 +163,10 @@ def test_the_projector_turns_its_pages_and_follows_the_theme(site, browser):
         assert sorted(seen) == sorted(team["name"] for team in json.loads(site.read("standings.json"))["teams"][:24])
         browser.execute_script("document.getAnimations().forEach(each => each.finish())")
         assert violations(browser) == []
+        until(lambda: browser.find_elements(By.CSS_SELECTOR, "[data-theme]"))
         site.write(game.board(), {"theme.toml": '[colours]\nheader = "#400"'})
         colour = "const h = document.querySelector('header'); return h && getComputedStyle(h).backgroundColor"
-        until(lambda: browser.execute_script(colour) == "rgb(68, 0, 0)")
+        across_loads(lambda: browser.execute_script(colour) == "rgb(68, 0, 0)")
 
 
 def test_the_reveal_replays_the_frozen_rounds(site, browser):

@@ -6,10 +6,11 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import distribution
 
 from selenium import webdriver
+from selenium.common import WebDriverException
 
 from pipeline import conda
 from tests.support.commands import until
@@ -65,6 +66,16 @@ def texts(browser, selector):
         "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText)"
     )
     return [" ".join(text.split()) for text in browser.execute_script(script, selector)]
+
+
+def across_loads(condition):
+    """Waits for it while the browser goes to another page."""
+
+    def holds():
+        with suppress(WebDriverException):
+            return condition()
+
+    return until(holds)
 
 
 def violations(browser):
