@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench drills clean
+.PHONY: install demo test lint bench drills guest clean
 
 install: .venv/installed
 
@@ -32,6 +32,9 @@ bench: .venv/installed-dev
 
 drills: .venv/installed-dev
 	$(BIN)/python -m tests.drills $(DRILLS)
+
+guest: .venv/installed-dev
+	$(BIN)/python -m tests.guest
 
 clean:
 	rm -rf .venv .mypy_cache .ruff_cache .pytest_cache .import_linter_cache

@@ -51,7 +51,7 @@ def run(port: int) -> None:
 
         async def play(live: Live, access: Addresses) -> None:
             passes = live.situation.releases.passes
-            await live.start()
+            await live.jury.start()
             terminal.say(
                 "",
                 *left_out(),

@@ -30,9 +30,11 @@ from pipeline.store.rounds import Rounds
 from pipeline.views import handout, reports
 
 
-async def prepare(contest: Contest) -> None:
+async def prepare(grader: Grader, contest: Contest) -> None:
     website.check_theme(contest.theme)
     await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
+    for challenge in contest.opened.values():
+        grader.expect(challenge.settings.toolchain)
 
 
 async def stored_setup(db: Database, state: State, contest_id: str) -> Setup | None:
@@ -82,7 +84,7 @@ class Opening:
         editions = await contests.editions() if setup else Editions(())
         takes_head = not setup or (not clock.round and self._is_newer(setup, editions.latest.version))
         contest = await (self.read_head() if takes_head else library.of(editions.latest))
-        await prepare(contest)
+        await prepare(grader, contest)
         found = await proving.findings(contest, contest.opened, grader, thorough=False)
         problems = Problems(proving.problems(found))
         if clock.round:

@@ -2,10 +2,10 @@
 
 import asyncio
 import resource
-import signal
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, aclosing, closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +51,8 @@ def run(contest: Path, options: Options, companion: Companion | None = None) -> 
 
 
 async def _serve(path: Path, options: Options, companion: Companion) -> None:
-    loop, main = asyncio.get_running_loop(), asyncio.current_task()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if main and signal.getsignal(number) is not signal.SIG_IGN:
-            loop.add_signal_handler(number, lambda: main.cancelling() or main.cancel())
+    host.cancel_on_signals()
+    loop = asyncio.get_running_loop()
     state = State.of(path)
     async with AsyncExitStack() as stack:
         opening = Opening(path, state, stack.enter_context(folder.hold(state)))
@@ -78,7 +76,9 @@ async def _serve(path: Path, options: Options, companion: Companion) -> None:
         live = await go_live(releases, state, grader, tasks=tasks, write_site=site.write, address=where_is)
         tasks.start(live.publisher.rebuild_when(stale))
         stack.enter_context(watching_refs(state.teams, lambda team: loop.call_soon_threadsafe(live.intake.audit, team)))
-        await doors.open(live, Deploying(live.situation, grader, path, state.contest, prepare, tasks), site, tasks)
+        await doors.open(
+            live, Deploying(live.situation, grader, path, state.contest, partial(prepare, grader), tasks), site, tasks
+        )
 
         tasks.start(companion(live, doors.addresses))
         await loop.create_future()

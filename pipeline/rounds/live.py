@@ -45,9 +45,6 @@ class Live:
     jury: JuryDesk
     teams: TeamDesk
 
-    async def start(self) -> None:
-        await self.jury.start()
-
 
 async def go_live(
     releases: Releases,
