@@ -18,7 +18,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.records import JURY
 
 _PUBLIC = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
-_PRIVATE = _PUBLIC | {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
+_PRIVATE = _PUBLIC | {"Cache-Control": "no-store", "X-Frame-Options": "SAMEORIGIN"}
 _PATH = r"{path:(?:[A-Za-z0-9_][A-Za-z0-9_./-]{0,200})?}"
 
 

@@ -64,5 +64,5 @@ class Board:
     is_frozen: bool = False
     # While it is frozen, by team and challenge: how many attempts it hides.
     hidden: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    # After a thaw: the round after which it had been frozen.
+    # After a thaw, and for the jury before it: the round after which it had been frozen.
     thawed_from: int | None = None

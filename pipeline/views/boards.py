@@ -42,7 +42,7 @@ def whole(
         {challenge.name: statements.get(challenge.name, "") for challenge in terms.challenges},
         [event for event in chronicle.all_events(clock) if event.type == "announcement"],
         is_frozen=frozen is not None,
-        thawed_from=clock.freeze if clock.is_thawed else None,
+        thawed_from=None if frozen else clock.freeze,
     )
 
 
