@@ -2,23 +2,27 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from pipeline import conda
 from pipeline.cli import host, lookup, terminal
+from pipeline.contest.challenges import Opened
 from pipeline.contest.config import CONFIG, languages
 from pipeline.contest.contest import gather_contest
 from pipeline.grading.grader import Grader
 from pipeline.grading.inventory import is_pinned
 from pipeline.grading.order import Urgency, Want
+from pipeline.kinds.bases import Supplied
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.programs import Compiler
 from pipeline.kinds.proofs import Proof
 from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.limits import LimitSettings
 from pipeline.repos.folders import read_folder
+from pipeline.sandbox import images
 from pipeline.sandbox.pool import Sandboxes
 from pipeline.sandbox.runs import Command
 from pipeline.store import database, mongod
@@ -41,13 +45,13 @@ def run(folder: Path, install: bool, as_json: bool) -> int:
             mark = {True: "ok", False: "FAIL", None: "--"}[row.ok]
             terminal.say(f"{mark:<4}  {row.name:<10} {row.detail}".replace("\n", "\n" + " " * 17))
 
-    config, pins = lookup.config(folder), _pins(folder)
+    config, opened = lookup.config(folder), challenges(folder)
     for name, check in {"git": host.check_programs, "sandbox": _sandbox, "mongodb": _mongodb}.items():
         report(_attempt(name, check))
-    for pinned in filter(None, pins):
-        report(_toolchain(pinned, install))
+    for row in supplies(folder, opened, install):
+        report(row)
     if rows[1].ok:
-        ready = [pinned for pinned in pins if not pinned or conda.is_fetched(pinned)]
+        ready = [pinned for pinned in _pins(folder, opened) if not pinned or conda.is_fetched(pinned)]
         compilers = [Compiler(languages(config), pinned, LimitSettings().for_builds()) for pinned in ready]
         with host.sandboxes([folder]) as pool, host.executor(pool, None, None) as executor:
             asyncio.run(_languages(compilers, Grader(executor, None).runner(Want(Urgency.PUSH, "")), report))
@@ -56,11 +60,24 @@ def run(folder: Path, install: bool, as_json: bool) -> int:
     return 1 if any(row.ok is False for row in rows) else 0
 
 
-def _pins(folder: Path) -> list[conda.Packages]:
+def challenges(folder: Path) -> Collection[Opened]:
+    return gather_contest(read_folder(folder), Problems()).opened.values() if (folder / CONFIG).exists() else ()
+
+
+def supplies(folder: Path, opened: Collection[Opened], install: bool) -> Iterator[Row]:
+    """All that the challenges would otherwise have to fetch during the event."""
+    kinds = [each.kind for each in opened if isinstance(each.kind, Supplied)]
+    bases = [base for kind in kinds for base in kind.bases().values()]
+    for pinned in filter(None, dict.fromkeys([*_pins(folder, opened), *(base.toolchain for base in bases)])):
+        yield _fetched("toolchain", ", ".join(pinned), partial(_has_toolchain, pinned, install))
+    for digest in dict.fromkeys(base.image for base in bases if base.image):
+        yield _attempt("image", partial(_image, digest))
+    for names, is_here in {names: is_here for kind in kinds for names, is_here in kind.libraries().items()}.items():
+        yield _fetched("libraries", names, partial(is_here, install))
+
+
+def _pins(folder: Path, opened: Collection[Opened]) -> list[conda.Packages]:
     """Each toolchain of the contest, its own first. The host's has no packages."""
-    if not (folder / CONFIG).exists():
-        return [()]
-    opened = gather_contest(read_folder(folder), Problems()).opened.values()
     return list(dict.fromkeys([lookup.config(folder).toolchain, *(each.settings.toolchain for each in opened)]))
 
 
@@ -94,16 +111,25 @@ def _mongodb() -> str:
         return asyncio.run(version(Path(folder)))
 
 
-def _toolchain(pinned: conda.Packages, install: bool) -> Row:
-    def check() -> str:
-        host.check_cache()
-        if install:
-            host.fetch_toolchain(pinned)
-        if not conda.is_fetched(pinned):
-            raise BadInput(f"{', '.join(pinned)}: not fetched yet. Run `dome doctor --install` while you are online.")
-        return f"{', '.join(pinned)}: fetched"
+def _has_toolchain(pinned: conda.Packages, install: bool) -> bool:
+    host.check_cache()
+    if install:
+        host.fetch_toolchain(pinned)
+    return conda.is_fetched(pinned)
 
-    return _attempt("toolchain", check)
+
+def _image(digest: str) -> str:
+    images.root(digest)
+    return f"{digest}: unpacked"
+
+
+def _fetched(name: str, what: str, is_here: Callable[[], bool]) -> Row:
+    def check() -> str:
+        if not is_here():
+            raise BadInput(f"{what}: not fetched yet. Run `dome doctor --install` while you are online.")
+        return f"{what}: fetched"
+
+    return _attempt(name, check)
 
 
 async def _languages(compilers: list[Compiler], run: Runner, report: Callable[[Row], None]) -> None:

@@ -1,7 +1,8 @@
 """What stands in for the image that a Dockerfile's FROM names."""
 
 import re
-from typing import Annotated, Self
+from collections.abc import Callable, Mapping
+from typing import Annotated, Protocol, Self, runtime_checkable
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -26,3 +27,13 @@ class Base(Settings):
         if self.toolchain and self.image:
             raise ValueError("has both a toolchain and an image. Keep one")
         return self
+
+
+@runtime_checkable
+class Supplied(Protocol):
+    """A kind that needs more fetched than its challenge's toolchain."""
+
+    def bases(self) -> Mapping[str, Base]: ...
+
+    def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
+        """By name, a function that says whether they are fetched. Given True, it fetches them first."""

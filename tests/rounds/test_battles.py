@@ -11,13 +11,14 @@ def entry(solver):
 
 
 def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
-    task = classic("points = 100\nrounds = 1") | program("starter/solver", "")
+    task = classic('points = 100\nrounds = 1\nbank = "1m"') | program("starter/solver", "")
     folder = make_contest(tmp_path / "contest", 'rules = "points"\n', ["A", "B", "C"], {"words": task})
     with Server(folder) as server:
         server.ask("start")
         a, b, c = map(server.clone, "abc")
         handed_out = git(a.folder / "words", "ls-files").split()
         assert handed_out == ["README.md", "starter/solver/Dockerfile", "starter/solver/main.sh"]
+        assert "for a solver, and each has 60 s for a whole battle" in (a.folder / "README.md").read_text()
 
         assert "at size 4: generator ok, solver ok" in a.push(entry(up_to(20)))
         assert "Its solution fails verify_solution_against_instance." in b.push(entry("echo s wrong"))

@@ -13,8 +13,6 @@ from pipeline.model.battles import Fault, Fight, Fought, Role
 from pipeline.model.outcomes import Verdict
 
 Programs = Mapping[Role, Image]
-# A run may take this part of its program's bank, which leaves time to narrow down on a size after a timeout.
-RUNS_IN_A_BANK = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,8 @@ class Field:
                     ready += (await self.run(job)).fights
                     # A stored result comes without a pause, and a battle has hundreds.
                     await asyncio.sleep(0)
+                if out and not self.rules.is_by_size:
+                    return round(self.rules.mean([each.fought for each in fights]), 6), fights, False
                 if out:
                     fought = _walkover(size, out)
                 else:
@@ -80,11 +80,10 @@ class Field:
                     return round(end.value, 6), fights, not out
 
     def _corner(self, team: str, role: Role) -> Corner:
-        longest = self.bank / RUNS_IN_A_BANK if self.bank else float("inf")
-        return Corner(self.teams[team][role], self.rules.settings.limits.for_role(role, longest))
+        return Corner(self.teams[team][role], self.rules.settings.limits.for_role(role, self.bank))
 
 
 def _walkover(size: int, out: Role) -> Fought:
-    """A program with no time left fails each fight that remains."""
+    """A program with no time left fails each size that remains, or a generator could stall to keep its rival low."""
     worth = float(out == "generator")
     return Fought(size, worth, worth, (0.0, 0.0), Fault(out, Verdict.TIME_LIMIT, "It has no time left."))

@@ -19,6 +19,7 @@ LARGEST = 65_536
 MOST_INSTRUCTIONS = 200
 # Of an instruction other than a command: its words, and its uses of variables.
 MOST_WORDS = 100
+LONGEST_PATH = 500
 _SCRIPT = (b"#!", b"\xef\xbb\xbf#!")
 _PIECE = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^\s'"\\])+|\s+|.""")
 _VARIABLE = re.compile(r"\\(.)|\$(\w+)|\$\{(\w+)(?::([-+])([^{}]*))?\}")
@@ -144,7 +145,10 @@ class Stage:
             yield target, script(files[path]) if files[path].read().startswith(_SCRIPT) else files[path]
 
     def _path(self, text: str) -> str:
-        return "/" + posixpath.normpath(posixpath.join(self.folder, text)).lstrip("/")
+        path = "/" + posixpath.normpath(posixpath.join(self.folder, text)).lstrip("/")
+        if len(path) > LONGEST_PATH:
+            raise Unbuildable(f"The path is over {LONGEST_PATH} characters. Shorten it.")
+        return path
 
     def _assignments(self, text: str) -> dict[str, str]:
         name, *value = text.split(None, 1)

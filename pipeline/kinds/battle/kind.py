@@ -8,11 +8,12 @@ from functools import partial
 from itertools import permutations
 
 from pipeline import bundled
-from pipeline.kinds.battle import configs, layout, trials
-from pipeline.kinds.battle.battles import RUNS_IN_A_BANK, Field, Programs
+from pipeline.kinds.bases import Base
+from pipeline.kinds.battle import configs, layout, libraries, trials
+from pipeline.kinds.battle.battles import Field, Programs
 from pipeline.kinds.battle.fights import Corner, Fights, Ring
 from pipeline.kinds.battle.layout import Layout
-from pipeline.kinds.battle.pairing import allowance
+from pipeline.kinds.battle.pairing import affordable
 from pipeline.kinds.battle.programs import Image, unpacked
 from pipeline.kinds.battle.refereeing import Survey
 from pipeline.kinds.battle.rules import Rules
@@ -26,10 +27,11 @@ from pipeline.model.battles import ROLES, Campaign, Entrant, Fight, Fought, Role
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import File, Tree
+from pipeline.model.limits import Limits
 from pipeline.model.outcomes import Grade, Outcome, Verdict
 
-# In a contest a build may take as long as the budget, or this long, so that one late push cannot hold up a round.
-_SHORTEST_BUILD = 60.0
+# In a contest a build may take this part of the budget, or this long, so that a late push holds a round up little.
+_BUILDS_IN_A_BUDGET, _SHORTEST_BUILD = 5, 60.0
 # `dome check` fights this far above the smallest size.
 _CHECKED = (0, 1, 5, 14)
 _FINEST = 10**6
@@ -48,16 +50,25 @@ class Battle:
     def teams(self) -> Mapping[str, tuple[str, str]]:
         return self._layout.teams
 
+    def bases(self) -> Mapping[str, Base]:
+        return self._settings.bases
+
+    def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
+        wanted = self._task.dependencies
+        return {", ".join(wanted): partial(libraries.are_fetched, wanted)} if wanted else {}
+
     def configured(self, name: str, content: bytes) -> "Battle":
         limits = self._settings.limits.model_copy(update=configs.read_ini(content, name))
         return Battle(replace(self._layout, settings=self._settings.model_copy(update={"limits": limits})))
 
+    def _build_limits(self, in_contest: bool = True) -> Limits:
+        limits = self._settings.limits.for_builds()
+        seconds = min(limits.time, max(self._settings.budget / _BUILDS_IN_A_BUDGET, _SHORTEST_BUILD))
+        return replace(limits, time=seconds, wall=seconds) if in_contest else limits
+
     async def _build(self, files: Tree, run: Runner, in_contest: bool = True) -> Programs:
         """Of a folder with generator/ and solver/. Raises Unbuildable with the faults of both."""
-        limits = self._settings.limits.for_builds()
-        if in_contest:
-            seconds = min(limits.time, max(self._settings.budget, _SHORTEST_BUILD))
-            limits = replace(limits, time=seconds, wall=seconds)
+        limits = self._build_limits(in_contest)
         images: dict[Role, Image] = {}
 
         async def build(role: Role) -> Sequence[str]:
@@ -88,9 +99,10 @@ class Battle:
         return Ring(self._task, seconds, settings.strict_timeouts, keeps_logs, history)
 
     async def _fight(self, run: Runner, size: int, generator: Image, solver: Image) -> Fought:
-        limits = self._settings.limits
-        corners = Corner(generator, limits.for_role("generator")), Corner(solver, limits.for_role("solver"))
-        return (await run(Fights(self._ring(True), *corners, size, ()))).fights[0]
+        """Under the limits of a round."""
+        limits, bank = self._settings.limits, self._settings.bank
+        corners = Corner(generator, limits.for_role("generator", bank)), Corner(solver, limits.for_role("solver", bank))
+        return (await run(Fights(self._ring(True, bank), *corners, size, ()))).fights[0]
 
     async def _house(self, run: Runner) -> Programs | None:
         """A package comes without programs."""
@@ -136,16 +148,17 @@ class Battle:
         await asyncio.gather(*map(enter, heat.entries))
         facts = await run(Survey(self._task))
         rules = Rules(self._settings, self._task.is_classic, facts.min_size)
-        allowed = allowance(self._settings.budget, len(heat.entries))
-        ground = Field(rules, self._ring(False, allowed.bank), programs, run, allowed.bank)
+        bank = self._settings.bank
+        ground = Field(rules, self._ring(False, bank), programs, run, bank)
         own = self._settings.model_dump(exclude={*ChallengeSettings.model_fields, "bases", "budget"} - {"limits"})
-        tournament = Tournament(ground, repr((facts.nonce, allowed.bank, own)))
-        await tournament.hold(decode(list[Meeting], heat.state or []), allowed.new_pairs, heat.seed)
-        clock = f"{allowed.bank:g} s a battle and {allowed.bank / RUNS_IN_A_BANK:g} s a run at most"
+        tournament = Tournament(ground, repr((self._task, own)), facts.nonce)
+        await tournament.hold(
+            decode(list[Meeting], heat.state or []), affordable(self._settings.budget, bank), heat.seed
+        )
         fractions = {}
         for team, each in sorted(shares(rules, tournament.results()).items()):
             fraction = fractions[team] = Fraction(round(sum(each, Fraction(0)) / len(each) * _FINEST), _FINEST)
-            summary = f"against {wording.count(len(each), 'rival')}, with {clock}"
+            summary = f"against {wording.count(len(each), 'rival')}"
             outcomes[team] = Outcome(Verdict.ACCEPTED if fraction == 1 else Verdict.PARTIAL, fraction, summary)
         failures = tournament.failures
         outcomes |= {team: judge_error(failures[0]) for team in programs if team not in outcomes}
@@ -190,10 +203,18 @@ class Battle:
         attempts = [self._prove(name, *each, run) for name, each in folders.items() if all(each)]
         found = [(True, f"The task loads, and its smallest size is {rules.min_size}.")]
         found += await asyncio.gather(*attempts, *(self._prove_base(name, run) for name in self._settings.bases))
-        limits = [(role, self._settings.limits.for_role(role)) for role in ROLES]
-        brief = ", ".join(f"{own.wall:g} s and {wording.size(own.memory)} for a {role}" for role, own in limits)
-        brief += f". A round may allow less time, and says how much. Bases: {', '.join(self._settings.bases)}."
+        brief, teams = self._brief(), 2 * affordable(self._settings.budget, self._settings.bank)
+        found += [(True, brief), (True, f"The budget finds a new rival for {teams} teams a round. More take longer.")]
         return Findings(tuple(text for ok, text in found if ok), tuple(text for ok, text in found if not ok), brief)
+
+    def _brief(self) -> str:
+        settings = self._settings
+        limits = [(role, settings.limits.for_role(role, settings.bank)) for role in ROLES]
+        runs = ", ".join(f"{own.wall:g} s and {wording.size(own.memory)} for a {role}" for role, own in limits)
+        return (
+            f"A run has {runs}, and each has {settings.bank:g} s for a whole battle. "
+            f"A build has {self._build_limits().time:g} s and no network. Bases: {', '.join(settings.bases)}."
+        )
 
     async def _prove(self, whose: str, files: Tree, sizes: Sequence[int], run: Runner) -> tuple[bool, str]:
         try:

@@ -37,10 +37,18 @@ def folders(dependencies: tuple[str, ...]) -> tuple[Path, ...]:
         return (*filter(Path.is_dir, map(Path, own)), *([_installed(dependencies)] if dependencies else []))
 
 
+def are_fetched(dependencies: tuple[str, ...], install: bool) -> bool:
+    return (_installed if install else _home)(dependencies).exists()
+
+
+def _home(dependencies: tuple[str, ...]) -> Path:
+    name = hashlib.sha256(repr((sys.implementation.cache_tag, dependencies)).encode()).hexdigest()[:16]
+    return conda.cache_folder() / "libraries" / name
+
+
 def _installed(dependencies: tuple[str, ...]) -> Path:
     """Fetched once into the user's cache. Only wheels, since anything else would run code outside the sandbox."""
-    name = hashlib.sha256(repr((sys.implementation.cache_tag, dependencies)).encode()).hexdigest()[:16]
-    target = conda.cache_folder() / "libraries" / name
+    target = _home(dependencies)
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:

@@ -1,32 +1,21 @@
-"""Who meets whom in a contest's round, and for how long. Pure."""
+"""Who meets whom in a contest's round. Pure."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
-from pipeline.kinds.battle.battles import RUNS_IN_A_BANK
+from pipeline.kinds.battle.settings import RUNS_IN_A_BANK
 
 Pair = tuple[str, str]
-# In seconds. Fewer pairs meet in a round before a bank falls below the first, and it never falls below the second.
-_FAIR_BANK, _LEAST_BANK = 10.0, 4.0
 # A pair has four programs, and the last run of each may overdraw its bank.
 _BANKS_IN_A_PAIR = 4 * (1 + 1 / RUNS_IN_A_BANK)
 # The pairs go from each round's state to the next. Beyond so many, only a team without a rival gets one.
 MOST_PAIRS = 1000
 
 
-@dataclass(frozen=True)
-class Allowance:
-    new_pairs: int
-    bank: float
-
-
-def allowance(budget: float, teams: int) -> Allowance:
-    """It depends on no entry, so that the result of a pair holds until one of the two pushes."""
-    affordable = int(budget / (_BANKS_IN_A_PAIR * _FAIR_BANK))
-    pairs = max(min(teams * (teams - 1) // 2, affordable), -(-teams // 2), 1)
-    return Allowance(pairs, max(round(budget / (_BANKS_IN_A_PAIR * pairs), 1), _LEAST_BANK))
+def affordable(budget: float, bank: float) -> int:
+    """The pairs that fit even if each program empties its bank."""
+    return max(int(budget / (_BANKS_IN_A_PAIR * bank)), 1)
 
 
 def new_pairs(teams: Collection[str], known: Iterable[Pair], most: int, seed: str) -> list[Pair]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -32,6 +33,10 @@ _MOST_COPIED = 20_000
 # To pip, this 0 means "no isolation".
 _OFFLINE = {"npm_config_offline": "true", "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 _OFFLINE |= {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off"}
+_DOWNLOADS = re.compile(r"\b(apk|apt|cargo|curl|dotnet|git|go|gradle|mvn|npm|pip3?|wget|yarn)\b")
+_NO_NETWORK = (
+    "A build has no network. Remove what downloads, and commit those files, or ask the organiser for a base with them."
+)
 # The host's Python is read-only, so pip installs beside it.
 _PIP_HOME = {"PYTHONUSERBASE": "/opt/python", "PIP_USER": "1", "PIP_BREAK_SYSTEM_PACKAGES": "1"}
 
@@ -97,7 +102,10 @@ class Image(Job[Built]):
         with first.blamed():
             if not (base := settings.bases.get(name := short_name(first.text))):
                 allowed = wording.some(sorted(settings.bases), 30) or "none"
-                raise Unbuildable(f"{wording.clip(first.text, 80)} is not a base here. The bases are: {allowed}.")
+                raise Unbuildable(
+                    f"{wording.clip(first.text, 80)} is not a base here. The bases are: {allowed}. "
+                    "Name one of them, or ask the organiser to add yours to [bases]."
+                )
         if base.image:
             return Image(files, StandIn(name, base.image, Toolchain((), "")), limits)
         pinned = base.toolchain or settings.toolchain
@@ -148,12 +156,12 @@ class _Builder:
                 elif each.name == "COPY":
                     self._copy(each)
                 elif each.name == "RUN":
-                    self._run(each.argv())
+                    self._run(_runnable(each.argv()))
         stage = self._stage
         if not (argv := stage.entrypoint + stage.command):
             raise Unbuildable('Dockerfile has no CMD or ENTRYPOINT. Add one, such as: CMD ["python", "main.py"]')
         self._run(())
-        about = json.dumps([argv, self._links, stage.environment, stage.folder])
+        about = json.dumps([_runnable(argv), self._links, stage.environment, stage.folder])
         return {**self._layer, _ABOUT: Content(about.encode())}
 
     def _copy(self, each: dockerfile.Instruction) -> None:
@@ -177,10 +185,17 @@ class _Builder:
         if done.breach:
             raise Unbuildable(f"The build was stopped. {done.breach.explain(image.limits)}")
         if done.status:
-            what = f"RUN ended with status {done.status}. It has no network." if argv else "A COPY or WORKDIR failed."
-            raise Unbuildable(what, *(f"  {line}" for line in wording.ends(done.log.decode(errors="replace"))))
+            what = f"RUN ended with status {done.status}." if argv else "A COPY or WORKDIR failed."
+            log = [f"  {line}" for line in wording.ends(done.log.decode(errors="replace"))]
+            raise Unbuildable(what, *log, *[_NO_NETWORK] * bool(_DOWNLOADS.search(" ".join(argv))))
         self._layer, self._links, self._copies, self._folders = done.files, done.links, {}, {}
         self._seconds_left -= done.seconds
+
+
+def _runnable(argv: tuple[str, ...]) -> tuple[str, ...]:
+    if argv and not argv[0]:
+        raise Unbuildable("The command begins with an empty word. Put a program's name first in its list.")
+    return argv
 
 
 def _fetch(pinned: conda.Packages) -> None:

@@ -75,13 +75,16 @@ class Rules:
         return best
 
     def _averaged(self) -> Schedule:
+        fights = []
+        for _ in range(self.settings.approx_iterations):
+            fights.append((yield self.settings.approx_inst_size))
+        return self.mean(fights)
+
+    def mean(self, fights: Sequence[Fought]) -> float:
         settings = self.settings
         growth = Fraction(str(settings.weighting)) if settings.battle_type == "improving" else Fraction(1)
-        total = weights = Fraction(0)
-        for number in range(settings.approx_iterations):
-            total += growth**number * Fraction((yield settings.approx_inst_size).worth)
-            weights += growth**number
-        return float(total / weights)
+        weights = [growth**number for number in range(len(fights))]
+        return float(sum(w * Fraction(each.worth) for w, each in zip(weights, fights, strict=True)) / sum(weights))
 
     def words(self, result: float) -> str:
         return f"{round(result)}" if self.is_by_size else f"{result:.0%}"

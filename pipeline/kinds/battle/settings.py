@@ -19,6 +19,11 @@ Exponent = Annotated[Count, Field(le=10)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 _BY_ROLE = ("time", "memory", "cpus")
+_TIMES = {"time", "generator_time", "solver_time"}
+# A run may take this part of its program's bank, which leaves time to narrow down on a size after a timeout.
+RUNS_IN_A_BANK = 4
+# By default 24 teams can all meet a rival within a round, on one core.
+_BANKS_IN_A_ROUND, _LEAST_BANK = 60, 4.0
 _BASES = {"python:3": Base.model_construct()}
 
 
@@ -46,10 +51,10 @@ class BattleLimits(LimitSettings):
     # For the task's own code, on one program's output.
     verifier_time: Seconds = 30.0
 
-    def for_role(self, role: Role, longest: float = float("inf")) -> Limits:
+    def for_role(self, role: Role, bank: float | None = None) -> Limits:
         """`wall` is the timeout, and `time` is as much on each of its cores."""
         time, memory, cpus = (getattr(self, f"{role}_{key}") or getattr(self, key) for key in _BY_ROLE)
-        time = min(time, longest)
+        time = min(time, bank / RUNS_IN_A_BANK) if bank else time
         return Limits(time * cpus, time, memory, self.output, self.disk, self.processes)
 
     def for_builds(self) -> Limits:
@@ -88,6 +93,8 @@ class BattleSettings(ChallengeSettings):
     history: History = Field(default_factory=History)
     # The time that the new battles of a contest's round may take together, on one core.
     budget: Seconds = 300.0
+    # The time that each program has for one of those battles. It depends on no team, so it can be told in advance.
+    bank: Seconds = 5.0
 
     @property
     def needed(self) -> float:
@@ -96,8 +103,12 @@ class BattleSettings(ChallengeSettings):
 
     def in_contest(self, contest: Surroundings) -> Self:
         table = {short_name(name): base for each in (_BASES, self.bases, contest.bases) for name, base in each.items()}
-        budget = self.budget if "budget" in self.model_fields_set else contest.round_length
-        return self.model_copy(update={"bases": {n: b for n, b in table.items() if b.allowed}, "budget": budget})
+        # A time that is set here is meant for this contest, unlike those in the task's own files.
+        times = [getattr(self.limits, key) for key in _TIMES & self.limits.model_fields_set]
+        bank = max(contest.round_length // _BANKS_IN_A_ROUND, _LEAST_BANK, *(RUNS_IN_A_BANK * each for each in times))
+        defaults = {"budget": contest.round_length, "bank": bank}
+        unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
+        return self.model_copy(update={"bases": {n: b for n, b in table.items() if b.allowed}, **unset})
 
     def over(self, own: Mapping[str, Any]) -> Self:
         """With the values from the task's own files, where none is set here."""

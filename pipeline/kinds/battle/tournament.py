@@ -25,8 +25,10 @@ class Meeting:
     """A pair's two battles. A lone team meets itself."""
 
     teams: Pair
-    # Names all that the results came from.
+    # Names the programs and the terms. The pair is kept for as long as it holds.
     stamp: str
+    # Names the stored results that it was fought under. After a rejudge the pair is kept, and fights again.
+    judging: str
     # What each team's solver reached, by round.
     results: tuple[tuple[float, ...], tuple[float, ...]]
 
@@ -42,8 +44,9 @@ def shares(rules: Rules, results: Mapping[Pair, Sequence[float]]) -> dict[str, l
 @dataclass
 class Tournament:
     ground: Field
-    # Names the task, its settings and the stored results that are in force.
+    # Names the task and its settings.
     terms: str
+    judging: str
     meetings: list[Meeting] = field(default_factory=list)
     failures: list[JudgeError] = field(default_factory=list)
     _played: dict[Pair, Played] = field(default_factory=dict)
@@ -55,14 +58,18 @@ class Tournament:
     async def hold(self, earlier: Iterable[Meeting], most: int, seed: str) -> None:
         teams = self.ground.teams
         present = (each for each in earlier if len(set(each.teams) & teams.keys()) == 2)
-        self.meetings = [each for each in present if each.stamp == self._stamp(each.teams)]
-        pairs = new_pairs(teams, (each.teams for each in self.meetings), most, seed)
+        kept = [each for each in present if each.stamp == self._stamp(each.teams)]
+        self.meetings = [each for each in kept if each.judging == self.judging]
+        pairs = [each.teams for each in kept if each.judging != self.judging]
+        pairs += new_pairs(teams, (each.teams for each in kept), most, seed)
         pairs += [(team, team) for team in teams if len(teams) == 1]
         self.meetings += filter(None, await asyncio.gather(*map(self._meet, pairs)))
 
     async def _meet(self, pair: Pair) -> Meeting | None:
         first, second = await asyncio.gather(self._battle(pair[::-1]), self._battle(pair))
-        return Meeting(pair, self._stamp(pair), (first.results, second.results)) if first and second else None
+        if not (first and second):
+            return None
+        return Meeting(pair, self._stamp(pair), self.judging, (first.results, second.results))
 
     async def _battle(self, pair: Pair) -> Played | None:
         try:

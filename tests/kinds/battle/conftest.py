@@ -22,8 +22,10 @@ class Engine:
     def tree(files):
         return Tree({path: File.of(data if isinstance(data, bytes) else data.encode()) for path, data in files.items()})
 
-    def open(self, task, contest=""):
-        return open_challenge(self.tree(task), "task", read_config(f'title = "T"\n{contest}'.encode())).kind
+    def open(self, task, contest="", round_length="9h"):
+        """A round that long lowers no limit."""
+        config = f'title = "T"\nschedule.round_length = "{round_length}"\n{contest}'
+        return open_challenge(self.tree(task), "task", read_config(config.encode())).kind
 
     def do(self, work):
         async def main():

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
+from pipeline.cli import doctor
 from pipeline.model.errors import BadInput
 from tests.support.battles import DOUBLES, WRITES, classic, modern, program, up_to, zipped
 from tests.support.commands import dome, dome_json, run
-from tests.support.contests import write
+from tests.support.contests import make_contest, write
 
 
 def test_three_teams_with_upstreams_flags_and_one_that_does_not_build(tmp_path):
@@ -98,6 +99,17 @@ def test_a_4x_task_gets_its_dependencies(engine, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
     task = modern('[problem]\ndependencies = ["dome-sample"]')
     assert engine.push(task | {"problem.py": f"import dome_sample\n{task['problem.py']}"}, {})[0] == "accepted"
+
+
+def test_doctor_lists_what_a_battle_needs_to_run_offline(tmp_path):
+    task = modern('[problem]\ndependencies = ["never-fetched"]') | {"challenge.toml": 'bases.a.toolchain = ["lua=1"]'}
+    config = f'[bases.b]\nimage = "sha256:{"0" * 64}"\n'
+    folder = make_contest(tmp_path / "contest", config, ["A"], {"double": task})
+    rows = doctor.supplies(folder, doctor.challenges(folder), install=False)
+    said = {row.name: row.detail for row in rows if row.ok is False}
+    assert "lua=1: not fetched yet. Run `dome doctor --install`" in said["toolchain"]
+    assert "never-fetched: not fetched yet. Run `dome doctor --install`" in said["libraries"]
+    assert "Run `dome unpack`" in said["image"]
 
 
 def test_without_the_extra_a_4x_task_gets_the_install_command(tmp_path):

@@ -10,7 +10,7 @@ from tests.support.battles import classic, program, up_to
 
 
 def test_pairs_are_kept_until_one_changes_while_teams_come_and_go(engine):
-    kind = engine.open(classic("rounds = 1\niter_cap = 9"), '[schedule]\nround_length = "10h"')
+    kind = engine.open(classic("rounds = 1\niter_cap = 9"))
     a, b, c = (kind.entry(engine.tree(classic() | program("solver", up_to(most)))) for most in (9, 4, 5))
 
     async def rounds(run):
@@ -37,14 +37,49 @@ def test_pairs_are_kept_until_one_changes_while_teams_come_and_go(engine):
 
 
 def test_a_generator_that_stalls_runs_out_of_time_and_gives_its_rival_the_cap(engine):
-    kind = engine.open(classic('budget = "1s"'))
+    kind = engine.open(classic('bank = "4s"'))
     slow = kind.entry(engine.tree(classic() | program("generator", "sleep 99") | program("solver", up_to(4))))
     fair = kind.entry(engine.tree(classic() | program("solver", up_to(4))))
     done = engine.do(lambda run: kind.on_round(Heat("1", {"fair": fair, "slow": slow}, None), run))
     [meeting] = done.state
     assert meeting["results"] == [[50_000], [4] * 5]
-    assert done.outcomes["fair"].summary == "against 1 rival, with 4 s a battle and 1 s a run at most"
+    assert done.outcomes["fair"].summary == "against 1 rival"
     assert len(done.exhibits[-1].battles[0].fights) <= 4
+
+
+def test_an_averaged_battle_that_runs_out_of_time_is_the_mean_of_what_was_fought(engine):
+    settings = 'battle_type = "averaged"\napprox_iterations = 1000\nbank = "1s"'
+    kind = engine.open(classic(settings))
+    steady = kind.entry(engine.tree(classic() | program("solver", "sleep 0.05; echo s ab")))
+    done = engine.do(lambda run: kind.on_round(Heat("1", {"steady": steady}, None), run))
+    [battle] = done.exhibits[-1].battles
+    won = [end == "won" for *_, end in battle.fights]
+    assert len(won) <= 100
+    assert done.state[0]["results"][0] == [round(sum(won) / len(won), 6)]
+
+
+def test_teams_are_told_the_limits_of_a_round_and_a_push_is_held_to_them(engine):
+    def brief(settings):
+        return engine.do(lambda run: engine.open(classic(settings), round_length="5m").check(run, False)).brief
+
+    assert "1.25 s and 2 GiB for a solver, and each has 5 s for a whole battle. A build has 60 s" in brief("")
+    assert "9 s and 2 GiB for a solver, and each has 36 s for" in brief('limits.solver_time = "9s"')
+    assert engine.push(classic('bank = "1s"'), program("solver", "sleep 2; echo s ab"))[0] == "time_limit"
+
+
+def test_a_round_that_is_run_again_fights_the_same_pairs_afresh(engine):
+    kind = engine.open(classic('rounds = 1\niter_cap = 4\nbudget = "1s"'))
+    entries = dict.fromkeys("abcdef", kind.entry(engine.tree(classic())))
+
+    async def rounds(run):
+        first = await kind.on_round(Heat("1", entries, None), run)
+        return first, await kind.on_round(Heat("2", entries, first.state), run)
+
+    first, second = engine.do(rounds)
+    doctored = [meeting | {"results": [[1], [9]]} for meeting in first.state]
+    again = engine.do(lambda run: kind.on_round(Heat("2", entries, doctored), run))
+    assert [meeting["teams"] for meeting in again.state] == [meeting["teams"] for meeting in second.state]
+    assert again.outcomes == second.outcomes
 
 
 def test_teams_come_and_go_in_an_arena_too(engine):

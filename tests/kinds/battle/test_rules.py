@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from pipeline.kinds.battle.pairing import allowance, new_pairs
+from pipeline.kinds.battle.pairing import affordable, new_pairs
 from pipeline.kinds.battle.rules import Rules
 from pipeline.kinds.battle.settings import BattleSettings
 from pipeline.model.battles import Fault, Fought
@@ -65,10 +65,10 @@ def test_points_are_split_by_round_for_a_classic_task_and_by_the_mean_in_4x():
 
 @pytest.mark.parametrize("count", [2, 3, 7, 12])
 def test_pairs_fit_the_budget_leave_nobody_out_and_grow_into_a_round_robin(count):
-    teams, allowed, met = [f"t{n}" for n in range(count)], allowance(300, count), []
-    assert 5 * allowed.new_pairs * allowed.bank <= 302
-    while pairs := new_pairs(teams, met, allowed.new_pairs, str(len(met))):
-        assert len(pairs) <= allowed.new_pairs
+    teams, allowed, met = [f"t{n}" for n in range(count)], affordable(300, 10), []
+    assert allowed == 6
+    while pairs := new_pairs(teams, met, allowed, str(len(met))):
+        assert len(pairs) <= allowed
         met += pairs
         assert Counter(team for pair in met for team in pair).keys() == set(teams)
     assert len(met) == len(set(met)) == count * (count - 1) // 2
@@ -77,6 +77,6 @@ def test_pairs_fit_the_budget_leave_nobody_out_and_grow_into_a_round_robin(count
 def test_the_state_stays_small_with_many_teams():
     teams, met = [f"t{n}" for n in range(1001)], []
     for seed in "abcd":
-        met += new_pairs(teams, met, allowance(3600, 1001).new_pairs, seed)
+        met += new_pairs(teams, met, affordable(36_000, 4), seed)
     assert len(met) == 1000
     assert len({team for pair in met for team in pair}) == 1001
