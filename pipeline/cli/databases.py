@@ -5,8 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from pipeline.cli import host
+from pipeline.model.errors import BadInput
+from pipeline.model.records import Setup
 from pipeline.model.state import State
 from pipeline.store import database, mongod, results
+from pipeline.store.contests import Contests
 
 
 @asynccontextmanager
@@ -19,3 +22,13 @@ async def opened(state: State, url: str | None) -> AsyncIterator[database.Databa
         db = await stack.enter_async_context(database.connect(url))
         await results.create(db)
         yield db
+
+
+async def stored_setup(db: database.Database, state: State, contest_id: str) -> Setup | None:
+    """None for a contest that has never been served."""
+    setup = await Contests(db).setup()
+    if setup and setup.id != contest_id:
+        raise BadInput(f"The database {db.name} holds another contest. Name a new one at the end of the --mongo URL.")
+    if not setup and state.ledger.exists():
+        raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
+    return setup

@@ -10,7 +10,7 @@ from typing import Any
 
 from aiohttp import web
 
-from pipeline.cli import archive
+from pipeline.cli import archivist
 from pipeline.cli.listening import Address
 from pipeline.cli.website import Website
 from pipeline.gateway import desk, hooks, sockets
@@ -60,7 +60,7 @@ class Doors:
         commands = {name: getattr(live.jury, name) for name in _AT_THE_DESK}
         commands |= {
             "credentials": partial(self._credentials, live),
-            "archive": partial(archive.while_serving, live, self.state),
+            "archive": partial(archivist.while_serving, live, self.state),
         }
         hooks_socket = sockets.listen(self.state.run / hooks.SOCKET)
         await self._answer(hooks_socket, partial(hooks.answer_hook, live.intake, deploy), tasks)

@@ -6,7 +6,6 @@ from pathlib import Path
 from pipeline.cli import archive, terminal
 from pipeline.model.errors import BadInput
 from pipeline.repos import workspace
-from pipeline.rounds.exports import FILE
 
 
 def run(folder: Path, form: str, target: Path | None, mongo: str | None) -> None:
@@ -21,12 +20,11 @@ def run(folder: Path, form: str, target: Path | None, mongo: str | None) -> None
         raise BadInput(f"{target} is in git, and would be overwritten. Choose another name.")
     with tempfile.TemporaryDirectory(prefix=".dome-", dir=target and target.resolve().parent) as scratch:
         draft = Path(scratch, "draft")
-        draft.mkdir()
         archive.write(folder, form, draft, mongo)
         if not target:
-            terminal.say_file((draft / FILE).read_bytes())
+            terminal.say_file(draft.read_bytes())
             return
-        (draft if form == "sources" else draft / FILE).replace(target)
+        draft.replace(target)
     workspace.keep_out_of_git(target)
     jplag = f" For JPlag: jplag {target}/CHALLENGE/teams -bc {target}/CHALLENGE/starter"
     terminal.say(f"Wrote {target}.{jplag * (form == 'sources')}")

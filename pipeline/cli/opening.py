@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.cli import host, terminal, website
+from pipeline.cli.databases import stored_setup
 from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.model import wording
 from pipeline.model.editions import Editions
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import Problems
 from pipeline.model.records import Clock, Setup
 from pipeline.model.state import State
 from pipeline.repos import versions
@@ -35,16 +36,6 @@ async def prepare(grader: Grader, contest: Contest) -> None:
     await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
     for challenge in contest.opened.values():
         grader.expect(challenge.settings.toolchain)
-
-
-async def stored_setup(db: Database, state: State, contest_id: str) -> Setup | None:
-    """None for a contest that has never been served."""
-    setup = await Contests(db).setup()
-    if setup and setup.id != contest_id:
-        raise BadInput(f"The database {db.name} holds another contest. Name a new one at the end of the --mongo URL.")
-    if not setup and state.ledger.exists():
-        raise BadInput(f"This contest's state is not in the database {db.name}. Give the same --mongo as before.")
-    return setup
 
 
 @dataclass

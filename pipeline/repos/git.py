@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline.model.errors import BadInput
 
+AUTHOR = ("gitdome", "gitdome@localhost")
 UPDATE_SUBMODULES = "git -c protocol.file.allow=always submodule update --init --recursive"
 # Where git would look for a repository. We may be run from a hook, which inherits these.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")

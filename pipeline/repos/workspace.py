@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.model.errors import BadInput
-from pipeline.repos.git import git
-from pipeline.repos.writing import AUTHOR
+from pipeline.repos.git import AUTHOR, git
 
 
 def commit(folder: Path, message: str, *paths: str) -> None:

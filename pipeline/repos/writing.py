@@ -11,8 +11,7 @@ from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.objects import Tree as GitTree
 
 from pipeline.model.files import Tree
-
-AUTHOR = ("gitdome", "gitdome@localhost")
+from pipeline.repos.git import AUTHOR
 
 
 @contextmanager

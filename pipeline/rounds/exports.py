@@ -21,11 +21,9 @@ from pipeline.store.receipts import Receipts
 from pipeline.store.rounds import Rounds
 from pipeline.views import boards, feeds, gradebook
 
-FILE = "export"
-
 
 async def write(db: Database, state: State, chronicle: Chronicle, form: str, target: Path) -> None:
-    """Sources go into `target`, and any other form into its FILE. A feed shows what the public board does."""
+    """`target` is a folder for sources, and else a file. A feed shows what the public board does."""
     editions, clock = await Contests(db).editions(), await Contests(db).clock()
     terms, library = editions.in_force(clock), Library(state.contest)
     contest, pushes = await library.of(editions.latest), Pushes(await Receipts(db).confirmed())
@@ -45,7 +43,7 @@ async def write(db: Database, state: State, chronicle: Chronicle, form: str, tar
         board = boards.named(board, contest.config.names, await Passes(db).all())
         feed = feeds.ctftime(board) if form == "ctftime" else feeds.clics(board, clock, chronicle)
         content = json.dumps(feed, indent=1, ensure_ascii=False).encode() + b"\n"
-    (target / FILE).write_bytes(content)
+    target.write_bytes(content)
 
 
 async def _sources(
@@ -59,6 +57,7 @@ async def _sources(
 ) -> None:
     """CHALLENGE/teams/TEAM/ for each team that changed anything, beside CHALLENGE/starter/."""
     entries = Entries(repos)
+    target.mkdir()
     for challenge in terms.challenges:
         name = challenge.name
         edition = next(each for each in reversed(editions.all) if name in each.challenges)

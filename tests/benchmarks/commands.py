@@ -1,27 +1,137 @@
-"""The commands that people wait for."""
+"""Each command and each way in, for a usual contest of all four kinds and for one ten times its size."""
 
+import shutil
 from statistics import median
 
-from tests.benchmarks.stage import contest_of, timed
-from tests.support.commands import dome
-from tests.support.servers import Server
+from pipeline import bundled
+from tests.benchmarks.stage import contest_of, solve, timed, verdict, wait_until_idle
+from tests.support.commands import dome, git, run
+from tests.support.contests import commit_all, write
+from tests.support.servers import Clone, Server
+from tests.support.ssh import SshClient
+
+HELP_SECONDS = 0.150
+SIZES = (30, 300)
+ROUNDS = 36
+OTHERS = {"rations": "task", "rps": "arena", "ballast": "battle"}
+CONFIG = f"""\
+title = "Usual"
+schedule = {{ rounds = {ROUNDS + 1}, round_length = "1h" }}
+resources = {{ oxygen.loss = 1, energy.loss = 1 }}
+challenges.rps.matches = 20
+challenges.ballast = {{ rounds = 1, iter_cap = 20 }}
+"""
 
 
-def measure(scratch, challenges):
-    print("\nCommands, median of 5 (no targets)")
-    folder = contest_of(scratch / "contest", {path.name: path for path in challenges}, ["Otters"])
-    name = challenges[0].name
-    source = folder / "challenges" / name / "PRIVATE"
-    server = Server(folder)
-    print(f"  {'serve, until it answers (once)':<30} {timed(server.launch) * 1000:6.0f} ms")
+def measure(scratch, systems):
+    print("\nCommands with no server, median of 5")
+    seconds = _median(dome, scratch, "--help")
+    print(f"  {'--help':<34} {seconds * 1000:7.0f} ms   target 150 ms   {verdict(seconds <= HELP_SECONDS)}")
+    yield seconds <= HELP_SECONDS
+    system, rps = systems[0], bundled.CHALLENGES / "rps"
+    for label, line in {
+        f"grade {system.name} --no-cache": ["grade", system, system / "PRIVATE", "--no-cache"],
+        f"check {system.name}": ["check", system],
+        "match rps": ["match", rps, rps / "house", rps / "house"],
+        "battle ballast, to size 20": ["battle", bundled.CHALLENGES / "ballast", "--rounds", 1, "--iter_cap", 20],
+    }.items():
+        print(f"  {label:<34} {_median(dome, scratch, *line) * 1000:7.0f} ms")
+    for label, line in {
+        "init": ["init", "plain"],
+        "init --demo": ["init", "--demo", "demo"],
+        "doctor": ["doctor"],
+    }.items():
+        print(f"  {f'{label} (once)':<34} {timed(dome, scratch, *line, cwd=scratch, status=None) * 1000:7.0f} ms")
+
+    columns = [dict(_contest(scratch / str(size), systems, size)) for size in SIZES]
+    print(f"\nA contest of {ROUNDS} rounds, with {SIZES[0]} teams and with {SIZES[1]}")
+    for label in columns[0]:
+        small, large = (column[label] for column in columns)
+        print(f"  {label:<34} {small * 1000:7.0f} ms {large * 1000:7.0f} ms   x{large / small:.1f}")
+
+
+def _median(action, *arguments):
+    return median(timed(action, *arguments) for _ in range(5))
+
+
+def _contest(scratch, systems, size):
+    """Every team fixes a system and solves the task, and one in ten also plays the arena and the battle."""
+    challenges = {path.name: path for path in systems} | {name: bundled.CHALLENGES / name for name in OTHERS}
+    folder = contest_of(scratch / "contest", challenges, [f"t{number}" for number in range(size)])
+    commit_all(write(folder, {"contest.toml": CONFIG}))
+    yield "teams", _median(dome, folder, "teams")
+    server = Server(folder, "--ssh-port", "0")
+    yield "serve, the first time", timed(server.launch)
     try:
-        for label, argv in {
-            "--help": ["--help"],
-            "status": ["status"],
-            f"grade {name} --no-cache": ["grade", name, source, "--no-cache"],
-            f"check {name}": ["check", name],
-        }.items():
-            print(f"  {label:<30} {median(timed(dome, folder, *argv) for _ in range(5)) * 1000:6.0f} ms")
+        yield "start", timed(dome, folder, "start")
+        yield from _ways_in(scratch, server, systems[0])
+        yield from _pushes(server, systems[0], size)
+        closings = []
+        for number in range(ROUNDS):
+            wait_until_idle(server, quiet=1 if number < 6 else 0)
+            closings.append(timed(server.ask, "round"))
+        yield "deadline to site, all four kinds", median(closings[1:6])
+        wait_until_idle(server)
+        for command in ("status", "log", "credentials", "credentials --slips"):
+            yield command, _median(dome, folder, *command.split())
+        late = (folder / "teams.csv").read_text() + "\nlate"
+        yield "deploy a late team", timed(server.deploy, {"teams.csv": late})
+        yield "deploy a changed system", timed(server.deploy, {f"challenges/{systems[0].name}/PUBLIC/NEWS": "News"})
+        for name in (systems[0].name, "rations"):
+            yield f"rejudge {name}", timed(dome, folder, "rejudge", "--challenge", name)
+            yield f"rejudge {name}, --apply", timed(dome, folder, "rejudge", "--apply")
+        server.ask("round")
+        for form in ("csv", "clics", "ctftime", "sources"):
+            yield f"export {form}", timed(dome, folder, "export", form, scratch / form)
+        yield "backup", timed(dome, folder, "backup", scratch / "backup.tar")
+        kept = ("teams", "results.git", "contest.git", "shared")
+        yield (
+            "  floor: tar of the repositories",
+            timed(run, "tar", "-cf", scratch / "bare.tar", "-C", server.state, *kept),
+        )
+        server.stop()
+        yield "serve again", timed(server.launch)
     finally:
         server.stop()
-    return []
+    yield "restore", timed(dome, scratch, "restore", scratch / "backup.tar", scratch / "restored")
+    yield "verify", timed(dome, folder, "verify")
+
+
+def _ways_in(scratch, server, system):
+    [row] = server.ask("credentials", teams=["t0"])
+    ssh = SshClient(scratch / "ssh", row["ssh_url"], password=row["token"])
+    git(scratch, "clone", "--bare", "--no-local", server.repo("t0"), "hookless.git")
+    ways = {
+        "floor: local, no hooks": f"file://{scratch}/hookless.git",
+        "over HTTP": row["url"],
+        "over SSH": row["ssh_url"],
+    }
+    for way, (label, url) in enumerate(ways.items()):
+        wait_until_idle(server)
+        clones = [timed(git, scratch, "clone", url, f"clone-{way}-{number}", env=ssh.env) for number in range(5)]
+        yield f"clone {label}", median(clones)
+        clone, pushes = Clone(scratch / f"clone-{way}-0", ssh.env), []
+        for number in range(5):
+            solve(clone.folder / system.name, system, 1000 + 5 * way + number)
+            clone.commit({})
+            wait_until_idle(server)
+            pushes.append(timed(clone.push))
+        yield f"push {label}", median(pushes)
+    yield "status over SSH", _median(ssh.run, "status")
+
+
+def _pushes(server, system, size):
+    spent = {kind: [] for kind in OTHERS.values()}
+    for number in range(1, size):
+        clone, entries = server.clone(f"t{number}"), {"rations": ("submissions/accepted", "*.py")}
+        if number % 10 == 1:
+            entries |= {"rps": ("house", "*"), "ballast": (".", "[gs][eo][nl]*/*")}
+        solve(clone.folder / system.name, system, number)
+        for name, (source, pattern) in entries.items():
+            source = bundled.CHALLENGES / name / source
+            for path in sorted(source.glob(pattern))[: 1 if name == "rations" else None]:
+                write(clone.folder / name, {path.relative_to(source): f"{path.read_text()}\n# {number}\n"})
+            clone.commit({})
+            spent[OTHERS[name]].append(timed(clone.push))
+        shutil.rmtree(clone.folder)
+    yield from ((f"push to the {kind}, in a rush", median(seconds)) for kind, seconds in spent.items())

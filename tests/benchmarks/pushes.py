@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from tests.benchmarks.stage import bare, contest_of, solve, timed, verdict
+from tests.benchmarks.stage import bare, contest_of, solve, timed, verdict, wait_until_idle
 from tests.support.commands import git
 from tests.support.servers import Server
 
@@ -30,17 +30,10 @@ def measure(scratch, challenges):
                 began = time.perf_counter()
                 assert "  ok  " in clone.push()
                 ours.append(time.perf_counter() - began)
-                _wait_until_idle(server)
+                wait_until_idle(server)
             gap = median(ours) - median(floors)
             print(
                 f"  {challenge.name:<30} {median(ours) * 1000:6.0f} ms   floor {median(floors) * 1000:6.0f} ms   "
                 f"{gap * 1000:+5.0f} ms   {verdict(gap <= TARGET)}"
             )
             yield gap <= TARGET
-
-
-def _wait_until_idle(server):
-    """So that the server's work for the round does not slow the floor."""
-    time.sleep(0.3)
-    while server.ask("status")["backlog"]:
-        time.sleep(0.3)

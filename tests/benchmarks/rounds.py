@@ -2,10 +2,9 @@
 
 import itertools
 import shutil
-import time
 from statistics import median
 
-from tests.benchmarks.stage import bare, contest_of, solve, timed, verdict
+from tests.benchmarks.stage import bare, contest_of, solve, timed, verdict, wait_until_idle
 from tests.support.commands import git
 from tests.support.servers import Server
 
@@ -31,10 +30,10 @@ def measure(scratch, sources):
             clone.push({})
         ours = []
         for _ in range(REPEATS):
-            _wait_for_rehearsal(server)
+            wait_until_idle(server, 0.5)
             ours.append(timed(server.ask, "round"))
         assert {row["verdict"] for row in server.ledger("verdicts")} == {"accepted"}
-        _wait_for_rehearsal(server)
+        wait_until_idle(server, 0.5)
         for team in teams:
             git(scratch, "clone", "--quiet", server.repo(team), team)
         original = sum(timed(_as_the_original, scratch, team, *each) for team in teams for each in challenges.items())
@@ -43,14 +42,6 @@ def measure(scratch, sources):
         ratio = original / seconds
         print(f"  {label:<30} {seconds * 1000:6.0f} ms   {ratio:6.0f} times sooner   {verdict(ratio >= TARGET)}")
         yield ratio >= TARGET
-
-
-def _wait_for_rehearsal(server):
-    """In a real contest, this is the length of the round."""
-    quiet = 0
-    while quiet < 5:
-        time.sleep(0.1)
-        quiet = 0 if server.ask("status")["backlog"] else quiet + 1
 
 
 def _as_the_original(scratch, team, name, source):

@@ -33,6 +33,14 @@ def bare(folder, *argv):
     subprocess.run(argv, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=BARE_ENV, check=True)
 
 
+def wait_until_idle(server, quiet=0.3):
+    """Until it has had no job for so long, so that its work for the round slows no measurement."""
+    since = time.monotonic()
+    while time.monotonic() - since < quiet:
+        time.sleep(0.1)
+        since = time.monotonic() if server.ask("status")["backlog"] else since
+
+
 def verdict(is_met):
     return "met" if is_met else "MISSED"
 

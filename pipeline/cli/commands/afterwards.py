@@ -48,9 +48,9 @@ def restore(
     context: Context, file: Path, folder: Annotated[Path | None, Argument(metavar="[DIR]")] = None, mongo: Mongo = None
 ) -> None:
     """Bring back a backup: into a new folder, or into a contest folder that has no state."""
-    from pipeline.cli import backups
+    from pipeline.cli import restoring
 
-    backups.restore(folder or context.obj, file, mongo)
+    restoring.restore(folder or context.obj, file, mongo)
 
 
 @app.command()
