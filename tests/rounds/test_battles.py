@@ -11,8 +11,9 @@ def entry(solver):
 
 
 def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
-    task = classic('points = 100\nrounds = 1\nbank = "1m"') | program("starter/solver", "")
-    folder = make_contest(tmp_path / "contest", 'rules = "points"\n', ["A", "B", "C"], {"words": task})
+    task = classic("points = 100\nrounds = 1") | program("starter/solver", "")
+    config = 'rules = "points"\nschedule.round_length = "1h"\n'
+    folder = make_contest(tmp_path / "contest", config, ["A", "B", "C"], {"words": task})
     with Server(folder) as server:
         server.ask("start")
         a, b, c = map(server.clone, "abc")
@@ -34,7 +35,10 @@ def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
             with server.database() as db:
                 return db.results.count_documents({})
 
+        # The limits that teams were told of hold, and so do the results under them.
         before = stored()
+        server.deploy({"contest.toml": (folder / "contest.toml").read_text().replace('"1h"', '"2h"')})
+        server.ask("round")
         server.kill()
         server.launch()
         server.ask("round")

@@ -18,7 +18,7 @@ from pipeline.sandbox.runs import Breach, Command, Content, Run
 
 Files = dict[str, bytes]
 _LEAST_MEMORY = 8 * MIB
-# What it takes to start a run, in seconds: in any case, for each file of the program, and for each byte.
+# What it takes to start a run, in seconds: in any case, for each file or link of the program, and for each byte.
 _PER_RUN, _PER_FILE, _PER_BYTE = 0.01, 5e-5, 3e-9
 
 
@@ -110,12 +110,12 @@ class _Bout:
         """Runs a program and has its output checked."""
         ring, image = self._job.ring, self._corners[role].image
         if not (program := image.program(self._workshop)):
-            return {}, Fault(role, Verdict.BUILD_ERROR, "It no longer builds."), limits.wall
+            return {}, Fault(role, Verdict.BUILD_ERROR, "It no longer builds."), image.limits.wall
         command = self._classic(program, files) if ring.task.is_classic else self._modern(program, files, role, limits)
         with image.base.open(self._workshop, limits, image.key) as sandbox:
             run = sandbox.run(replace(command, deep_stack=True, log_size=16_384 * ring.keeps_logs))
-        layer = program.root.layer
-        seconds = _PER_RUN + _PER_FILE * len(layer) + _PER_BYTE * sum(len(file.data) for file in layer.values())
+        layer, count = program.root.layer, len(program.root.layer) + len(program.root.links)
+        seconds = _PER_RUN + _PER_FILE * count + _PER_BYTE * sum(len(file.data) for file in layer.values())
         # A run that took its sandbox down with it has no times.
         seconds += run.seconds if run.wall else limits.wall
         is_late = run.breach in (Breach.TIME, Breach.WALL)

@@ -30,8 +30,8 @@ from pipeline.model.files import File, Tree
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import Grade, Outcome, Verdict
 
-# In a contest a build may take this part of the budget, or this long, so that a late push holds a round up little.
-_BUILDS_IN_A_BUDGET, _SHORTEST_BUILD = 5, 60.0
+# In a contest a build may take so many banks, or this long, so that a late push holds a round up little.
+_BANKS_IN_A_BUILD, _SHORTEST_BUILD = 12, 60.0
 # `dome check` fights this far above the smallest size.
 _CHECKED = (0, 1, 5, 14)
 _FINEST = 10**6
@@ -63,7 +63,7 @@ class Battle:
 
     def _build_limits(self, in_contest: bool = True) -> Limits:
         limits = self._settings.limits.for_builds()
-        seconds = min(limits.time, max(self._settings.budget / _BUILDS_IN_A_BUDGET, _SHORTEST_BUILD))
+        seconds = min(limits.time, max(self._settings.bank * _BANKS_IN_A_BUILD, _SHORTEST_BUILD))
         return replace(limits, time=seconds, wall=seconds) if in_contest else limits
 
     async def _build(self, files: Tree, run: Runner, in_contest: bool = True) -> Programs:
@@ -205,7 +205,9 @@ class Battle:
         found += await asyncio.gather(*attempts, *(self._prove_base(name, run) for name in self._settings.bases))
         brief, teams = self._brief(), 2 * affordable(self._settings.budget, self._settings.bank)
         found += [(True, brief), (True, f"The budget finds a new rival for {teams} teams a round. More take longer.")]
-        return Findings(tuple(text for ok, text in found if ok), tuple(text for ok, text in found if not ok), brief)
+        proved, problems = (tuple(text for ok, text in found if ok is wanted) for wanted in (True, False))
+        # Teams have been told of it, so it must outlast a change to the schedule.
+        return Findings(proved, problems, brief, settled={"bank": f"{self._settings.bank:f}s"})
 
     def _brief(self) -> str:
         settings = self._settings

@@ -1,6 +1,7 @@
 """What becomes of each thing that a program can do wrong, and what it can see."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -58,6 +59,18 @@ def test_output_that_stops_the_verifier_fails_that_one_fight(engine):
         (7, "Its output made the task's checks hang, crash or run out of memory."),
     ]
     assert "take over 0.1 s" in engine.push(classic(TIGHT), program("solver", "echo s wait"))[1]
+
+
+def test_a_program_is_charged_for_its_links_and_for_a_build_that_fails_on_another_machine(engine):
+    links = 'FROM python:3\nRUN mkdir l && cd l && ln -s $(seq -f /x%g 2000) .\nCMD ["true"]'
+    task = classic('battle_type = "averaged"\nrounds = 1\napprox_iterations = 1')
+    [fight] = campaign(engine, task, a=program("solver", "", links)).fights
+    assert fight.fought.seconds[1] >= 0.11
+
+    job = engine.jobs[-1]
+    broken = replace(job.solver.image, files=engine.tree({"Dockerfile": "FROM python:3\nRUN false"}))
+    [fought] = engine.do(lambda run: run(replace(job, solver=replace(job.solver, image=broken)))).fights
+    assert (fought.fault.reason, fought.seconds[1]) == ("It no longer builds.", 600)
 
 
 def test_memory_is_scaled_by_the_task(engine):
