@@ -1,8 +1,9 @@
 """Writes the site in place, so that any web server can go on serving its folder."""
 
+import gzip
 import os
 import time
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from site_generator.trash import Trash
 
 # The folders whose every file is ours. Elsewhere, an organiser may keep files of their own.
 _FOLDERS = ("team", "challenge", "theme")
+# A page of this many bytes gets a compressed copy beside it, which aiohttp and nginx send in its place.
+_LARGE, _PACKED = 64 * 1024, ".gz"
 
 
 class Site:
@@ -41,21 +44,29 @@ class Site:
         self._time = max(int(time.time()), self._time + 1)
         wanted = dict(pages(view, renderer))
         moves: list[tuple[str, str]] = []
+        stale = {path for path in hashes if _is_stale(path, wanted)}
         for path, source in wanted.items():
             # A new time on the pulse tells open pages to look for changes.
             is_signal = path == PULSE and bool(moves)
             if is_signal or sources.get(path) != source:
-                data, target = content(source, renderer), f"{self._folder}/{path}"
-                if path in hashes and hashes[path] is None:
-                    hashes[path] = hash(Path(target).read_bytes())
-                if is_signal or hashes.get(path) != hash(data):
-                    moves.append((self._draft(len(moves), data), target))
-                    hashes[path] = hash(data)
+                files = _files(path, content(source, renderer))
+                if (packed := path + _PACKED) in hashes and packed not in files and packed not in wanted:
+                    stale.add(packed)
+                for name, data in files.items():
+                    target = f"{self._folder}/{name}"
+                    if name in hashes and hashes[name] is None:
+                        hashes[name] = hash(Path(target).read_bytes())
+                    if is_signal or hashes.get(name) != hash(data):
+                        moves.append((self._draft(len(moves), data), target))
+                        hashes[name] = hash(data)
+        # First, since a stale copy would hide its page, and a theme's file may be in the way of its new folder.
+        for path in stale:
+            self._remove(path)
+            del hashes[path]
         with self._trash.holding([target for _, target in moves]):
             for draft, target in moves:
                 _move(draft, target)
-        self._remove_stale(hashes, wanted)
-        self._sources, self._hashes, self._renderer = wanted, {path: hashes[path] for path in wanted}, renderer
+        self._sources, self._hashes, self._renderer = wanted, hashes, renderer
 
     def _draft(self, number: int, data: bytes) -> str:
         path = f"{self._staging}/{number}"
@@ -74,13 +85,25 @@ class Site:
                 yield from (f"{inside}/{name}" for name in names)
         yield from (path.name for path in self._folder.glob("*.*") if path.is_file())
 
-    def _remove_stale(self, paths: Iterable[str], wanted: Container[str]) -> None:
-        """Old replays, the pages of teams and challenges that are gone, and the reveal once it is frozen again."""
-        stale = (path for path in paths if path not in wanted and ("/" in path or path == "reveal.html"))
-        for path in sorted(stale, key=lambda path: -path.count("/")):
-            (self._folder / path).unlink(missing_ok=True)
-            with suppress(OSError):
-                os.removedirs((self._folder / path).parent)
+    def _remove(self, path: str) -> None:
+        (self._folder / path).unlink(missing_ok=True)
+        with suppress(OSError):
+            os.removedirs((self._folder / path).parent)
+
+
+def _files(path: str, data: bytes) -> dict[str, bytes]:
+    """A theme's files are copied as they are."""
+    if len(data) < _LARGE or path.startswith("theme/"):
+        return {path: data}
+    return {path + _PACKED: gzip.compress(data, 6, mtime=0), path: data}
+
+
+def _is_stale(path: str, wanted: Container[str]) -> bool:
+    """Old replays, the pages of teams and challenges that are gone, and the reveal once it is frozen again."""
+    if path in wanted:
+        return False
+    page = path if path.startswith("theme/") else path.removesuffix(_PACKED)
+    return page not in wanted and ("/" in page or page == "reveal.html")
 
 
 def _move(draft: str, target: str) -> None:

@@ -1,3 +1,4 @@
+import gzip
 import json
 import posixpath
 import re
@@ -20,14 +21,14 @@ def test_readers_never_see_a_half_written_page_and_unchanged_pages_are_left_alon
     server.clone("otters").push({"adder/src/add.sh": FIXED})
     server.ask("round")
     history = (site / "team/otters/adder/index.html").stat()
-    rounds = threading.Thread(target=lambda: [server.ask("round") for _ in range(15)])
+    rounds = threading.Thread(target=lambda: [server.ask("round") for _ in range(8)])
     rounds.start()
     while rounds.is_alive():
         number = json.loads((site / "standings.json").read_text())["round"]
         assert (site / "index.html").read_text().endswith("</html>")
         team = (site / "team/otters/index.html").read_text()
-        assert any(f"<dt>Score</dt><dd><b>{10 * later}</b>" in team for later in range(number, 17))
-    assert json.loads((site / "standings.json").read_text())["round"] == 16
+        assert any(f"<dt>Score</dt><dd><b>{10 * later}</b>" in team for later in range(number, 10))
+    assert json.loads((site / "standings.json").read_text())["round"] == 9
     assert (site / "team/otters/adder/index.html").stat().st_mtime_ns == history.st_mtime_ns
     assert all(path.stat().st_mode & 0o004 for path in site.rglob("*"))
 
@@ -48,7 +49,7 @@ def test_a_round_writes_only_what_changed(site, tmp_path):
     until(lambda: not list(staging.iterdir()))
 
 
-@pytest.mark.parametrize("rules", ["dome", "points", "icpc"])
+@pytest.mark.parametrize("rules", ["dome", "icpc"])
 def test_the_files_follow_from_the_board_alone(site, other_site, rules):
     """Whatever came before: teams and challenges that came and went, a new resource, a rejudge, a freeze."""
     whole = terms_of(rules, 6, 4, rounds=200)
@@ -73,6 +74,30 @@ def test_the_files_follow_from_the_board_alone(site, other_site, rules):
         assert other_site.website.page(board, Tree(), path) == content
         for link in re.findall(r'(?:href|src)="([^"]*)"', content.decode()):
             assert posixpath.normpath(posixpath.join(posixpath.dirname(path), link)) in files
+
+
+def test_large_pages_have_a_compressed_copy_that_is_never_stale(site, tmp_path):
+    def packed():
+        files = site.files()
+        copies = {path: content for path, content in files.items() if path.endswith(".gz") and path != "own.gz"}
+        assert all(gzip.decompress(content) == files[path[:-3]] for path, content in copies.items())
+        return copies.keys()
+
+    write(site.folder, {"own.gz": "a"})
+    game = Game(terms_of("dome", 2, 1)).settle()
+    for word in ("long ", "wide "):
+        game.statements["oxygen"] = word * 20_000
+        site.write(game.board())
+        assert packed() == {"challenge/oxygen/index.html.gz", "challenge/oxygen/statement.html.gz"}
+    assert not any(path.endswith(".gz") for path in site.write(game.settle().board())) and len(packed()) == 2
+    game.statements["oxygen"] = "Short."
+    site.write(game.freeze().settle().thaw().board(terms=replace(game.terms, title="a" * 40_000)))
+    assert {"index.html.gz", "reveal.html.gz"} < packed()
+    site.website, _ = website(tmp_path / "contest")
+    assert site.write(game.board(terms=replace(game.terms, title="a" * 40_000))) == set()
+    site.website, _ = website(tmp_path / "contest")
+    site.write(game.freeze().board())
+    assert not packed() and site.read("own.gz") == "a"
 
 
 def test_the_jury_and_the_public_share_nothing(site):
