@@ -1,6 +1,7 @@
 """The site of a running contest."""
 
 import logging
+import shlex
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -84,7 +85,9 @@ class Website:
         """Around all writes. `rebuild`, called in the event loop, has the site written again."""
         async with AsyncExitStack() as stack:
             if self._command:
-                self._built = await stack.enter_async_context(mirroring(self._command, self._folder))
+                # Where the site is no repository, git would find the contest's, and publish its private tests.
+                fence = f"export GIT_CEILING_DIRECTORIES={shlex.quote(str(self._folder.resolve().parent))}; "
+                self._built = await stack.enter_async_context(mirroring(fence + self._command, self._folder))
                 stack.callback(setattr, self, "_built", lambda: None)
             await stack.enter_async_context(watching_theme(self._contest, prove, partial(self._edit, rebuild)))
             yield

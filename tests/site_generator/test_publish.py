@@ -12,9 +12,9 @@ from tests.support.servers import Server
 
 def test_a_slow_or_failing_command_holds_up_no_round_and_ends_with_the_last_build(tmp_path):
     wait = f"echo >> {tmp_path}/runs; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
-    command = (
-        f"{wait}; cp standings.json {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/copy; printf 'no \\033way'; exit 7"
-    )
+    copy = f"cp standings.json {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/copy"
+    # The contest's own repository, with its private tests, is out of git's sight.
+    command = f"{wait}; {copy}; git rev-parse 2>/dev/null || printf 'no \\033way'; exit 7"
     with Server(make_contest(tmp_path / "contest"), "--publish", command) as server:
         server.ask("start")
         for _ in range(3):
@@ -35,7 +35,7 @@ def test_a_command_that_hangs_is_stopped_with_its_children(tmp_path, caplog):
     def is_gone():
         try:
             return not Path(f"/proc/{int((tmp_path / 'pid').read_text())}/cmdline").read_bytes()
-        except OSError:
+        except (OSError, ValueError):
             return True
 
     asyncio.run(serve())
