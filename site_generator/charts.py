@@ -49,7 +49,8 @@ def chart(lines: Iterable[tuple[str, Trend]], horizon: int | None = None, top: f
     first, last = min(trend.rounds[0] for _, trend in drawn), max(trend.rounds[-1] for _, trend in drawn)
     x = _axis(0, horizon, 1) if horizon else _axis(min(first, last - 1), last, 1)
     low = min(low, 0) if horizon else low
-    y = _axis(low, max(top, high)) if top else _axis(*_widened(low, high))
+    # A count, such as of tasks solved, has no ticks between whole numbers.
+    y = _axis(low, max(top, high)) if top else _axis(*_widened(low, high), 0 if low % 1 or high % 1 else 1)
     ends = [100 * (y.high - trend.values[-1]) / (y.high - y.low) for _, trend in drawn]
     strokes = (
         Stroke(

@@ -28,6 +28,10 @@ loss = 10
 [resources.energy]
 loss = 8
 
+# The task's own 100 would outweigh any system.
+[challenges.rations]
+points = 25
+
 # Short duels and battles, so that they fit in a round on two cores.
 [challenges.sweepers]
 players = 2

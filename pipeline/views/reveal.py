@@ -1,6 +1,6 @@
 """The rounds that a freeze hid, as steps to show one by one."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -65,6 +65,11 @@ def _steps(board: Board, since: int) -> tuple[int, ...]:
 
 def _frames(board: Board, rows: Sequence[Row], number: int) -> list[Frame]:
     snapshot = board.timeline[number]
+    # A team that has since been disqualified or removed leaves no gap in the ranks.
+    ranked = {standing.team for standing in board.standings if standing.rank}
+    gaps = sorted(
+        rank for team, seat in snapshot.seats.items() if team not in ranked and (rank := snapshot.ranks[seat])
+    )
 
     def frame(row: Row) -> Frame:
         # The jury may have changed the standings since the last round.
@@ -77,7 +82,8 @@ def _frames(board: Board, rows: Sequence[Row], number: int) -> list[Frame]:
         levels = (snapshot.levels[name][seat] if name in snapshot.levels else 0 for name in board.terms.resources)
         is_dead = row.place.died is not None and row.place.died <= number
         score, rounded = round(snapshot.scores[seat], 2), tuple(round(level, 2) for level in levels)
-        return Frame(0, snapshot.ranks[seat], score, snapshot.penalties[seat], is_dead, rounded)
+        rank = snapshot.ranks[seat] - bisect_left(gaps, snapshot.ranks[seat])
+        return Frame(0, rank, score, snapshot.penalties[seat], is_dead, rounded)
 
     frames = [frame(row) for row in rows]
     order = sorted(

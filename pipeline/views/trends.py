@@ -27,7 +27,9 @@ class Trends:
         step = -(-self.horizon // _POINTS)
         earlier = range(0, board.round, step)
         self._rounds = (*earlier, min(len(earlier) * step, self.horizon))
-        self._snapshots = [board.timeline[number] for number in (*earlier, board.round)]
+        # The jury may have changed the standings since the last round.
+        now = Snapshot.of(board.standings, board.timeline[board.round])
+        self._snapshots = [*(board.timeline[number] for number in earlier), now]
         self._teams = teams
         self.scores = self._across(lambda snapshot: snapshot.scores)
         self.levels = {name: self._levels(name) for name in board.terms.resources}

@@ -212,7 +212,7 @@ def test_battles(site, browser):
     site.write(thirsty().settle({}, [exhibit]).board(), {"templates/_unused.html": ""})
     with http_server(site.folder) as base:
         browser.get(f"{base}challenge/oxygen/")
-        assert texts(browser, "figcaption") == [f"Loutres Déchaînées solving for {NAME}: 3"]
+        assert texts(browser, "figcaption") == [f"Loutres Déchaînées against the generator of {NAME}: 3"]
         assert browser.find_element(By.CSS_SELECTOR, "path.won").get_dom_attribute("d") == "M0.0 80.0h0"
 
 
@@ -260,7 +260,7 @@ def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser):
         assert step.text == "1 / 3"
 
 
-def test_the_jury_follows_a_frozen_contest_live(server, browser):
+def test_the_jury_follows_a_frozen_contest_live_and_reveals_it(server, browser):
     server.ask("freeze")
     user, token = server.login(JURY)
     browser.get(server.url.replace("//", f"//{user}:{token}@") + "jury/")
@@ -268,5 +268,10 @@ def test_the_jury_follows_a_frozen_contest_live(server, browser):
     server.clone("otters").push({"adder/src/add.sh": FIXED})
     server.ask("round")
     until(lambda: texts(browser, "#rows .score") == ["10", "0"])
+    browser.find_element(By.LINK_TEXT, "Reveal").click()
+    across_loads(lambda: texts(browser, "#moment, #rows .score") == ["Frozen after round 0", "0", "0"])
+    press(browser, Keys.SPACE, Keys.SPACE)
+    assert texts(browser, "#podium .called bdi") == ["Otters"]
     browser.get(server.url)
     assert texts(browser, "#rows .score, .frozen b") == ["The board is frozen.", "0", "0"]
+    assert "reveal.html" not in server.public_files()

@@ -52,6 +52,9 @@ def test_a_theme_changes_words_colours_logo_and_templates(site):
         "h1{}",
     ]
     assert site.write(board, theme | {"style.css": ""}) == {"theme/style.css", "pulse.html"}
+    for path in ("assets/a.svg/b", "assets/a.svg"):
+        site.write(board, {path: path})
+        assert site.read(f"theme/{path}") == path
     site.write(board)
     assert [path for path in site.files() if path.startswith("theme/")] == ["theme/style.css"]
 
@@ -117,6 +120,7 @@ def test_every_phrase_has_its_french():
     calls = [call for source in sources for call in Environment().parse(source).find_all(nodes.Call)]
     used = set().union(*(phrases(call.args[0]) for call in calls if getattr(call.node, "name", "") == "_"))
     indirect = {verdict.words for verdict in Verdict} | {"Oxygen", "Energy", "Water", "Wins, ties and losses"}
+    indirect |= {"Sizes solved, for and against,", "Scores, for and against,"}
     assert len(used) > 100 and (used | indirect) - FRENCH.keys() == set()
     for phrase, french in FRENCH.items():
         assert phrase in indirect or any(f'"{phrase}"' in source for source in sources)

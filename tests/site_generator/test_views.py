@@ -5,6 +5,7 @@ import pytest
 
 from pipeline.model.terms import Team
 from pipeline.views.cells import MAX_SPELLS, Domes
+from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import scoreboard
 from tests.support.boards import Game, terms_of
 
@@ -29,3 +30,13 @@ def test_a_guest_is_never_first_and_long_histories_are_cut():
     assert [(each.id, each.cell.is_first) for each in view.summaries[0].fixers] == [("g", False), ("a", True)]
     assert len(view.rows[0].dome.cells[0].spells) == MAX_SPELLS
     assert len(view.trends.scores["a"].values) <= 65 and view.trends.scores["a"].values[-1] == 100
+
+
+def test_charts_end_at_a_grant_and_the_reveal_closes_up_after_a_disqualification():
+    game = Game(terms_of("dome", 3, 2)).settle({("t0", "oxygen"): 1, ("t0", "lighting"): 1, ("t1", "oxygen"): 1})
+    game.freeze().settle().happen("disqualification", team="t0")
+    game.happen("grant", team="t2", amounts={"points": Fraction(1), "oxygen": Fraction(-400)})
+    view = scoreboard(game.thaw().board(), Domes())
+    assert view.trends.scores["t2"].values == (0, 0, 1)
+    assert view.trends.levels["oxygen"]["t2"].values == (1000, 950, 500)
+    assert [[frame.rank for frame in each.frames] for each in reveal(view, 1).runners] == [[1, 1], [2, 2]]
