@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pipeline.model.board import Board
@@ -12,6 +13,7 @@ from pipeline.rounds.loops import Signal, both, persist
 from pipeline.rounds.scheduler import Scheduler
 from pipeline.rounds.situation import Situation
 
+_SETTLING_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
@@ -31,7 +33,10 @@ class Publisher:
 
     async def run(self) -> None:
         while True:
-            await self.changed.until(self._is_behind)
+            await self.changed.until(lambda: self._shown != self._basis())
+            # A round that was sealed just now should be published in a moment, together with the new deadline.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.changed.until(lambda: not self._is_settling()), _SETTLING_SECONDS)
             await persist("publish the standings", self.publish)
 
     async def until_published(self, number: int = 0) -> None:
@@ -51,11 +56,9 @@ class Publisher:
         situation = self.situation
         return situation.chronicle, situation.releases.editions, replace(situation.clock, heartbeat=0, seals=())
 
-    def _is_behind(self) -> bool:
-        clock, settled = self.situation.clock, self.situation.chronicle.last.number
-        # A round that was sealed just now will be published in a moment, with the new deadline.
-        is_settling = clock.round > settled + 1 and self._round == settled and not clock.events
-        return not (is_settling and self._shown) and self._shown != self._basis()
+    def _is_settling(self) -> bool:
+        settled = self.situation.chronicle.last.number
+        return self.situation.clock.round > settled + 1 and self._round == settled
 
     async def publish(self) -> None:
         self._begun += 1

@@ -8,11 +8,10 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 
-from pipeline.sandbox.cgroups import find_cgroup
 from tests.drills.busy import CONFIG, Teams, check_record
 from tests.support.commands import until
 from tests.support.contests import make_contest
-from tests.support.servers import Server, family, is_alive
+from tests.support.servers import Server, alive, cgroups_of, family, have_ended
 from tests.support.workers import Valkey, Worker
 
 VICTIMS = ("server", "mongod", "hook", "worker")
@@ -33,7 +32,7 @@ def drill(scratch, kills, seed):
                 teams.get_through()
                 time.sleep(chance.uniform(0, 0.5))
                 hosts |= {server.process.pid, worker.process.pid}
-                everyone |= {*family(server.process.pid), *family(worker.process.pid)}
+                everyone |= alive([*family(server.process.pid), *family(worker.process.pid)])
                 if victim == "server":
                     server.kill()
                     assert "Traceback" not in server.log.read_text(), server.log.read_text()
@@ -47,11 +46,10 @@ def drill(scratch, kills, seed):
             teams.get_through()
         rounds = check_record(server, teams)
         hosts |= {server.process.pid, worker.process.pid}
-        everyone |= {*family(server.process.pid), *family(worker.process.pid)}
+        everyone |= alive([*family(server.process.pid), *family(worker.process.pid)])
 
-    until(lambda: not any(map(is_alive, everyone)))
-    group = find_cgroup()
-    assert [each for pid in hosts if group for each in group.folders["pids"].glob(f"gitdome-{pid}-*")] == []
+    until(lambda: have_ended(everyone))
+    until(lambda: not cgroups_of(hosts))
     server.launch().stop()
     patterns = ("staging/*", "shared/tmp*", "builds/tmp*", "**/tmp_*", "**/*.git/**/*.lock", "**/*.keep")
     assert [path for pattern in patterns for path in glob.glob(f"{server.state}/{pattern}", recursive=True)] == []

@@ -10,10 +10,9 @@ from contextlib import suppress
 
 import pytest
 
-from pipeline.sandbox.cgroups import find_cgroup
 from tests.support.commands import dome, git, run, until
 from tests.support.contests import FIXED, commit_all, make_contest, write
-from tests.support.servers import Server, hold_up, is_alive
+from tests.support.servers import Server, alive, cgroups_of, have_ended, hold_up
 
 
 def mongod_of(server):
@@ -25,11 +24,11 @@ def test_an_acknowledged_push_survives_the_death_of_server_and_database(server):
     server.ask("round")
     push = otters.start_push({"adder/src/add.sh": f"sleep 1; {FIXED}"})
     assert "Counts for round 2" in push.stderr.readline()
-    children = server.children()
+    children = alive(server.children())
     os.kill(mongod_of(server), signal.SIGKILL)
     server.kill()
     push.communicate()
-    until(lambda: not any(map(is_alive, children)))
+    until(lambda: have_ended(children))
 
     server.launch()
     assert server.ask("round")["round"] == 2
@@ -45,11 +44,11 @@ def test_an_acknowledged_push_survives_the_death_of_server_and_database(server):
 @pytest.mark.parametrize("stop", ["stop", "kill"])
 def test_nothing_outlives_the_server(server, stop):
     server.clone("otters").push({"adder/src/add.sh": FIXED})
-    pid, children = server.process.pid, server.children()
-    assert mongod_of(server) in children
+    pid, children = server.process.pid, alive(server.children())
+    assert mongod_of(server) in dict(children)
     getattr(server, stop)()
-    until(lambda: not any(map(is_alive, children)))
-    until(lambda: not (group := find_cgroup()) or not list(group.folders["pids"].glob(f"gitdome-{pid}-*")))
+    until(lambda: have_ended(children))
+    until(lambda: not cgroups_of([pid]))
 
 
 def test_downtime_is_a_pause(tmp_path):

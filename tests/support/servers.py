@@ -14,6 +14,7 @@ from urllib.parse import quote
 from pymongo import MongoClient
 
 from pipeline.gateway.desk import ask
+from pipeline.sandbox.cgroups import find_cgroup
 from tests.support.commands import DOME, ENV, git, until
 from tests.support.contests import commit_all, write
 
@@ -40,8 +41,22 @@ def family(first):
     return {pid: _of_process(Path(f"/proc/{pid}/cmdline")) for pid in found}
 
 
-def is_alive(pid):
-    return _of_process(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split()[:1] not in ([], ["Z"])
+def alive(pids):
+    """Those that are, each with the time of its start, since an id soon goes to another process."""
+    stats = {pid: _of_process(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split() for pid in pids}
+    return {(pid, fields[19]) for pid, fields in stats.items() if fields and fields[0] != "Z"}
+
+
+def have_ended(processes):
+    """Takes what `alive` gave."""
+    return not processes & alive(pid for pid, _ in processes)
+
+
+def cgroups_of(pids):
+    """What is left of those processes after a sweep."""
+    group = find_cgroup()
+    ended = [pid for pid in pids if group and not Path(f"/proc/{pid}").exists()]
+    return [each for pid in ended for each in group.folders["pids"].glob(f"gitdome-{pid}-*")]
 
 
 def _of_process(path):
