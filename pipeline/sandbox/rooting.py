@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _HOST = "/.host"
 _UPPER = "/tmp/upper"
 _RECURSIVE_BIND = 4096 | 16384
+_READ_ONLY = 1
 _OPAQUE = "user.overlay.opaque"
 _NOT_LINKED = ("/runner", "/pipeline", "/proc", "/dev")
 # On the host's programs, these are real folders. Parents come first.
@@ -42,7 +43,7 @@ class Root:
         """Once the layer's files are written."""
         for path, target in self._order["links"].items():
             if path.endswith("/"):
-                os.setxattr(path, _OPAQUE, b"y")
+                os.setxattr(path[:-1], _OPAQUE, b"y")
             elif target:
                 os.symlink(target, path)
             else:
@@ -76,6 +77,9 @@ class Root:
             self.leave()
         for name, source in self._mounted.items():
             self._mount(source, name, "", _RECURSIVE_BIND, "")
+        if not self._order["image"]:
+            # From there, a run could put a link in the place of its root folder, for us to follow.
+            self._mount("tmpfs", f".{_HOST}/tmp", "tmpfs", _READ_ONLY, "")
 
     def changes(self) -> tuple[list[tuple[str, int, bool]], dict[str, str]]:
         """The layer as it is now: its files and its links. Leaves us in it."""
@@ -91,7 +95,7 @@ class Root:
                 if self._order["image"] and _OPAQUE in os.listxattr(path):
                     links[f"{path}/"] = ""
             elif stat.S_ISREG(info.st_mode):
-                os.chmod(path, 0o644)
+                os.chmod(path, info.st_mode | 0o400)
                 files.append((path, info.st_size, bool(info.st_mode & 0o100)))
             elif stat.S_ISCHR(info.st_mode) and self._order["image"]:
                 links[path] = ""

@@ -37,6 +37,8 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 TICK = os.sysconf("SC_CLK_TCK")
 SAMPLE_MS, RESIDENT_SAMPLE_MS = 10, 100
 MAX_FILES = 20_000
+# Each run may add to a layer, and all of it passes through the server's memory.
+MAX_IN_A_LAYER = 2 * MAX_FILES
 # A run may go this far past its CPU limit, to tell a near miss from an endless loop.
 OVERTIME = 1.2
 # Time spent waiting for a core is not counted, up to this many times the wall limit.
@@ -238,6 +240,11 @@ def spawn(order: dict[str, Any], streams: list[tuple[Any, ...]], root: Root | No
             root.leave()
 
 
+def close_all(pipes: dict[int | str, int]) -> None:
+    while pipes:
+        os.close(pipes.popitem()[1])
+
+
 def execute(
     order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int, root: Root | None = None
 ) -> dict[str, Any]:
@@ -257,12 +264,14 @@ def execute(
     except OSError as error:
         os.write(log, f"{order['argv'][0]}: {error.strerror}\n".encode())
         status, breach = 127, ""
+    except ValueError as error:
+        os.write(log, f"The command cannot be started: {error}.\n".encode())
+        status, breach = 127, ""
     else:
         status, breach = watch(pid, meter, order, pipes, log)
     # The pipes are closed only now, so that whatever the other end does about it comes later.
     ended = time.monotonic()
-    for pipe in pipes.values():
-        os.close(pipe)
+    close_all(pipes)
     try:  # noqa: SIM105 (contextlib is slow to import)
         os.kill(-1, 9)
     except ProcessLookupError:
@@ -276,6 +285,27 @@ def execute(
     return {"status": status, "breach": breach, "log": text, "files": files} | times
 
 
+def unrun(status: int = 0, log: str = "") -> dict[str, Any]:
+    return {"status": status, "breach": "", "log": os.fsencode(log), "files": [], "cpu": 0.0, "wall": 0.0}
+
+
+def unwritable(error: OSError | RecursionError, top: str = "") -> dict[str, Any]:
+    """What the entry has made of its files is to blame. Our own failure would keep its last outcome."""
+    if isinstance(error, RecursionError):
+        return unrun(126, "A folder cannot be written: it lies too deep.")
+    path = f"{top}{error.filename}".replace("//", "/")[:200]
+    return unrun(126, f"{path} cannot be written: {error.strerror}.")
+
+
+def execute_in_work(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> dict[str, Any]:
+    make_room(order["files"], 0, order["disk"])
+    try:
+        write(order["files"])
+    except (OSError, RecursionError) as error:
+        return unwritable(error)
+    return execute(order, pipes, cpu_fd)
+
+
 def execute_in_root(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: int) -> dict[str, Any]:
     from pipeline.sandbox.rooting import Root, make_way
 
@@ -284,18 +314,23 @@ def execute_in_root(order: dict[str, Any], pipes: dict[int | str, int], cpu_fd: 
     root = Root(given, WORK, mount)
     write(given["layer"])
     root.assemble()
-    report: dict[str, Any] = {"status": 0, "breach": "", "log": b"", "files": [], "cpu": 0.0, "wall": 0.0}
     try:
         root.furnish(lambda: write(order["files"], make_way))
-        report = execute(order, pipes, cpu_fd, root) if order["argv"] else report
+        report = execute(order, pipes, cpu_fd, root) if order["argv"] else unrun()
         if given["is_kept"] and not report["status"] and not report["breach"]:
-            report["files"], report["links"] = root.changes()
-    except OSError as error:
-        # What the entry has made of its root is to blame.
-        path = f"/{error.filename}".replace("//", "/")[:200]
-        report |= {"status": 126, "log": os.fsencode(f"{path} cannot be written: {error.strerror}.")}
+            report |= kept(*root.changes(), order["output"])
+    except (OSError, RecursionError) as error:
+        report = unwritable(error, "/")
     root.close()
     return report
+
+
+def kept(files: Listing, links: dict[str, str], most: int) -> dict[str, Any]:
+    if len(files) + len(links) > MAX_IN_A_LAYER:
+        return {"breach": "disk"}
+    if sum(len(path) + size for path, size, _ in files) + sum(map(len, (*links, *links.values()))) > most:
+        return {"breach": "output"}
+    return {"files": files, "links": links}
 
 
 def parents(path: str) -> list[str]:
@@ -355,6 +390,12 @@ def lock_down(cpu_fd: int) -> None:
     # A closed port must be free at once for the next run.
     with open("/proc/sys/net/ipv4/tcp_max_tw_buckets", "w") as setting:
         setting.write("0")
+    # These are the host's own, so a time that one run set on them would reach the next.
+    remount_bind_read_only = 32 | 4096 | 1
+    for name in os.listdir("/dev"):
+        if stat.S_ISCHR(os.lstat(device := f"/dev/{name}").st_mode):
+            locked = os.statvfs(device).f_flag & (os.ST_NOSUID | os.ST_NOEXEC)
+            mount("", device, "", remount_bind_read_only | locked, "")
 
 
 def main(cpu_fd: int) -> None:
@@ -372,12 +413,8 @@ def main(cpu_fd: int) -> None:
         pipes = {name: out_of_the_way(fd) for name, fd in zip(order["pipes"], received, strict=True)}
         # The margin lets the meter see that the limit was passed.
         resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
-        if order["root"]:
-            report = execute_in_root(order, pipes, cpu_fd)
-        else:
-            make_room(order["files"], 0, order["disk"])
-            write(order["files"])
-            report = execute(order, pipes, cpu_fd)
+        report = (execute_in_root if order["root"] else execute_in_work)(order, pipes, cpu_fd)
+        close_all(pipes)
         # Sparse files and hard links take no room here, but would outside.
         if sum(size for _, size, _ in report["files"]) > order["output"]:
             report |= {"breach": "output", "files": []}

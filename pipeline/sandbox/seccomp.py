@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import fcntl
 import os
 import socket
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ _ABSENT = [
     *("add_key", "request_key", "keyctl"),
     # Reaching into another process.
     *("ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd", "setns", "unshare"),
+    # Sandboxes share the toolchain's files, and these tell who else opens one.
+    *("inotify_init", "inotify_init1", "fanotify_init"),
     # Kernel surface that no entry needs. The flags of clone3 cannot be filtered; libc falls back to clone.
     *("bpf", "perf_event_open", "userfaultfd", "io_uring_setup", "syslog", "clone3"),
 ]
@@ -37,6 +40,9 @@ def _rules() -> Iterator[tuple[str, int, _Test | None]]:
         yield name, 0, None
     yield "clone", errno.EPERM, _Test(0, _MASKED_EQUAL, _CLONE_NEWUSER, _CLONE_NEWUSER)
     yield "prlimit64", errno.EPERM, _Test(0, _NOT_EQUAL, 0)
+    # Likewise for a shared file: the first tells who reads it, and the second makes them wait.
+    for command in (fcntl.F_NOTIFY, fcntl.F_SETLEASE):
+        yield "fcntl", errno.EINVAL, _Test(1, _MASKED_EQUAL, 0xFFFFFFFF, command)
     # Some families, such as vsock, pass through a network namespace.
     yield "socket", errno.EAFNOSUPPORT, _Test(0, _GREATER, max(_FAMILIES))
     for family in set(range(max(_FAMILIES))) - set(_FAMILIES):

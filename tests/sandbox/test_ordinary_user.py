@@ -7,7 +7,8 @@ from tests.support.ordinary_user import as_ordinary_user
 
 
 def test_an_ordinary_user_gets_every_promise_and_a_whole_contest(tmp_path):
-    tests = ["tests/sandbox/test_promises.py", "tests/rounds/test_contest.py::test_a_whole_contest"]
+    tests = ["tests/sandbox/test_promises.py", "tests/sandbox/test_roots.py"]
+    tests += ["tests/rounds/test_contest.py::test_a_whole_contest"]
     options = ["-q", "-p", "no:cacheprovider", "-k", "not watched", "--basetemp", tmp_path / "tmp"]
     output = run(*as_ordinary_user(tmp_path), sys.executable, "-m", "pytest", *options, *tests)
     assert " passed" in output

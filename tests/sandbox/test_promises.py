@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -11,9 +12,11 @@ import pytest
 
 from pipeline.model.limits import Limits
 from pipeline.model.settings import MIB
+from pipeline.sandbox.bubblewrap import NOBODY, mount_point
 from pipeline.sandbox.cgroups import find_cgroup
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Breach, Command, Content
+from tests.support import commands
 from tests.support.commands import until
 
 LIMITS = Limits(time=0.5, wall=5, memory=128 * MIB, output=MIB, disk=8 * MIB, processes=20)
@@ -254,3 +257,39 @@ def test_a_sandbox_is_used_again_by_its_owner_only(pool):
             return int(sandbox.run(shell("echo $$")).log)
 
     assert [first_pid(owner) for owner in ("a", "a", "b", "", "", "a")] == [2, 3, 2, 2, 2, 4]
+
+
+def test_the_hosts_devices_work_and_cannot_carry_a_timestamp(pool):
+    script = """
+import glob, os
+devices = [path for path in glob.glob("/dev/*") if not os.path.islink(path)]
+print(len(devices), [path for path in devices if not os.statvfs(path).f_flag & os.ST_RDONLY])
+print(open("/dev/null", "w").write("x"), len(open("/dev/urandom", "rb").read(2)))
+"""
+    assert once(pool, python(script)).log == b"5 []\n1 2\n"
+
+
+def test_it_cannot_watch_or_hold_up_those_who_open_a_shared_file(pool, tmp_path):
+    script = """
+import ctypes, fcntl, os, sys
+libc, folder = ctypes.CDLL(None), sys.argv[1]
+print(
+    libc.inotify_add_watch(libc.inotify_init(), folder.encode(), 32) >= 0,
+    libc.fcntl(os.open(folder, os.O_RDONLY), fcntl.F_NOTIFY, fcntl.DN_ACCESS) == 0,
+    libc.fcntl(os.open(f"{folder}/canary", os.O_RDONLY), fcntl.F_SETLEASE, fcntl.F_WRLCK) == 0,
+)
+"""
+    (tmp_path / "canary").touch()
+    tmp_path.chmod(0o755)
+    if not os.geteuid():
+        os.chown(tmp_path / "canary", int(NOBODY), int(NOBODY))
+    assert commands.run(sys.executable, "-c", script, tmp_path) == "True True True\n"
+    with Sandboxes(pool).open(PATIENT, mounts=(tmp_path,)) as sandbox:
+        assert sandbox.run(Command(("python3", "-c", script, mount_point(0)), {})).log == b"False False False\n"
+
+
+def test_files_that_cannot_be_laid_out_fail_that_run_alone(pool):
+    with runs(pool, PATIENT) as run:
+        clash = run(shell("true", files={"a/": Content(b""), "a": Content(b"x"), "b": Content(b"y")}))
+        assert (clash.status, clash.log) == (126, b"a cannot be written: File exists.")
+        assert run(shell("echo well")).log == b"well\n"
