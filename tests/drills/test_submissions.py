@@ -35,8 +35,8 @@ BREACHES = {
 TIMED = ("spin", "sleep")
 # A judge error would keep a team's last outcome. By name: the end of a Dockerfile, and what its team is told.
 SABOTAGE = {
-    "nameless": ('CMD [""]', "cannot be started"),
-    "deep": (f"WORKDIR {'/a' * 1500}", "cannot be written"),
+    "nameless": ('CMD [""]', "an empty word"),
+    "deep": (f"WORKDIR {'/a' * 1500}", "Shorten it"),
 }
 TEAMS = ["spy", "rival", "honest", "squat", *SABOTAGE]
 TEAMS += [f"{act}-{phase}" for act in (*BREACHES, "planted") for phase in PHASES]

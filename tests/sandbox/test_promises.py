@@ -288,8 +288,10 @@ print(
         assert sandbox.run(Command(("python3", "-c", script, mount_point(0)), {})).log == b"False False False\n"
 
 
-def test_files_that_cannot_be_laid_out_fail_that_run_alone(pool):
+def test_what_cannot_be_laid_out_or_started_fails_that_run_alone(pool):
     with runs(pool, PATIENT) as run:
         clash = run(shell("true", files={"a/": Content(b""), "a": Content(b"x"), "b": Content(b"y")}))
         assert (clash.status, clash.log) == (126, b"a cannot be written: File exists.")
+        assert b"too deep" in run(shell("true", files={"a/" * 1500: Content(b"")})).log
+        assert b"cannot be started" in run(Command(("",), {})).log
         assert run(shell("echo well")).log == b"well\n"
