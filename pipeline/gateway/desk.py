@@ -21,8 +21,10 @@ class NoServer(BadInput):
 
 
 async def answer_desk(commands: Commands, reader: "asyncio.StreamReader", writer: "asyncio.StreamWriter") -> None:
+    if not (line := await reader.readline()).endswith(b"\n"):
+        return
     try:
-        request = json.loads(await reader.readline())
+        request = json.loads(line)
         reply = {"value": await commands[request["command"]](**request["arguments"])}
     except BadInput as error:
         reply = {"problems": error.problems}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from weakref import WeakSet
 
 from pipeline import conda
+from pipeline.grading.apart import Apart
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import Line, Urgency, Want, to_displace
 from pipeline.kinds.jobs import Job, Runner
@@ -53,7 +54,7 @@ class _Ticket:
 
 class _Running(NamedTuple):
     # Whose turn it took.
-    owner: str
+    want: Want
     machine: Machine
     task: asyncio.Task[Any]
 
@@ -67,6 +68,7 @@ class Grader:
         self._remembered = 0
         self._tickets: dict[str, _Ticket] = {}
         self._line: Line[_Ticket] = Line()
+        self._apart: Apart[_Ticket] = Apart()
         # In the order in which they started.
         self._running: dict[_Ticket, _Running] = {}
         # What waiting jobs may need of a machine, so that the line is not searched for one that is of no use.
@@ -112,6 +114,7 @@ class Grader:
         if want not in ticket.waiters.values():
             self._line.join(ticket, want)
         ticket.waiters[waiter] = want
+        self._apart.wait(want, +1)
         self._needs.add(ticket.toolchains)
         self._dispatch()
         try:
@@ -119,6 +122,14 @@ class Grader:
         finally:
             del ticket.waiters[waiter]
             self._forget_if_unwanted(ticket)
+            self._apart.wait(want, -1)
+            if self._release(want.team):
+                asyncio.get_running_loop().call_soon(self._dispatch)
+
+    def _release(self, team: str) -> bool:
+        for held in (released := self._apart.release(team)):
+            self._line.join(*held)
+        return bool(released)
 
     def _remember(self, key: str, result: Any) -> Any:
         if key not in self._recent:
@@ -134,10 +145,11 @@ class Grader:
 
     def _is_due(self, ticket: _Ticket, want: Want) -> bool:
         is_open = self._tickets.get(ticket.key) is ticket
-        return is_open and ticket not in self._running and want in ticket.waiters.values()
+        is_wanted = is_open and ticket not in self._running and want in ticket.waiters.values()
+        return is_wanted and not self._apart.holds(ticket, want)
 
     def _busy(self) -> Counter[str]:
-        return Counter(running.owner for running in self._running.values())
+        return Counter(running.want.owner for running in self._running.values())
 
     def _loads(self) -> Counter[Machine]:
         return Counter(running.machine for running in self._running.values())
@@ -162,15 +174,16 @@ class Grader:
         while (free := [m for m in machines if loads[m] < m.slots and self._is_of_use(m)]) and (
             taken := self._line.take(self._is_due, busy, lambda ticket: bool(places(ticket)))
         ):
-            ticket, owner = taken
+            ticket, want = taken
             # A push is answered soonest here, so other work goes to the workers first.
             is_push = ticket.urgency is Urgency.PUSH
             machine = max(places(ticket), key=lambda m: ((m is machines[0]) == is_push, m.slots - loads[m]))
             task = asyncio.create_task(self._work(ticket, machine))
-            self._running[ticket] = _Running(owner, machine, task)
+            self._running[ticket] = _Running(want, machine, task)
+            self._apart.start(ticket, want)
             task.add_done_callback(partial(self._finish, ticket))
             loads[machine] += 1
-            busy[owner] += 1
+            busy[want.owner] += 1
         if not loads[machines[0]]:
             self._executor.rest()
         if self._running and not self._review:
@@ -184,7 +197,7 @@ class Grader:
         waiting = self._line.first_left_out(self._is_due, self._busy())
         if waiting and waiting is waited_before:
             held = [
-                (ticket, Want(ticket.urgency, running.owner))
+                (ticket, Want(ticket.urgency, running.want.owner))
                 for ticket, running in self._running.items()
                 if self._fits(waiting, running.machine)
             ]
@@ -208,7 +221,9 @@ class Grader:
         return self._remember(ticket.key, result)
 
     def _finish(self, ticket: _Ticket, task: asyncio.Task[Any]) -> None:
-        del self._running[ticket]
+        started_for = self._running.pop(ticket).want
+        self._apart.end(ticket, started_for)
+        self._release(started_for.team)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, JudgeError) and not self._closed:
             ticket.failures += 1

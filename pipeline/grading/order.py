@@ -20,47 +20,44 @@ class Want:
     urgency: Urgency
     # Owners take turns: teams for pushes, challenges for rounds.
     owner: str
+    # The team that reads the job's output, and the attempt that it is a part of: a receipt and a challenge.
+    team: str = ""
+    attempt: tuple[int, str] | None = None
 
 
 class Line(Generic[T]):
     """The most urgent first. Then the owner with the fewest jobs running, and among those, by turns."""
 
     def __init__(self) -> None:
-        self._queues: dict[Urgency, dict[str, deque[T]]] = {urgency: {} for urgency in Urgency}
+        self._queues: dict[Urgency, dict[str, deque[tuple[T, Want]]]] = {urgency: {} for urgency in Urgency}
 
     def join(self, item: T, want: Want) -> None:
-        self._queues[want.urgency].setdefault(want.owner, deque()).append(item)
+        self._queues[want.urgency].setdefault(want.owner, deque()).append((item, want))
 
     def take(
         self, is_due: Callable[[T, Want], bool], busy: Counter[str], fits: Callable[[T], bool]
-    ) -> tuple[T, str] | None:
-        """The next item and its owner. An owner whose first item `fits` no free slot is passed over, and keeps its
+    ) -> tuple[T, Want] | None:
+        """The next item and who wants it. An owner whose first item `fits` no free slot is passed over, and keeps its
         turn. Items that are no longer due are dropped on the way."""
-        for urgency, queues in self._queues.items():
+        for queues in self._queues.values():
             for owner in sorted(queues, key=lambda owner: busy.get(owner, 0)):
                 queue = queues[owner]
-                while queue and not is_due(queue[0], Want(urgency, owner)):
+                while queue and not is_due(*queue[0]):
                     queue.popleft()
-                if queue and not fits(queue[0]):
+                if queue and not fits(queue[0][0]):
                     continue
                 del queues[owner]
                 if queue:
-                    item = queue.popleft()
+                    taken = queue.popleft()
                     if queue:
                         queues[owner] = queue
-                    return item, owner
+                    return taken
         return None
 
     def first_left_out(self, is_due: Callable[[T, Want], bool], busy: Counter[str]) -> T | None:
         """A job of a waiting push whose owner has no slot at all."""
         queues = self._queues[Urgency.PUSH].items()
-        due = (
-            item
-            for owner, queue in queues
-            if not busy[owner]
-            for item in queue
-            if is_due(item, Want(Urgency.PUSH, owner))
-        )
+        due = (item for owner, queue in queues if not busy[owner] for item, want in queue if is_due(item, want))
         return next(due, None)
 
 

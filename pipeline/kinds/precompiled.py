@@ -54,7 +54,7 @@ class Precompiled:
         """Does without, if another job is making it or the cache cannot be written."""
         if self.folder.exists():
             return
-        with suppress(OSError), (self.folder.parent / ".lock").open("w") as lock:
+        with suppress(OSError), self.folder.parent.with_name("derived.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # The plain header stands beside it for a file that includes it twice, or too late.
             first = self.headers[0]

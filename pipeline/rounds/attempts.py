@@ -98,7 +98,8 @@ class Attempts:
     async def _judge(self, editions: Editions, push: Receipt, name: str, want: Want) -> Outcome:
         by, salt = _ruling(editions, push, name)
         kind, entry = (await self.library.kinds(editions.all[by]))[name], (await self._entries(editions, push))[name]
-        outcome = await or_judge_error(partial(kind.on_push, entry, self.grader.runner(want, salt), True))
+        run = self.grader.runner(replace(want, team=push.team, attempt=(push.number, name)), salt)
+        outcome = await or_judge_error(partial(kind.on_push, entry, run, True))
         self._outcomes[push.number, name, salt] = replace(outcome, details=())
         if outcome.verdict is not Verdict.JUDGE_ERROR:
             self._errors.pop((push, name, salt), None)

@@ -107,7 +107,7 @@ class Feedback:
         is_attempt = bool(challenge and challenge.policy)
 
         async def grade(urgency: Urgency) -> Reply:
-            want = Want(urgency, receipt.team)
+            want = Want(urgency, receipt.team, receipt.team)
             if is_attempt:
                 return await self.situation.attempts.reply(sitting, receipt, name, want)
             outcome = await or_judge_error(partial(kind.on_push, entry, self.grader.runner(want), bool(challenge)))

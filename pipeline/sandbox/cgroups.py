@@ -13,7 +13,8 @@ from pipeline.sandbox.runs import Breach
 _V1 = ("memory", "pids", "cpu", "cpuacct")
 _NEEDED = {"memory", "pids"}
 _SYSTEMD_SECONDS = 10
-_serial = itertools.count()
+# A killed process may have had our id, and left its groups.
+_serial = itertools.count(time.time_ns() // 1000)
 
 
 @dataclass(frozen=True)

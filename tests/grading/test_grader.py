@@ -151,3 +151,33 @@ def test_a_job_that_a_worker_cannot_take_keeps_its_turn_and_holds_up_no_other_te
         assert (server.words, worker.words) == (["a", "b", "d"], ["c"])
 
     asyncio.run(main())
+
+
+def test_an_attempt_never_runs_beside_other_work_whose_output_its_team_reads():
+    class Roomy(OneSlot):
+        async def execute(self, job):
+            together.append({*self.words, job.word})
+            self.words.append(job.word)
+            await asyncio.sleep(0.01)
+            self.words.remove(job.word)
+            return job.word
+
+    async def ask():
+        executor = Roomy()
+        executor.slots = 9
+        grader = Grader(executor, None)
+        wants = {
+            "try": Want(Urgency.PUSH, "a", "a"),
+            "second": Want(Urgency.PUSH, "a", "a", (2, "sum")),
+            "first-1": Want(Urgency.PUSH, "/", "a", (1, "sum")),
+            "first-2": Want(Urgency.ROUND, "a", "a", (1, "sum")),
+            "later try": Want(Urgency.PUSH, "a", "a"),
+            "rival": Want(Urgency.PUSH, "b", "b"),
+        }
+        await asyncio.gather(*(grader.runner(want)(Echo(word)) for word, want in wants.items()))
+
+    together = []
+    asyncio.run(ask())
+    assert together[1] == {"try", "rival"}
+    own = [words - {"rival"} for words in together[2:]]
+    assert own == [{"first-1"}, {"first-1", "first-2"}, {"second"}, {"later try"}]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.kinds.battle.layout import Task
-from pipeline.kinds.battle.programs import Image, Program
+from pipeline.kinds.battle.programs import Image, Program, overhead
 from pipeline.kinds.battle.refereeing import Referee, referee
 from pipeline.kinds.battle.settings import History
 from pipeline.kinds.jobs import Job, Workshop
@@ -18,8 +18,6 @@ from pipeline.sandbox.runs import Breach, Command, Content, Run
 
 Files = dict[str, bytes]
 _LEAST_MEMORY = 8 * MIB
-# What it takes to start a run, in seconds: in any case, for each file or link of the program, and for each byte.
-_PER_RUN, _PER_FILE, _PER_BYTE = 0.01, 5e-5, 3e-9
 
 
 @dataclass(frozen=True)
@@ -114,8 +112,7 @@ class _Bout:
         command = self._classic(program, files) if ring.task.is_classic else self._modern(program, files, role, limits)
         with image.base.open(self._workshop, limits, image.key) as sandbox:
             run = sandbox.run(replace(command, deep_stack=True, log_size=16_384 * ring.keeps_logs))
-        layer, count = program.root.layer, len(program.root.layer) + len(program.root.links)
-        seconds = _PER_RUN + _PER_FILE * count + _PER_BYTE * sum(len(file.data) for file in layer.values())
+        seconds = overhead(program.root)
         # A run that took its sandbox down with it has no times.
         seconds += run.seconds if run.wall else limits.wall
         is_late = run.breach in (Breach.TIME, Breach.WALL)

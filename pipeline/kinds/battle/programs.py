@@ -23,7 +23,7 @@ from pipeline.model.files import File, Tree
 from pipeline.model.limits import Limits
 from pipeline.sandbox import bubblewrap, images, toolchains
 from pipeline.sandbox.pool import Sandbox
-from pipeline.sandbox.runs import Command, Content, Contents, Root, contents
+from pipeline.sandbox.runs import Breach, Command, Content, Contents, Root, contents
 from pipeline.sandbox.toolchains import Toolchain
 
 # No path in a layer begins with a slash.
@@ -31,6 +31,8 @@ _ABOUT = "/about"
 _MOST_COPIED = 20_000
 # There is no network, so a package manager should give up at once, and make do with what the base has.
 # To pip, this 0 means "no isolation".
+# What it takes to start a run, in seconds: in any case, for each file or link of the program, and for each byte.
+_PER_RUN, _PER_FILE, _PER_BYTE = 0.01, 5e-5, 3e-9
 _OFFLINE = {"npm_config_offline": "true", "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 _OFFLINE |= {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off"}
 _DOWNLOADS = re.compile(r"\b(apk|apt|cargo|curl|dotnet|git|go|gradle|mvn|npm|pip3?|wget|yarn)\b")
@@ -175,7 +177,8 @@ class _Builder:
 
     def _run(self, argv: tuple[str, ...]) -> None:
         image, stage = self._image, self._stage
-        left = max(self._seconds_left, 0.1)
+        if (left := self._seconds_left) <= 0:
+            raise Unbuildable(f"The build was stopped. {Breach.WALL.explain(image.limits)}")
         root = image.root(self._layer, self._links, _OFFLINE | stage.environment, stage.folder)
         # In the order of the Dockerfile, in which a later copy replaces an earlier one.
         files = {**self._folders, **contents(self._copies)}
@@ -189,7 +192,13 @@ class _Builder:
             log = [f"  {line}" for line in wording.ends(done.log.decode(errors="replace"))]
             raise Unbuildable(what, *log, *[_NO_NETWORK] * bool(_DOWNLOADS.search(" ".join(argv))))
         self._layer, self._links, self._copies, self._folders = done.files, done.links, {}, {}
-        self._seconds_left -= done.seconds
+        self._seconds_left -= done.seconds + overhead(root)
+
+
+def overhead(root: Root) -> float:
+    """The seconds that a run is charged for putting that root in place."""
+    count = len(root.layer) + len(root.links)
+    return _PER_RUN + _PER_FILE * count + _PER_BYTE * sum(len(file.data) for file in root.layer.values())
 
 
 def _runnable(argv: tuple[str, ...]) -> tuple[str, ...]:
