@@ -26,6 +26,12 @@ def prefix(packages: Packages) -> Path:
     return cache_folder() / "programs" / f"{name}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:10]}"
 
 
+def check_cache() -> None:
+    """Before a toolchain is fetched."""
+    if any(folder.is_relative_to("/tmp") for folder in (cache_folder(), cache_folder().resolve())):
+        raise BadInput("No sandbox would see a toolchain in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
+
+
 def is_fetched(packages: Packages) -> bool:
     return (prefix(packages) / ".complete").exists()
 

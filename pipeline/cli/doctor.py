@@ -112,7 +112,7 @@ def _mongodb() -> str:
 
 
 def _has_toolchain(pinned: conda.Packages, install: bool) -> bool:
-    host.check_cache()
+    conda.check_cache()
     if install:
         host.fetch_toolchain(pinned)
     return conda.is_fetched(pinned)

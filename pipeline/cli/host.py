@@ -63,14 +63,9 @@ def fetch(packages: conda.Packages, exactly: conda.Packages = ()) -> None:
         conda.fetch(packages, exactly)
 
 
-def check_cache() -> None:
-    if any(folder.is_relative_to("/tmp") for folder in (conda.cache_folder(), conda.cache_folder().resolve())):
-        raise BadInput("No sandbox would see a toolchain in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
-
-
 def fetch_toolchain(pinned: conda.Packages, exactly: conda.Packages = ()) -> None:
     if pinned:
-        check_cache()
+        conda.check_cache()
         fetch(pinned, exactly)
 
 

@@ -16,6 +16,7 @@ from tests.support.servers import Server
 from tests.support.web import get
 
 MOST_MEMORY = 500 << 20
+_GIT = re.compile(r"^(\S*/)?git\0|relay\.py")
 
 
 def drill(scratch, size, seconds, challenges=15):
@@ -99,9 +100,7 @@ class _Watch(threading.Thread):
             start = time.monotonic()
             self.waits.append(time.monotonic() - start if get(f"{self._server.url}standings.json")[0] == 200 else 999)
             if len(self.waits) % 8 == 1:
-                ours = [
-                    pid for pid, line in self._server.children().items() if "git" in line[:30] or "relay.py" in line
-                ]
+                ours = [pid for pid, line in self._server.children().items() if _GIT.search(line)]
                 self.memory.append(sum(map(_memory, [self._server.process.pid, *ours])))
 
 

@@ -25,6 +25,7 @@ from pipeline.model.outcomes import Verdict
 from pipeline.sandbox.pool import Pool
 from pipeline.sandbox.runs import Content
 from pipeline.sandbox.toolchains import Toolchain
+from tests.support.contests import write
 
 LIMITS = LimitSettings().for_builds()
 BUILD = Build(Tree({"caf\udce9/é": File.of(b"\0\xff", executable=True)}), ("make",), LIMITS, Toolchain(("lua",), "f"))
@@ -108,9 +109,9 @@ def test_a_bad_url_is_refused_without_its_password(url, words):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_doctor_installs_no_toolchain_in_tmp(monkeypatch):
+def test_doctor_installs_no_toolchain_in_tmp(monkeypatch, tmp_path):
     with tempfile.TemporaryDirectory(dir="/tmp") as cache:
         monkeypatch.setenv("XDG_CACHE_HOME", cache)
-        row = doctor._toolchain(("lua",), install=True)
+        [row] = doctor.supplies(write(tmp_path, {"contest.toml": 'title = "T"\ntoolchain = ["lua"]'}), [], install=True)
     assert not row.ok
     assert "No sandbox would see a toolchain in /tmp" in row.detail

@@ -131,6 +131,7 @@ def test_it_is_not_root_on_the_host(pool):
         (shell("while :; do sleep 9 & done"), PATIENT, Breach.PROCESSES),
         (shell("yes > out", collect=("out",)), PATIENT, Breach.OUTPUT),
         (shell("truncate -s 1T out", collect=("out",)), PATIENT, Breach.OUTPUT),
+        (shell("yes >&2"), PATIENT, Breach.DISK),
         (shell("yes > /dev/shm/x"), PATIENT, Breach.DISK),
         (shell("i=0; while :; do i=$((i+1)); true > $i; done"), PATIENT, Breach.DISK),
     ],

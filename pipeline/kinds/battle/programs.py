@@ -208,9 +208,8 @@ def _runnable(argv: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _fetch(pinned: conda.Packages) -> None:
-    if conda.cache_folder().is_relative_to("/tmp"):
-        raise JudgeError("A base's toolchain cannot lie in /tmp. Set XDG_CACHE_HOME to a folder outside it.")
     try:
+        conda.check_cache()
         conda.fetch(pinned)
     except BadInput as error:
         raise JudgeError(str(error)) from None
