@@ -4,13 +4,13 @@ import asyncio
 import re
 import resource
 from asyncio.subprocess import DEVNULL, PIPE
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.gateway.access import Members
+from pipeline.gateway.turnstile import Turnstile
 from pipeline.model import wording
 from pipeline.model.errors import BadInput
 from pipeline.model.records import JURY
@@ -66,7 +66,7 @@ class Services:
     members: Members
     repos: TeamRepos
     contest: Path
-    _busy: Counter[str] = field(default_factory=Counter)
+    _turnstile: Turnstile = field(default_factory=Turnstile)
 
     def may(self, user: str, owner: str, service: str) -> bool:
         """The jury's own repository is the contest's, and it may read every team's."""
@@ -74,12 +74,11 @@ class Services:
 
     @asynccontextmanager
     async def run(self, user: str, owner: str, service: str, protocol: str, *options: str) -> AsyncIterator[Service]:
-        if self._busy[user] >= MOST_AT_ONCE:
+        if self._turnstile.commands[user] >= MOST_AT_ONCE:
             raise TooMany(f"Your team has {MOST_AT_ONCE} git commands under way. Wait for one.")
         environment = serving_environment(is_trusted=user == JURY)
         environment["GIT_PROTOCOL"] = protocol if re.fullmatch(r"[\w=:.-]{0,100}", protocol, re.ASCII) else ""
-        self._busy[user] += 1
-        try:
+        async with self._turnstile.passing(user):
             git = await asyncio.create_subprocess_exec(
                 *("git", service.removeprefix("git-"), *options, "."),
                 cwd=self.contest if owner == JURY else self.repos.path(owner),
@@ -102,8 +101,6 @@ class Services:
             while await started.read():
                 pass
             await git.wait()
-        finally:
-            self._busy[user] -= 1
 
 
 def _too_large(limit: int) -> str:

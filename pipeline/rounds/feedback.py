@@ -23,8 +23,9 @@ from pipeline.views import push as view
 # After this long a push is told that grading goes on. After the longer wait it is let go, and loses its urgency.
 NOTICE_SECONDS = 3.0
 WAIT_SECONDS = 30.0
-# Each holds a git and a hook in memory.
-MOST_WAITING = 64
+# Each holds a git and a hook in memory, and a place at the turnstile. Any more are let go almost at once.
+MOST_WAITING = 40
+HURRIED_SECONDS = 0.5
 MOST_UNJUDGED = 5
 
 
@@ -62,10 +63,10 @@ class Feedback:
 
     async def _verdicts(self, receipt: Receipt) -> AsyncIterator[str]:
         began = time.monotonic()
-        wait = WAIT_SECONDS if self._waiting <= MOST_WAITING else NOTICE_SECONDS
+        wait = WAIT_SECONDS if self._waiting <= MOST_WAITING else HURRIED_SECONDS
         changes, running = await self._begin(receipt, wait)
         width = max(map(len, changes.entries), default=0)
-        for patience in sorted({NOTICE_SECONDS, wait}):
+        for patience in sorted({min(NOTICE_SECONDS, wait), wait}):
             while running and (left := began + patience - time.monotonic()) > 0:
                 done, _ = await asyncio.wait(running, timeout=left, return_when=asyncio.FIRST_COMPLETED)
                 for task in sorted(done, key=running.__getitem__):

@@ -12,6 +12,7 @@ from tests.drills import crashes, load, outages
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60),
+    "burst": lambda scratch: load.drill(scratch, 1000, 10),
     "disk": lambda scratch: outages.full_disk(scratch, 20),
     "database": lambda scratch: outages.absent_database(scratch, 60),
     "clock": outages.stepping_clock,

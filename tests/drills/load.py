@@ -57,7 +57,7 @@ def drill(scratch, size, seconds, challenges=15):
         assert {team: row["score"] for team, row in server.standings().items()} == {
             t: 10 * (4 - counted[t]) for t in teams
         }
-        assert max(watch.memory) < MOST_MEMORY
+        assert max(watch.memory) < MOST_MEMORY, max(watch.memory)
     return (
         f"{size} pushes in {seconds} s, by round {dict(Counter(told))}; {sum(answered)} got their verdict in the push\n"
         f"  receipt: {_spread(waits)}\n  site: {_spread(watch.waits)}\n"

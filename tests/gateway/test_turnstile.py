@@ -1,0 +1,28 @@
+import asyncio
+
+from pipeline.gateway import turnstile
+
+
+def test_teams_get_in_by_turns_and_nobody_is_kept_out_for_good(monkeypatch):
+    async def command(gate, team, leave):
+        async with gate.passing(team):
+            inside.append(team)
+            await leave.wait()
+
+    async def play():
+        gate, leave = turnstile.Turnstile(), {team: asyncio.Event() for team in "abcd"}
+        commands = [asyncio.create_task(command(gate, team, leave[team])) for team in "aabc"]
+        await asyncio.sleep(0.01)
+        assert inside == ["a", "a"]
+        leave["a"].set()
+        await asyncio.gather(*commands[:2])
+        await asyncio.sleep(0.01)
+        assert inside[2:] == ["b"]
+        monkeypatch.setattr(turnstile, "LONGEST_WAIT", 0.01)
+        leave["d"].set()
+        await command(gate, "d", leave["d"])
+        assert inside[2:] == ["b", "d"]
+
+    inside = []
+    monkeypatch.setattr(turnstile, "MOST_TEAMS", 1)
+    asyncio.run(play())
