@@ -14,19 +14,24 @@ T = TypeVar("T")
 class Apart(Generic[T]):
     def __init__(self) -> None:
         # By team: the attempts that someone is waiting for, and the attempt, or None, of each job that is running.
-        self._awaited: dict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
+        self._awaited: dict[str, Counter[tuple[Urgency, tuple[int, str]]]] = defaultdict(Counter)
         self._running: dict[str, dict[T, tuple[int, str] | None]] = defaultdict(dict)
         self._held: dict[str, set[tuple[T, Want]]] = defaultdict(set)
 
     def wait(self, want: Want, change: int) -> None:
         if want.attempt and want.urgency is not Urgency.LATER:
-            self._awaited[want.team] += Counter({want.attempt: change})
+            self._awaited[want.team] += Counter({(want.urgency, want.attempt): change})
 
     def holds(self, item: T, want: Want) -> bool:
-        """Whether it must wait. The oldest attempt goes first, so that later pushes cannot starve it."""
+        """Whether it must wait.
+
+        The most urgent attempt goes first, or a round could wait behind one that gets no slot. Among equals the oldest
+        does, so that later pushes cannot starve it.
+        """
         if not want.team:
             return False
-        is_behind = min(self._awaited[want.team], default=want.attempt) != want.attempt
+        _, first = min(self._awaited[want.team], default=(want.urgency, want.attempt))
+        is_behind = first != want.attempt
         if is_held := is_behind or any(want.attempt != each for each in self._running[want.team].values()):
             self._held[want.team].add((item, want))
         return is_held

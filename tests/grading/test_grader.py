@@ -181,3 +181,41 @@ def test_an_attempt_never_runs_beside_other_work_whose_output_its_team_reads():
     assert together[1] == {"try", "rival"}
     own = [words - {"rival"} for words in together[2:]]
     assert own == [{"first-1"}, {"first-1", "first-2"}, {"second"}, {"later try"}]
+
+
+def test_a_round_does_not_wait_behind_an_attempt_that_a_rush_of_pushes_keeps_from_a_slot():
+    executor = OneSlot()
+
+    async def main():
+        grader = Grader(executor, None)
+        wants = {f"rush-{number}": Want(Urgency.PUSH, "b", "b") for number in range(4)}
+        wants |= {
+            "let go": Want(Urgency.ROUND, "a", "a", (1, "sum")),
+            "round": Want(Urgency.PUSH, "/", "a", (2, "sum")),
+        }
+        await asyncio.gather(*(grader.runner(want)(Echo(word)) for word, want in wants.items()))
+
+    asyncio.run(main())
+    assert executor.words == ["rush-0", "rush-1", "round", "rush-2", "rush-3", "let go"]
+
+
+def test_a_team_that_holds_every_slot_gives_one_up_to_another_and_loses_no_job():
+    class Stuck(OneSlot):
+        async def execute(self, job):
+            self.words.append(job.word)
+            if job.word == "quick":
+                self.free.set()
+            await self.free.wait()
+            return job.word
+
+    executor = Stuck()
+    executor.slots, executor.free = 2, asyncio.Event()
+
+    async def main():
+        grader = Grader(executor, None)
+        owners = {"slow-1": "a", "slow-2": "a", "slow-3": "a", "quick": "b"}
+        jobs = (grader.runner(Want(Urgency.PUSH, team, team))(Echo(word)) for word, team in owners.items())
+        assert await asyncio.gather(*jobs) == list(owners)
+
+    asyncio.run(main())
+    assert executor.words == ["slow-1", "slow-2", "quick", "slow-3", "slow-2"]
