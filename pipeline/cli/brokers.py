@@ -41,11 +41,10 @@ def read(url: str) -> Broker:
     for name, file in files.items():
         if not (Path(file).is_file() and os.access(file, os.R_OK)):
             raise BadInput(f"The broker's URL has {name}={file}, which is no file that you can read.")
-    is_elsewhere = not is_loopback(parts.hostname)
-    if is_elsewhere and not (has_tls and parts.password):
+    if not is_loopback(parts.hostname) and not (has_tls and parts.password):
         raise BadInput(
             "The broker carries the private tests, so on another machine it needs TLS and a password: "
             "rediss://:PASSWORD@HOST:6379/0"
         )
     user, password = (unquote(text) if text else None for text in (parts.username, parts.password))
-    return Broker(parts.hostname, port, database, user, password, is_elsewhere, files if has_tls else None)
+    return Broker(parts.hostname, port, database, user, password, files if has_tls else None)

@@ -212,12 +212,17 @@ def test_another_contest_and_another_version_are_refused(tmp_path, broker):
 
 
 def test_a_broker_that_is_not_safe_is_refused(tmp_path):
-    with Valkey(tmp_path, tls=True) as closed, Valkey(tmp_path, tls=True, password="") as wide_open:
+    with (
+        Valkey(tmp_path, tls=True) as closed,
+        Valkey(tmp_path, tls=True, password="") as wide_open,
+        Valkey(tmp_path, password="") as open_on_loopback,
+    ):
         for url, words in {
             closed.url().replace(QUOTED, "wrong"): "refuses that user and password",
             closed.url().partition("?")[0]: "TLS with the broker",
             closed.url().replace("127.1", "127.0.0.1"): "mismatch",
             wide_open.url().replace("//:", "//default:"): "lets anyone in",
+            f"redis://127.0.0.1:{open_on_loopback.port}": "lets anyone in",
         }.items():
             output = dome(tmp_path, "worker", status=2, env={"DOME_BROKER_URL": url}, timeout=120)
             assert words in output

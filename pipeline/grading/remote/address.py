@@ -12,7 +12,6 @@ class Broker:
     database: int
     user: str | None
     password: str | None = field(repr=False)
-    is_elsewhere: bool
     # Files for TLS, by the names that redis-py gives them. None for no TLS.
     tls: Mapping[str, str] | None
 

@@ -84,7 +84,7 @@ class Link:
             if isinstance(error.__cause__, exceptions.ResponseError):
                 raise BadInput(f"The broker at {broker} refuses us: {error}") from None
             raise
-        if broker.is_elsewhere and await self._lets_anyone_in():
+        if await self._lets_anyone_in():
             raise BadInput(
                 f"The broker at {broker} lets anyone in, and would carry the private tests. Set its `requirepass`."
             )
