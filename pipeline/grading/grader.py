@@ -12,6 +12,7 @@ from pipeline import conda
 from pipeline.grading.apart import Apart
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import Line, Urgency, Want, to_displace
+from pipeline.grading.recent import Recent
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import JudgeError
@@ -22,8 +23,6 @@ TRIES = 3
 _LOSSES = 2
 # How long a push waits before a job gives way to it, and how long a job that nobody wants runs on.
 GRACE_SECONDS = 0.15
-# Results kept in memory, by the length of their repr.
-_REMEMBERED = 20_000_000
 log = logging.getLogger(__name__)
 
 
@@ -64,8 +63,7 @@ class Grader:
         """With no `results`, nothing is read from earlier runs or kept for later ones."""
         self._executor = executor
         self._results = results
-        self._recent: dict[str, tuple[Any, int]] = {}
-        self._remembered = 0
+        self._recent = Recent()
         self._tickets: dict[str, _Ticket] = {}
         self._line: Line[_Ticket] = Line()
         self._apart: Apart[_Ticket] = Apart()
@@ -104,10 +102,9 @@ class Grader:
     async def _result(self, job: Job[Any], key: str, want: Want) -> Any:
         unknown = key not in self._recent and key not in self._tickets
         if unknown and self._results and (stored := await self._results.get(key)) is not None:
-            self._remember(key, decode(job.result, stored))
+            self._recent.add(key, decode(job.result, stored))
         if key in self._recent:
-            self._recent[key] = self._recent.pop(key)
-            return self._recent[key][0]
+            return self._recent.use(key)
 
         ticket = self._tickets.setdefault(key, _Ticket(job, key))
         waiter = asyncio.get_running_loop().create_future()
@@ -130,14 +127,6 @@ class Grader:
         for held in (released := self._apart.release(team)):
             self._line.join(*held)
         return bool(released)
-
-    def _remember(self, key: str, result: Any) -> Any:
-        if key not in self._recent:
-            self._recent[key] = result, len(repr(result)) + len(key)
-            self._remembered += self._recent[key][1]
-        while self._remembered > _REMEMBERED and len(self._recent) > 1:
-            self._remembered -= self._recent.pop(next(iter(self._recent)))[1]
-        return result
 
     def _forget_if_unwanted(self, ticket: _Ticket) -> None:
         if not ticket.waiters and ticket not in self._running and self._tickets.get(ticket.key) is ticket:
@@ -218,7 +207,8 @@ class Grader:
             raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
         if self._results:
             await self._results.put(ticket.key, encode(result))
-        return self._remember(ticket.key, result)
+        self._recent.add(ticket.key, result)
+        return result
 
     def _finish(self, ticket: _Ticket, task: asyncio.Task[Any]) -> None:
         started_for = self._running.pop(ticket).want
