@@ -9,5 +9,5 @@ def heat_seed(seed: str, number: int, challenge: str) -> str:
 
 
 def lot(seed: str, name: str) -> bytes:
-    """Of a test, under a heat's seed. The lowest is drawn first."""
+    """Of a test or a team, under a heat's seed. The lowest is drawn first."""
     return hashlib.sha256(f"{seed}/{name}".encode()).digest()

@@ -15,7 +15,8 @@ from pipeline.kinds.arena.tournaments import Tournament
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.kinds.programs import Compiler, MissingToolchain, Program, Unbuildable
-from pipeline.kinds.protocol import Contender, Findings, Format, Heat, HeatResult, build_error, judge_error
+from pipeline.kinds.protocol import Contender, Findings, Format, Heat, HeatResult, build_error
+from pipeline.kinds.rivals import build_entries, uncounted
 from pipeline.model import wording
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import BadInput, JudgeError
@@ -79,18 +80,8 @@ class Arena:
         return next((each for each in outcomes if each.verdict is not Verdict.ACCEPTED), outcomes[0])
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
-        programs: dict[str, Program] = {}
-        outcomes: dict[str, Outcome] = {}
+        programs, outcomes = await build_entries(heat, lambda entry: self._build(entry, run))
         failures: list[JudgeError] = []
-
-        async def enter(team: str) -> None:
-            try:
-                programs[team] = await self._build(heat.entries[team], run)
-            except Unbuildable:
-                outcomes[team] = Outcome(Verdict.BUILD_ERROR)
-            except JudgeError as error:
-                outcomes[team] = judge_error(error)
-
         # Its stderr is read by nobody here, and a whole tournament's would fill the database.
         game = replace(self._game, limits=self._game.limits.model_copy(update={"stderr": 0}))
 
@@ -105,7 +96,6 @@ class Arena:
                 failures.append(error)
                 return None
 
-        await asyncio.gather(*map(enter, heat.entries))
         state = heat.state or {"records": {}, "idle": {}}
         entries = {team: entry.id for team, entry in heat.entries.items() if team in programs}
         records = decode(dict[str, Record], state["records"])
@@ -129,8 +119,8 @@ class Arena:
             Replay(report.names(m.seats), m.ranks, m.seed, (await play(m.seats, m.seed)).transcript)
             for m in report.to_replay(ratings, tournament.meetings)
         ]
-        failure = f"{wording.count(len(failures), 'game')} did not count. {failures[0]}" if failures else ""
-        return HeatResult(outcomes, state, (*report.tables(ratings, tournament.meetings), *replays), failure)
+        exhibits = (*report.tables(ratings, tournament.meetings), *replays)
+        return HeatResult(outcomes, state, exhibits, uncounted(failures, "game"))
 
     async def play(
         self, contenders: Sequence[Contender], seed: int, run: Runner, is_timed: bool

@@ -1,7 +1,6 @@
 """Who meets whom in a round, and how they rank after it."""
 
 import asyncio
-import hashlib
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from itertools import combinations
 
 from pipeline.kinds.arena.ratings import SYSTEMS, Record, System, share
 from pipeline.kinds.arena.settings import ArenaSettings
+from pipeline.model.draws import lot
 from pipeline.model.errors import JudgeError
 
 # A small field needs no more matches than this for each team in a round, whatever the budget.
@@ -75,7 +75,7 @@ class Tournament:
             self.records.update(zip(teams, system.after([self.records[team] for team in teams], ranks), strict=True))
 
     def _lot(self, *what: object) -> int:
-        return int.from_bytes(hashlib.sha256(f"{self.seed}/{what}".encode()).digest()[:4]) >> 1
+        return int.from_bytes(lot(self.seed, str(what))[:4]) >> 1
 
     async def _bout(self, group: Sequence[str], number: int) -> list[Meeting]:
         """One seed, played from each seat."""

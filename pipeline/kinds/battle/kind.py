@@ -22,6 +22,7 @@ from pipeline.kinds.battle.tournament import Meeting, Tournament, shares
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.programs import Unbuildable
 from pipeline.kinds.protocol import ChallengeSettings, Findings, Format, Heat, HeatResult, build_error, judge_error
+from pipeline.kinds.rivals import build_entries, uncounted
 from pipeline.model import wording
 from pipeline.model.battles import ROLES, Campaign, Entrant, Fight, Fought, Role
 from pipeline.model.documents import decode, encode
@@ -134,18 +135,7 @@ class Battle:
         return Grade(outcome.verdict, points * outcome.fraction, points, tuple(each.case() for each in tried))
 
     async def on_round(self, heat: Heat, run: Runner) -> HeatResult:
-        programs: dict[str, Programs] = {}
-        outcomes: dict[str, Outcome] = {}
-
-        async def enter(team: str) -> None:
-            try:
-                programs[team] = await self._build(heat.entries[team], run)
-            except Unbuildable:
-                outcomes[team] = Outcome(Verdict.BUILD_ERROR)
-            except JudgeError as error:
-                outcomes[team] = judge_error(error)
-
-        await asyncio.gather(*map(enter, heat.entries))
+        programs, outcomes = await build_entries(heat, lambda entry: self._build(entry, run))
         facts = await run(Survey(self._task))
         rules = Rules(self._settings, self._task.is_classic, facts.min_size)
         bank = self._settings.bank
@@ -162,9 +152,8 @@ class Battle:
             outcomes[team] = Outcome(Verdict.ACCEPTED if fraction == 1 else Verdict.PARTIAL, fraction, summary)
         failures = tournament.failures
         outcomes |= {team: judge_error(failures[0]) for team in programs if team not in outcomes}
-        failure = f"{wording.count(len(failures), 'battle')} did not count. {failures[0]}" if failures else ""
         state = list(map(encode, tournament.meetings))
-        return HeatResult(outcomes, state, await tournament.exhibits(fractions), failure)
+        return HeatResult(outcomes, state, await tournament.exhibits(fractions), uncounted(failures, "battle"))
 
     async def battle(self, entrants: Sequence[Entrant], run: Runner, tell: Callable[[Fight], None]) -> Campaign:
         rules = await self._rules(run)

@@ -1,10 +1,10 @@
 """Who meets whom in a contest's round. Pure."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable
 
 from pipeline.kinds.battle.settings import RUNS_IN_A_BANK
+from pipeline.model.draws import lot
 
 Pair = tuple[str, str]
 # A pair has four programs, and the last run of each may overdraw its bank.
@@ -22,7 +22,7 @@ def new_pairs(teams: Collection[str], known: Iterable[Pair], most: int, seed: st
     """The teams with the fewest rivals come first, and a lot decides among them. Each team gets at least one."""
     met = set(known)
     rivals = Counter(team for pair in met for team in pair)
-    lots = {team: hashlib.sha256(f"{seed}/{team}".encode()).digest() for team in teams}
+    lots = {team: lot(seed, team) for team in teams}
     most = min(most, MOST_PAIRS - len(met))
     found: list[Pair] = []
     while True:
