@@ -7,20 +7,14 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from watchdog import events
 from watchdog.observers import Observer
 
+from pipeline.cli import edits
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.repos.folders import read_folder
 
 log = logging.getLogger(__name__)
-# An editor saves a file in several steps.
-_SETTLING = 0.2
-_CHANGES = [
-    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
-    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
-]
 
 
 @asynccontextmanager
@@ -31,19 +25,18 @@ async def watching_theme(
     loop, stirred, observer = asyncio.get_running_loop(), asyncio.Event(), Observer()
     folder = contest.resolve() / "theme"
 
-    class Handler(events.FileSystemEventHandler):
-        def on_any_event(self, event: events.FileSystemEvent) -> None:
-            if any(Path(str(path)).is_relative_to(folder) for path in (event.src_path, event.dest_path)):
-                loop.call_soon_threadsafe(stirred.set)
+    def changed(path: Path) -> None:
+        if path.is_relative_to(folder):
+            loop.call_soon_threadsafe(stirred.set)
 
     def look() -> Tree:
         """The folder may have been made or replaced, so it is watched anew."""
         observer.unschedule_all()
         # Not the whole contest folder: its state has thousands of folders.
-        observer.schedule(Handler(), str(folder.parent), event_filter=_CHANGES)
+        edits.watch(observer, folder.parent, changed, recursive=False)
         if not folder.is_dir():
             return Tree()
-        observer.schedule(Handler(), str(folder), recursive=True, event_filter=_CHANGES)
+        edits.watch(observer, folder, changed, recursive=True)
         return read_folder(folder)
 
     def taken(tree: Tree) -> Tree:
@@ -53,7 +46,7 @@ async def watching_theme(
 
     async def follow(seen: str | None) -> None:
         while await stirred.wait():
-            await asyncio.sleep(_SETTLING)
+            await asyncio.sleep(edits.SETTLING_SECONDS)
             stirred.clear()
             try:
                 if (tree := await asyncio.to_thread(look)).id != seen:

@@ -87,6 +87,10 @@ def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'' if amount == 1 else 's'}"
 
 
+def rounds(first: int, last: int) -> str:
+    return f"rounds {first} to {last}" if first < last else f"round {last}"
+
+
 def some(names: Sequence[str], most: int = 3) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(clip(name, 80) for name in names[:most]) + more

@@ -15,7 +15,8 @@ from pipeline.model.files import Tree
 from pipeline.model.records import MAIN
 from pipeline.repos import trees
 from pipeline.repos.ledger_files import CORRECTED
-from pipeline.repos.writing import clear_locks, graft, unlocking, write_commit, write_tree
+from pipeline.repos.locks import clear_locks, unlocking
+from pipeline.repos.writing import graft, write_commit, write_tree
 
 _MAIN = Ref(MAIN.encode())
 _LOCKED = ("refs/heads/*", "objects/??/*")

@@ -23,7 +23,8 @@ from pipeline.model.links import without_links
 from pipeline.model.records import MAIN, UPSTREAM, Receipt
 from pipeline.model.state import State
 from pipeline.repos import trees
-from pipeline.repos.writing import clear_locks, graft, unlocking, write_commit, write_tree
+from pipeline.repos.locks import clear_locks, unlocking
+from pipeline.repos.writing import graft, write_commit, write_tree
 
 _SHARED_CONFIG = """\
 [core]

@@ -14,6 +14,7 @@ from pipeline.model.files import Tree
 from pipeline.model.records import MAIN
 from pipeline.repos import trees
 from pipeline.repos.git import git
+from pipeline.repos.locks import clear_locks
 
 FIRST_COMMIT = 'git init && git add -A && git commit -m "First version"'
 FETCH_SECONDS = 300
@@ -48,8 +49,7 @@ def uncommitted(folder: Path) -> list[str]:
 
 
 def equip(store: Path) -> None:
-    for lock in (*store.glob("*.lock"), *store.glob("refs/**/*.lock")):
-        lock.unlink(missing_ok=True)
+    clear_locks(store, "*", "refs/**/*")
     for leftover in store.glob("objects/tmp_objdir-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     git(store, "init", "--quiet", "--bare", "--template=", "--initial-branch=main")

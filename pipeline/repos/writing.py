@@ -1,9 +1,7 @@
 """Writes new commits."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping
 
 from dulwich.index import commit_tree
 from dulwich.object_store import DiskObjectStore
@@ -12,22 +10,6 @@ from dulwich.objects import Tree as GitTree
 
 from pipeline.model.files import Tree
 from pipeline.repos.git import AUTHOR
-
-
-@contextmanager
-def unlocking(folder: Path, *patterns: str) -> Iterator[None]:
-    """Around writes that nobody else makes. On a full disk dulwich leaves its lock, which would block every retry."""
-    try:
-        yield
-    except BaseException:
-        clear_locks(folder, *patterns)
-        raise
-
-
-def clear_locks(folder: Path, *patterns: str) -> None:
-    for pattern in patterns:
-        for lock in folder.glob(f"{pattern}.lock"):
-            lock.unlink(missing_ok=True)
 
 
 def write_tree(store: DiskObjectStore, files: Tree) -> str:

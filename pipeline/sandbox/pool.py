@@ -109,10 +109,7 @@ class Sandboxes:
             for box in self._boxes:
                 box.interrupt()
 
-    def take(self, pinned: conda.Packages, owner: object) -> Box:
-        return self.take_with(View(pinned), owner)
-
-    def take_with(self, view: View, owner: object) -> Box:
+    def take(self, view: View, owner: object) -> Box:
         with self._lock:
             if self._interrupted:
                 raise JudgeError("The job was stopped.")
@@ -152,8 +149,7 @@ class Sandbox:
         return box
 
     def _take(self) -> Box:
-        source, view, owner = self._source, self._view, self._owner
-        self._box = self._box or (source.take_with(view, owner) if view.mounts else source.take(view.pinned, owner))
+        self._box = self._box or self._source.take(self._view, self._owner)
         return self._box
 
     def attend(self, command: Callable[[], Command]) -> socket.socket:

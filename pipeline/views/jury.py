@@ -60,7 +60,7 @@ def troubles(
         for index, status in enumerate(history):
             if status.provisional and not status.attempts:
                 last = history[index + 1].round - 1 if history[index + 1 :] else chronicle.last.number
-                where = f"rounds {status.round} to {last}" if last > status.round else f"round {last}"
+                where = wording.rounds(status.round, last)
                 errors[team, name, where] = chronicle.last.failures.get(name, "") * (last == chronicle.last.number)
     return {
         "judge_errors": dict(chronicle.last.failures),

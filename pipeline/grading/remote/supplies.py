@@ -29,10 +29,10 @@ class ProvenSandboxes(Sandboxes):
         super().__init__(pool)
         self._proven = proven
 
-    def take_with(self, view: View, owner: object) -> Box:
+    def take(self, view: View, owner: object) -> Box:
         if view.pinned not in self._proven:
             raise Declined(f"The toolchain {', '.join(view.pinned)} is not proven here.")
-        return super().take_with(view, owner)
+        return super().take(view, owner)
 
 
 class Supplies:
