@@ -37,6 +37,7 @@ class Web:
     def application(self) -> web.Application:
         app = web.Application()
         repo = r"/git/{team:[A-Za-z0-9_-]+}.git"
+        app.router.add_get(repo, _to_own_page)
         app.router.add_get(f"{repo}/info/refs", self._git, allow_head=False)
         app.router.add_post(f"{repo}/{{service}}", self._git)
         app.router.add_get(f"{repo}/receipts/{{number:[0-9]{{1,15}}}}", self._receipt)
@@ -119,6 +120,8 @@ class Web:
         name = request.match_info["path"]
         name += "index.html" * (not name or name.endswith("/"))
         if (content := await self.jury_file(name)) is None:
+            if await self.jury_file(f"{name}/index.html") is not None:
+                raise web.HTTPFound(f"{Path(name).name}/")
             raise web.HTTPNotFound
         return web.Response(body=content, content_type=mimetypes.guess_type(name)[0], headers=_PRIVATE)
 
@@ -136,6 +139,11 @@ class Web:
 
 async def _add_slash(request: web.Request) -> web.Response:
     raise web.HTTPFound(f"{request.match_info['name']}/")
+
+
+async def _to_own_page(request: web.Request) -> web.Response:
+    """For one who opens the address of a repository in a browser."""
+    raise web.HTTPFound("../me/")
 
 
 def _html(text: str) -> web.Response:

@@ -4,6 +4,9 @@ import asyncio
 import csv
 import io
 import re
+from base64 import b64encode
+from contextlib import closing
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 from pipeline.gateway.access import Access
@@ -47,6 +50,16 @@ def test_a_team_sees_its_own_and_the_jury_everything(server):
     assert otters[1] not in dome(server.folder, "credentials", "Otters", "--reset")
     assert (get(me, otters)[0], get(me, herons)[0]) == (401, 200)
     assert "Authentication failed" in git(clone.folder, "fetch", status=128)
+
+
+def test_addresses_as_people_type_them_lead_to_a_page_under_any_prefix(server):
+    headers = {"Authorization": "Basic " + b64encode(":".join(server.login("_jury")).encode()).decode()}
+    for path, target in (("git/otters.git", "../me/"), ("jury/team/otters", "otters/")):
+        with closing(HTTPConnection("127.0.0.1", int(server.port))) as connection:
+            connection.request("GET", f"/{path}", headers=headers)
+            response = connection.getresponse()
+            assert (response.status, response.getheader("Location")) == (302, target)
+    assert get(f"{server.url}jury/team/nobody", server.login("_jury"))[0] == 404
 
 
 def test_the_desk_refuses_what_makes_no_sense(server):
