@@ -53,6 +53,7 @@ To check your credentials meanwhile:
     git push origin HEAD:try
 
 """
+_NONE_OPEN = f"None is open yet. Once one is, this brings it to you:\n\n    {MERGE}"
 _README = """\
 # {title}
 
@@ -101,7 +102,7 @@ def starter(terms: Terms, briefs: Mapping[str, str], limits: PushLimits) -> Tree
             title=terms.title,
             merge=MERGE,
             first_push=_FIRST_PUSH.format(last_steps=_EDIT),
-            challenges="\n".join(rows),
+            challenges="\n".join(rows) or _NONE_OPEN,
             rounds=wording.count(terms.schedule.rounds, "round"),
             length=wording.duration(terms.schedule.round_length),
             **dict(limits) | sizes,

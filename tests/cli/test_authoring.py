@@ -4,6 +4,7 @@ import re
 import sys
 
 from pipeline.contest.config import read_config
+from pipeline.kinds.table import KINDS
 from tests.support.commands import DOME, dome, dome_json, git, run
 from tests.support.contests import adder, commit_all, make_contest, write
 from tests.support.servers import Server
@@ -45,6 +46,27 @@ def test_a_new_course_is_sound_and_so_are_its_commented_examples(tmp_path):
     assert "All is sound." in dome(tmp_path, "check")
     uncomment(tmp_path)
     assert "All is sound." in dome(tmp_path, "check")
+
+
+def test_a_team_is_told_when_no_challenge_is_open_yet(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    commit_all(write(folder, {"contest.toml": 'title = "Later"\n[challenges.adder]\nopens = 2\n'}))
+    with Server(folder) as server:
+        server.ask("start")
+        clone = server.clone("otters").folder
+        [merging] = re.findall(r"None is open yet.*\n\n(.*)", (clone / "README.md").read_text())
+        server.ask("round")
+        run("sh", "-c", merging, cwd=clone)
+        assert "- `adder/`" in (clone / "README.md").read_text()
+
+
+def test_usage_lines_mark_what_is_optional_or_repeated_once(tmp_path):
+    for command in ("add", "check", "match", "credentials", "grant", "restore"):
+        assert not re.search(r"\[\[|\.\.\..\.\.\.", dome(tmp_path, command, "--help").splitlines()[0])
+
+
+def test_the_help_of_new_names_every_kind(tmp_path):
+    assert set(KINDS) <= set(re.findall(r"\w+", dome(tmp_path, "new", "--help")))
 
 
 def test_the_commented_examples_of_a_new_contest_are_sound(tmp_path):

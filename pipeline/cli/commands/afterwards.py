@@ -45,7 +45,7 @@ def backup(context: Context, file: Annotated[Path, Argument(help="Such as spring
 
 @app.command()
 def restore(
-    context: Context, file: Path, folder: Annotated[Path | None, Argument(metavar="[DIR]")] = None, mongo: Mongo = None
+    context: Context, file: Path, folder: Annotated[Path | None, Argument(metavar="DIR")] = None, mongo: Mongo = None
 ) -> None:
     """Bring back a backup: into a new folder, or into a contest folder that has no state."""
     from pipeline.cli import restoring

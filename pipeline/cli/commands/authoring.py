@@ -25,7 +25,11 @@ def init(
 
 
 @app.command()
-def new(context: Context, kind: str, name: str) -> None:
+def new(
+    context: Context,
+    kind: Annotated[str, Argument(metavar="KIND", help="debug, task, arena or battle.")],
+    name: Annotated[str, Argument(metavar="NAME", help="Its folder, which is under challenges/ in a contest.")],
+) -> None:
     """Make a small working challenge to start from."""
     from pipeline.cli import authoring
 
@@ -33,7 +37,11 @@ def new(context: Context, kind: str, name: str) -> None:
 
 
 @app.command()
-def add(context: Context, url: str, name: Annotated[str | None, Argument()] = None) -> None:
+def add(
+    context: Context,
+    url: Annotated[str, Argument(metavar="URL", help="Or the path of a repository.")],
+    name: Annotated[str | None, Argument(metavar="NAME", help="[default: the repository's]")] = None,
+) -> None:
     """Add a challenge's repository as a submodule."""
     from pipeline.cli import authoring
 

@@ -19,7 +19,7 @@ Reason = Annotated[str, Option(metavar="TEXT", help="For the team and the log.")
 @app.command()
 def credentials(
     context: Context,
-    teams: Annotated[list[str] | None, Argument(metavar="[TEAM]...")] = None,
+    teams: Annotated[list[str] | None, Argument(metavar="TEAM")] = None,
     slips: Annotated[bool, Option("--slips", help="Print a web page of slips to cut out.")] = False,
     csv: Annotated[bool, Option("--csv", help="Print CSV for a mail merge, with the roster's columns.")] = False,
     for_jury: Annotated[bool, Option("--jury", help="The jury's own, for the contest repository.")] = False,
@@ -118,7 +118,7 @@ def answer(
 def grant(
     context: Context,
     team: Team,
-    amounts: Annotated[list[str], Argument(metavar="NAME=AMOUNT...", help="Such as oxygen=200 points=-5.")],
+    amounts: Annotated[list[str], Argument(metavar="NAME=AMOUNT", help="Such as oxygen=200 points=-5.")],
     reason: Reason,
     as_json: Json = False,
 ) -> None:

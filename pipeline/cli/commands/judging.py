@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def check(
     context: Context,
-    challenges: Annotated[list[str] | None, Argument(metavar="[CHALLENGE]...", help="Names or folders.")] = None,
+    challenges: Annotated[list[str] | None, Argument(metavar="CHALLENGE", help="Names or folders.")] = None,
     watch: Annotated[bool, Option("--watch", help="Check again whenever a file changes.")] = False,
     jobs: Jobs = None,
     as_json: Json = False,
@@ -44,7 +44,7 @@ def grade(
 def match(
     context: Context,
     challenge: Annotated[str, Argument(help="A name or a folder.")],
-    bots: Annotated[list[Path], Argument(metavar="BOT BOT...", help="Entry files, or folders with a bot in them.")],
+    bots: Annotated[list[Path], Argument(metavar="BOT", help="Entry files, or folders with a bot in them.")],
     seed: Annotated[int | None, Option(min=0, metavar="N", help="[default: a new one]")] = None,
     sets: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="One of the design's configs, or limits.NAME.")
