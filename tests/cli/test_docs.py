@@ -56,6 +56,12 @@ def test_the_settings_that_are_shown_as_defaults_are_those():
     assert shown.model_copy(update={"resources": {}}) == read_config(b'title = "Dome 2027"')
 
 
+def test_an_author_can_follow_the_page_on_battles_in_a_contest(tmp_path):
+    run(*DOME, "init", tmp_path)
+    shortened = blocks("docs/battles.md", "sh")[0].strip() + " --iter_cap 5"
+    assert re.search(r"^strong +[0-9.]+ ", follow(tmp_path, shortened), re.M)
+
+
 def test_an_organiser_and_a_team_can_follow_their_pages(tmp_path):
     [setting_up, deploying] = blocks("docs/running.md", "sh")
     assert "All is sound." in follow(tmp_path, setting_up, until="dome serve")
@@ -63,8 +69,8 @@ def test_an_organiser_and_a_team_can_follow_their_pages(tmp_path):
     with Server(folder) as server:
         server.ask("start")
         first, merging, asking = blocks("docs/teams.md", "sh")
-        fix = f"cp {shlex.quote(str(folder))}/challenges/readings/PRIVATE/src/* readings/src\ngit commit"
-        typed = first.replace("ADDRESS", server.clone_url("moths")).replace("git commit", fix)
+        fix = f"cp {shlex.quote(str(folder))}/challenges/readings/PRIVATE/src/* readings/src\ngit add"
+        typed = first.replace("ADDRESS", server.clone_url("moths")).replace("git add", fix)
         assert "  ok    readings" in follow(tmp_path, typed)
         commit_all(write(folder, {"challenges/readings/PUBLIC/README.md": "Clearer\n"}))
         assert "Deployed" in follow(folder, deploying)
