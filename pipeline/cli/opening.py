@@ -16,7 +16,7 @@ from pipeline.model.editions import Editions
 from pipeline.model.errors import Problems
 from pipeline.model.records import Clock, Setup
 from pipeline.model.state import State
-from pipeline.repos import versions
+from pipeline.repos import versions, workspace
 from pipeline.repos.teams import TeamRepos
 from pipeline.rounds import proving
 from pipeline.rounds.deploying import refusals
@@ -86,6 +86,7 @@ class Opening:
             problems.raise_any()
 
         repos.equip()
+        workspace.keep_from_git_clean(self.state.root)
         await asyncio.gather(Receipts(db).index(), Rounds(db).index())
         if not setup:
             welcome = repos.write_starter(handout.welcome(), None, "Welcome")

@@ -42,14 +42,25 @@ def is_tracked(file: Path) -> bool:
     return False
 
 
-def keep_out_of_git(file: Path) -> None:
+def keep_out_of_git(path: Path) -> None:
     """If it lies in a work tree, `git add -A` there will pass over it."""
     with suppress(BadInput):
-        if git(file.parent, "ls-files", "--others", "--exclude-standard", "--", f":(literal){file.name}"):
-            prefix, rules, _ = git(file.parent, "rev-parse", "--show-prefix", "--git-path", "info/exclude").split("\n")
-            (file.parent / rules).parent.mkdir(exist_ok=True)
-            with (file.parent / rules).open("a") as excluded:
-                excluded.write("\n/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix + file.name) + "\n")
+        prefix, name, _ = git(path.parent, "rev-parse", "--show-prefix", "--git-path", "info/exclude").split("\n")
+        rules, rule = path.parent / name, "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix + path.name)
+        rules.parent.mkdir(exist_ok=True)
+        with rules.open("a+", errors="surrogateescape") as excluded:
+            excluded.seek(0)
+            if rule not in excluded.read().splitlines():
+                excluded.write(f"\n{rule}\n")
+
+
+def keep_from_git_clean(folder: Path) -> None:
+    """`git clean -xdf` spares an ignored folder only if that looks like a repository of its own."""
+    keep_out_of_git(folder)
+    for name in ("", "objects", "refs"):
+        (folder / ".git" / name).mkdir(mode=0o700, exist_ok=True)
+    if not (folder / ".git/HEAD").exists():
+        (folder / ".git/HEAD").write_text("ref: refs/heads/main\n")
 
 
 def add_submodule(folder: Path, url: str, path: str, accept: Callable[[Path], object]) -> None:

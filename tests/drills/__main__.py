@@ -13,6 +13,7 @@ seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60),
     "burst": lambda scratch: load.drill(scratch, 1000, 10),
+    "hog": load.beside_a_hog,
     "disk": lambda scratch: outages.full_disk(scratch, 20),
     "database": lambda scratch: outages.absent_database(scratch, 60),
     "clock": outages.stepping_clock,

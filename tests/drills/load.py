@@ -65,6 +65,39 @@ def drill(scratch, size, seconds, challenges=15):
     )
 
 
+def beside_a_hog(scratch):
+    """One team pushes the slowest code allowed, over and over. Returns how long another waits for its verdicts."""
+    config = "[push]\nper_minute = 1000\n"
+    with Server(make_contest(scratch / "contest", config)) as server:
+        server.ask("start")
+        otters, herons, done = server.clone("otters"), server.clone("herons"), threading.Event()
+
+        def waits():
+            for _ in range(10):
+                otters.commit({"adder/src/add.sh": f"{FIXED}# {time.time()}"})
+                start = time.monotonic()
+                assert "  ok  " in otters.push()
+                yield time.monotonic() - start
+                time.sleep(1)
+
+        def hog():
+            pushes = []
+            while not done.wait(0.3):
+                pushes.append(herons.start_push({"adder/src/add.sh": f"while :; do :; done # {time.time()}"}))
+            for push in pushes:
+                push.communicate()
+
+        alone = list(waits())
+        with ThreadPoolExecutor(1) as pool:
+            hogging = pool.submit(hog)
+            try:
+                beside = list(waits())
+            finally:
+                done.set()
+        hogging.result()
+    return f"alone: {_spread(alone)}\n  beside a team that pushes endless loops three times a second: {_spread(beside)}"
+
+
 def _commits(folder, teams):
     """One for each team, each with a fix of its own."""
     base = git(folder, "rev-parse", "HEAD")

@@ -44,6 +44,8 @@ def test_only_the_site_is_public(server):
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in server.state.iterdir() if path.is_dir()}
     assert {name for name, mode in modes.items() if mode & 0o077} == {"site"}
     assert git(server.folder, "status", "--porcelain") == ""
+    git(server.folder, "clean", "-xdf")
+    assert server.ask("round")["round"] == 1
 
 
 def test_it_listens_on_loopback_and_the_database_on_no_port(server):
