@@ -133,20 +133,19 @@ def _cells(row: SolutionRow) -> tuple[str, ...]:
 
 
 def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
-    from watchdog import events
     from watchdog.observers import Observer
 
-    changes: queue.Queue[object] = queue.Queue()
+    from pipeline.cli import edits
 
-    class Handler(events.FileSystemEventHandler):
-        def on_any_event(self, event: events.FileSystemEvent) -> None:
-            if {".git", ".dome"}.isdisjoint(str(event.src_path).split("/")):
-                changes.put(event)
+    changes: queue.Queue[Path] = queue.Queue()
 
-    writes = [events.FileModifiedEvent, events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent]
+    def changed(path: Path) -> None:
+        if {".git", ".dome"}.isdisjoint(path.parts):
+            changes.put(path)
+
     observer = Observer()
     for path in _paths(folder, names) or [folder]:
-        observer.schedule(Handler(), str(path.resolve()), recursive=True, event_filter=[*writes, events.DirMovedEvent])
+        edits.watch(observer, path.resolve(), changed, recursive=True)
     observer.start()
     with suppress(KeyboardInterrupt):
         while True:
@@ -156,9 +155,8 @@ def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> in
                 terminal.complain(*error.problems)
             terminal.complain("Watching for changes. Ctrl-C stops.")
             changes.get()
-            # An editor saves in several steps.
             with suppress(queue.Empty):
-                while changes.get(timeout=0.2):
+                while changes.get(timeout=edits.SETTLING_SECONDS):
                     pass
     observer.stop()
     return 0

@@ -6,7 +6,8 @@ import re
 import secrets
 import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ def run(
     challenge = lookup.challenge(path, _overrides(sets))
     if not isinstance(kind := challenge.kind, Playable):
         raise BadInput(f"{name} has no matches. Use `dome grade`.")
+    _warn_of_typos(path, _overrides(sets).get("configs", {}))
     contenders = [_contender(bot) for bot in bots]
     first = secrets.randbelow(10**6) if seed is None else seed
 
@@ -47,6 +49,14 @@ def run(
     else:
         _show_match(names, results[0][0], first, as_json)
     return 1 if results[0][1] else 0
+
+
+def _warn_of_typos(challenge: Path, given: Mapping[str, Any]) -> None:
+    """A design may read keys that its challenge.toml does not list."""
+    known = dict(lookup.challenge(challenge).settings).get("configs", {}) if given else {}
+    for key in given.keys() - known.keys():
+        if close := get_close_matches(key, known, 1):
+            terminal.complain(f"--set {key} is not among the challenge's configs. Did you mean {close[0]}?")
 
 
 def _overrides(sets: list[str]) -> dict[str, Any]:

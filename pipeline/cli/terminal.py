@@ -52,3 +52,5 @@ def show_log() -> None:
 
     logging.basicConfig(handlers=[Handler()], format="%(asctime)s  %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("pipeline").setLevel(logging.INFO)
+    # On a full disk, a file fails a second time when it is thrown away. The first failure is in the log.
+    sys.unraisablehook = lambda lost: None if isinstance(lost.exc_value, OSError) else sys.__unraisablehook__(lost)

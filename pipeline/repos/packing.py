@@ -33,6 +33,9 @@ def pack(state: State, repo: Path) -> None:
     line = ["nice", "setpriv", "--pdeathsig", "TERM", "git", "-c", "core.fsync=all", "-c", "pack.windowMemory=64m"]
     line += ["repack", "-a", "-d", "-l", "-n", "-q", "--keep-unreachable", "--no-write-bitmap-index"]
     with undisturbed(state):
+        # Of a run that was killed. git's own, for a push, have other names or lie in its quarantine.
+        for leftover in repo.glob("objects/pack/.tmp-*"):
+            leftover.unlink()
         done = subprocess.run(line, cwd=repo, env=serving_environment(is_trusted=True), capture_output=True, text=True)
     if done.returncode:
         log.warning("%s could not be packed: %s", repo.name, done.stderr.strip())

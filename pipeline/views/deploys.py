@@ -67,7 +67,7 @@ def touched(
         what = f"{wording.count(results, 'result')} of {wording.count(len(firsts), 'team')}"
     else:
         return
-    span = f"rounds {min(rounds)} to {max(rounds)}" if min(rounds) < max(rounds) else f"round {rounds[0]}"
+    span = wording.rounds(min(rounds), max(rounds))
     yield f"Earlier results stand. A rejudge would touch {what}, in {span}: dome rejudge --challenge {name}"
     if not attempts and not terms.resources:
         yield f"The next round judges every team's {name} by this version, and that replaces today's marks."

@@ -81,10 +81,7 @@ def _fate(team: Report) -> str:
 
 
 def _where(change: Report) -> str:
-    if "receipt" in change:
-        return f"receipt {change['receipt']}"
-    first, last = change["rounds"]
-    return f"rounds {first} to {last}" if first < last else f"round {first}"
+    return f"receipt {change['receipt']}" if "receipt" in change else wording.rounds(*change["rounds"])
 
 
 def _moves(was: Report, now: Report) -> Iterator[str]:

@@ -21,7 +21,7 @@ from pipeline.grading.remote.peer import SILENT_BEATS, Office, Peer
 from pipeline.kinds.jobs import Job
 from pipeline.model import wording
 from pipeline.model.documents import encode
-from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.errors import BadInput
 
 R = TypeVar("R")
 _LEASE_SECONDS = 15
@@ -100,7 +100,7 @@ class Fleet:
         while pinned not in self._inventories:
             try:
                 self._inventories[pinned] = json.dumps(encode(await take_inventory(pinned, self._local)))
-            except (JudgeError, OSError) as error:
+            except Exception as error:
                 log.warning("Workers have to wait, since a toolchain cannot be described: %s", error)
                 await asyncio.sleep(30)
 
