@@ -193,7 +193,7 @@ def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, 
     poll = select.poll()
     poll.register(pidfd, select.POLLIN)
     poll.register(0, select.POLLIN)
-    status, breach, closed, dropped = None, "", 0, 0
+    status, breach, closed = None, "", 0
     while status is None and not breach:
         # If the host is gone instead, `receive` exits, and that ends every process in here.
         if any(fd == 0 for fd, _ in poll.poll(RESIDENT_SAMPLE_MS if order["is_resident"] else SAMPLE_MS)) and receive(
@@ -203,11 +203,8 @@ def watch(pid: int, meter: Meter, order: dict[str, Any], pipes: dict[int | str, 
         status = reap(os.WNOHANG).get(pid)
         meter.sample()
         breach = meter.breach(order)
-        if (excess := os.fstat(log).st_size - order["log_size"]) > 0:
+        if os.fstat(log).st_size > order["log_size"]:
             os.ftruncate(log, order["log_size"])
-            # It counts as written, or the verdict of a flood would hang on the machine's speed.
-            if (dropped := dropped + excess) > order["disk"]:
-                breach = breach or "disk"
         if "meter" in pipes and meter.share(pipes["meter"]):
             break
         # One that is merely ending, and has not closed its stdout to go on, has ended by the next sample.

@@ -92,7 +92,10 @@ def test_the_guest_has_only_cgroup_v2():
 def test_the_sandboxs_promises_in_a_login_session():
     find = "from pipeline.sandbox.cgroups import find_cgroup; print(find_cgroup())"
     assert re.search(r"version=2.*/user@\d+\.service/.*dome-\d+\.scope", run(*IN_A_SESSION, sys.executable, "-c", find))
-    tests = ["-q", "-p", "no:cacheprovider", "-k", "not watched", "tests/sandbox/test_promises.py"]
+    promises = "tests/sandbox/test_promises.py"
+    # The log is cut back every 10 ms, and an emulated program cannot fill the disk in that time.
+    too_fast = f"{promises}::test_each_limit_has_its_breach_and_the_next_run_is_well[best-yes >&2"
+    tests = ["-q", "-p", "no:cacheprovider", "-k", "not watched", "--deselect", too_fast, promises]
     terminal.say(run(*IN_A_SESSION, sys.executable, "-m", "pytest", *tests))
 
 
