@@ -18,7 +18,10 @@ from pipeline.repos.git import serving_environment
 from pipeline.repos.teams import TeamRepos
 
 UPLOAD, RECEIVE = "git-upload-pack", "git-receive-pack"
+GREETING = "--advertise-refs"
 MOST_AT_ONCE = 8
+MOST_TEAMS = 64
+MOST_GREETED = 4
 STALL_SECONDS = 60
 CPU_SECONDS = 30
 CHUNK = 1 << 16
@@ -66,7 +69,9 @@ class Services:
     members: Members
     repos: TeamRepos
     contest: Path
-    _turnstile: Turnstile = field(default_factory=Turnstile)
+    _transfers: Turnstile = field(default_factory=lambda: Turnstile(MOST_TEAMS))
+    # Over HTTP a push takes two requests. With a line of their own, greetings hold up no push that is half done.
+    _greetings: Turnstile = field(default_factory=lambda: Turnstile(MOST_GREETED))
 
     def may(self, user: str, owner: str, service: str) -> bool:
         """The jury's own repository is the contest's, and it may read every team's."""
@@ -74,11 +79,12 @@ class Services:
 
     @asynccontextmanager
     async def run(self, user: str, owner: str, service: str, protocol: str, *options: str) -> AsyncIterator[Service]:
-        if self._turnstile.commands[user] >= MOST_AT_ONCE:
+        turnstile = self._greetings if GREETING in options else self._transfers
+        if turnstile.commands[user] >= MOST_AT_ONCE:
             raise TooMany(f"Your team has {MOST_AT_ONCE} git commands under way. Wait for one.")
         environment = serving_environment(is_trusted=user == JURY)
         environment["GIT_PROTOCOL"] = protocol if re.fullmatch(r"[\w=:.-]{0,100}", protocol, re.ASCII) else ""
-        async with self._turnstile.passing(user):
+        async with turnstile.passing(user):
             git = await asyncio.create_subprocess_exec(
                 *("git", service.removeprefix("git-"), *options, "."),
                 cwd=self.contest if owner == JURY else self.repos.path(owner),

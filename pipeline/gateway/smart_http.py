@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from pipeline.gateway.services import STALL_SECONDS, UPLOAD, Services, TooMany
+from pipeline.gateway.services import GREETING, STALL_SECONDS, UPLOAD, Services, TooMany
 
 
 def _packet(data: bytes) -> bytes:
@@ -18,7 +18,7 @@ async def serve_git(
     is_greeting, protocol = request.method == "GET", request.headers.get("Git-Protocol", "")
     kind = f"application/x-{service}-{'advertisement' if is_greeting else 'result'}"
     headers = {"Content-Type": kind, "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    options = ["--stateless-rpc", *["--advertise-refs"] * is_greeting]
+    options = ["--stateless-rpc", *[GREETING] * is_greeting]
 
     async def body() -> bytes:
         with suppress(web.RequestPayloadError):

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-MOST_TEAMS = 64
 # Then a team is let in regardless, so that others who hold their connections open cannot keep it out.
 LONGEST_WAIT = 60
 
@@ -13,8 +12,8 @@ LONGEST_WAIT = 60
 class Turnstile:
     """First come, first served. A team takes one place, however many commands it runs."""
 
-    def __init__(self) -> None:
-        self._places = asyncio.Semaphore(MOST_TEAMS)
+    def __init__(self, places: int) -> None:
+        self._places = asyncio.Semaphore(places)
         self._placed: set[str] = set()
         self.commands: Counter[str] = Counter()
 

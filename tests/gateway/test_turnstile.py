@@ -10,7 +10,7 @@ def test_teams_get_in_by_turns_and_nobody_is_kept_out_for_good(monkeypatch):
             await leave.wait()
 
     async def play():
-        gate, leave = turnstile.Turnstile(), {team: asyncio.Event() for team in "abcd"}
+        gate, leave = turnstile.Turnstile(1), {team: asyncio.Event() for team in "abcd"}
         commands = [asyncio.create_task(command(gate, team, leave[team])) for team in "aabc"]
         await asyncio.sleep(0.01)
         assert inside == ["a", "a"]
@@ -24,5 +24,4 @@ def test_teams_get_in_by_turns_and_nobody_is_kept_out_for_good(monkeypatch):
         assert inside[2:] == ["b", "d"]
 
     inside = []
-    monkeypatch.setattr(turnstile, "MOST_TEAMS", 1)
     asyncio.run(play())
