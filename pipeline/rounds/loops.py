@@ -48,9 +48,10 @@ class Tasks:
 
     async def aclose(self) -> None:
         self._closed = True
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        # More than once: `wait_for` can swallow a cancellation that comes just as its wait ends.
+        while running := [task for task in self._running if task.cancel()]:
+            ended = asyncio.gather(*running, return_exceptions=True)
+            await asyncio.wait([ended], timeout=1)
 
 
 class Signal:

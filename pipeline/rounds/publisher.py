@@ -36,7 +36,8 @@ class Publisher:
             await self.changed.until(lambda: self._shown != self._basis())
             # A round that was sealed just now should be published in a moment, together with the new deadline.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.changed.until(lambda: not self._is_settling()), _SETTLING_SECONDS)
+                async with asyncio.timeout(_SETTLING_SECONDS):
+                    await self.changed.until(lambda: not self._is_settling())
             await persist("publish the standings", self.publish)
 
     async def until_published(self, number: int = 0) -> None:
