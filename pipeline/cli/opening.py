@@ -46,7 +46,7 @@ class Opening:
 
     @cached_property
     def _library(self) -> Library:
-        versions.equip(self.state.contest)
+        versions.equip(self.state.contest, self.state.shared)
         return Library(self.state.contest)
 
     @cached_property

@@ -22,7 +22,7 @@ _CONFIG = """\
 [core]
 repositoryformatversion = 0
 bare = true
-hooksPath = ../shared/hooks
+hooksPath = {shared}/hooks
 fsync = all
 [receive]
 unpackLimit = 1
@@ -48,12 +48,13 @@ def uncommitted(folder: Path) -> list[str]:
     return [line[3:] for line in git(folder, "-c", "core.quotePath=false", "status", "--porcelain").splitlines()]
 
 
-def equip(store: Path) -> None:
+def equip(store: Path, shared: Path) -> None:
     clear_locks(store, "*", "refs/**/*")
     for leftover in store.glob("objects/tmp_objdir-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     git(store, "init", "--quiet", "--bare", "--template=", "--initial-branch=main")
-    (store / "config").write_text(_CONFIG)
+    # Relative, so that the state folder can move.
+    (store / "config").write_text(_CONFIG.format(shared=os.path.relpath(shared, store)))
 
 
 def running(store: Path) -> str:
