@@ -9,7 +9,6 @@ from functools import partial
 from aiohttp import web
 from aiohttp_session import AbstractStorage, Session
 
-from pipeline.background import Signal
 from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
 from pipeline.store.sessions import SessionStore, SignIn
@@ -28,7 +27,6 @@ class Sessions(AbstractStorage):
         # Ports share their cookies, so each contest's has its own name. With no path, a cookie goes to the folder of
         # the page that set it, which is the site's under whatever prefix a proxy gives it.
         super().__init__(cookie_name=f"gitdome-{_hash(url)[:12]}", path="", samesite="Lax")
-        self.changed = Signal()
         self._state, self._store, self._open, self._faults = state, store, stored, faults
         self._is_https = url.startswith("https:")
 
@@ -50,12 +48,9 @@ class Sessions(AbstractStorage):
     async def end_those_of_removed_teams(self) -> None:
         """Deletes what no longer holds after each deploy, since a team that comes back has its old token again."""
         while True:
-            seen = self._state.deployments
+            deployment = self._state.deployment
             await self._end([key for key, sign_in in self._open.items() if not self._holds(sign_in)])
-            await self.changed.until(partial(self._has_deployed_since, seen))
-
-    def _has_deployed_since(self, seen: object) -> bool:
-        return self._state.deployments is not seen
+            await self._state.until_replaced(deployment)
 
     def _holds(self, sign_in: SignIn) -> bool:
         token = self._state.token(sign_in.user)

@@ -130,7 +130,7 @@ class Rejudging:
             await self.attempts.changed.until(self._decided_after_the_end)
             deployment = self.state.deployment
             if not await self.faults.retry_or_record("take pending attempts into the standings", self._take_in_pending):
-                await self.attempts.changed.until(lambda: self.state.deployment is not deployment)  # noqa: B023
+                await self.state.until_replaced(deployment)
 
     def _decided_after_the_end(self) -> set[str]:
         """Returns the tasks of the attempts that are pending in the final standings, and have a verdict by now."""

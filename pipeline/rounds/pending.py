@@ -75,7 +75,7 @@ class Pending:
             await self.retry_fixed(_IN_THE_BACKGROUND)
             for team in deployment.teams:
                 await self.faults.retry_or_record(f"read the pushes of {team}", partial(judge_early_pushes, team))
-            await self.attempts.changed.until(lambda: self.state.deployment is not deployment)  # noqa: B023
+            await self.state.until_replaced(deployment)
 
     async def judge_what_is_let_in(self) -> None:
         """Judges ahead of its round each push that an extension, or a new due date, has made an attempt."""

@@ -50,7 +50,7 @@ class Scheduler:
             if not await self.faults.retry_or_record(f"settle round {number}", self._settle):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_STUCK_SECONDS):
-                        await self.changed.until(lambda: self.state.deployment is not deployment)  # noqa: B023
+                        await self.state.until_replaced(deployment)
 
     def _next_seal(self) -> Seal | None:
         last = self.state.history.last.number

@@ -274,7 +274,6 @@ async def _run_contest(
 
     # A change of state wakes the scheduler, the publisher, and the two that wait on attempts: pending and rejudging.
     state.subscribe(scheduler.changed, publisher.changed, attempts.changed)
-    state.subscribe(sessions.changed)
 
     await issuer.recover()
     push_queue.recover()

@@ -40,6 +40,7 @@ class ContestState:
     history: History
     pushes: Pushes
     _signals: list[Signal] = field(default_factory=list)
+    _deployed: Signal = field(default_factory=Signal)
 
     @staticmethod
     async def load(db: Database, version_reader: VersionReader) -> "ContestState":
@@ -114,6 +115,10 @@ class ContestState:
         """From now on, sends these signals after each change."""
         self._signals.extend(signals)
 
+    async def until_replaced(self, deployment: Deployment) -> None:
+        """Returns once a deployment other than that one is in force."""
+        await self._deployed.until(lambda: self.deployment is not deployment)
+
     def set_clock(self, clock: Clock) -> None:
         """Sets the clock. A mere heartbeat wakes nobody."""
         self._change(is_news=replace(clock, heartbeat=self.clock.heartbeat) != self.clock, clock=clock)
@@ -133,6 +138,7 @@ class ContestState:
         deployments = replace(self.deployments, all=(*self.deployments.all[: deployment.number], deployment))
         history = History.opened(opening, ranking(deployment.spec)) if opening else self.history
         self._change(deployments=deployments, contest=contest, history=history)
+        self._deployed.send()
 
     def add_rejudge(self, rejudge: Rejudge, history: History) -> None:
         """Puts a rejudge in effect, with the history that it has worked out."""
