@@ -15,6 +15,8 @@ import ctypes
 import gc
 import os
 
+from pipeline.sandbox.kernel import libc
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -25,8 +27,6 @@ _NEW_USER, _NEW_PIDS, _NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
 _CAPABILITIES_VERSION = 0x20080522
 _SET_SECCOMP, _SECCOMP_FILTER, _DROP_FROM_BOUNDING_SET = 22, 2, 24
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
-
-_libc = ctypes.CDLL(None, use_errno=True)
 
 
 class _Program(ctypes.Structure):
@@ -64,14 +64,14 @@ def clone_on_request(host: _socket.socket, reap: Callable[[int], object]) -> int
 
 def _fork_as_process_1(own_pids: int) -> int:
     """Forks into a new process namespace. Even if that fails, our next child would be in `own_pids` again."""
-    if _libc.unshare(_NEW_PIDS):
+    if libc.unshare(_NEW_PIDS):
         raise OSError(ctypes.get_errno(), "It cannot make a process namespace.")
     child = None
     try:
         child = os.fork()
     finally:
         if child != 0:
-            _require(_libc.setns(own_pids, _NEW_PIDS), "return to its process namespace")
+            _require(libc.setns(own_pids, _NEW_PIDS), "return to its process namespace")
     return child
 
 
@@ -99,11 +99,11 @@ def _isolation() -> Callable[[], None]:
     with open("/proc/sys/kernel/cap_last_cap", "rb") as file:
         every_capability = range(int(file.read()) + 1)
     ourselves, capabilities = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
-    _require(_libc.capget(ourselves, capabilities), "read its capabilities")
+    _require(libc.capget(ourselves, capabilities), "read its capabilities")
     capabilities[2] = capabilities[5] = 0  # None is inheritable.
     identity = {"/proc/self/uid_map": os.getuid(), "/proc/self/gid_map": os.getgid()}
     loopback = _Interface(b"lo", _UP)
-    unshare, mount, ioctl, prctl, capset = _libc.unshare, _libc.mount, _libc.ioctl, _libc.prctl, _libc.capset
+    unshare, mount, ioctl, prctl, capset = libc.unshare, libc.mount, libc.ioctl, libc.prctl, libc.capset
 
     def isolate() -> None:
         # A signal to a process group would pass through any namespace.

@@ -11,6 +11,8 @@ import gc
 import os
 import sys
 
+from pipeline.sandbox.kernel import libc
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
@@ -19,8 +21,7 @@ if TYPE_CHECKING:
 # Where the modules lie in the work folder. The runner has capabilities, so it imports from no other place there.
 MODULES = ".modules"
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_capset, _prctl = _libc.capset, _libc.prctl
+_capset, _prctl = libc.capset, libc.prctl
 _CAPABILITIES_VERSION, _SET_DUMPABLE = 0x20080522, 4
 _OURSELVES, _NO_CAPABILITIES = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
 

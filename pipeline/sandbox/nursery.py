@@ -22,7 +22,10 @@ from pipeline.sandbox import bubblewrap, cloning, seccomp, toolchains
 from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.runs import Content
 
-_PARTS_OF_RUNNER = ("pipeline.sandbox.cloning", "pipeline.sandbox.rooting", "pipeline.sandbox.forking")
+_PARTS_OF_RUNNER = tuple(
+    f"pipeline.sandbox.{name}"
+    for name in ("cloning", "executing", "forking", "kernel", "layout", "messaging", "metering", "rooting", "sprinting")
+)
 _PATIENCE_SECONDS = 60
 
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 import os
 import stat
 
+from pipeline.sandbox.kernel import mount
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-    Mount = Callable[[str, str, str, int, str], None]
 
 _HOST = "/.host"
 _UPPER = "/tmp/upper"
@@ -30,9 +30,9 @@ _WRITABLE += [f"/usr/local/{name}" for name in ("bin", "etc", "include", "lib", 
 class RootFolder:
     """The root folder of one run, made of a base, a layer and the command's files."""
 
-    def __init__(self, order: dict[str, Any], work: str, mount: Mount) -> None:
+    def __init__(self, order: dict[str, Any], work: str) -> None:
         """Makes the mount points, and leaves us in the folder that the layer's files go into."""
-        self._order, self._work, self._mount = order, work, mount
+        self._order, self._work = order, work
         self._layer = _UPPER if order["image"] else work
         self._mounted = {"proc": "/proc", "dev": "/dev"} | ({} if order["image"] else {_HOST[1:]: "/"})
         self._outside = os.open("/", os.O_PATH)
@@ -55,7 +55,7 @@ class RootFolder:
         if image := self._order["image"]:
             os.mkdir("/tmp/spare")
             options = f"lowerdir={image},upperdir={_UPPER},workdir=/tmp/spare,userxattr"
-            self._mount("overlay", self._work, "overlay", 0, options)
+            mount("overlay", self._work, "overlay", 0, options)
         else:
             _link_to_the_host()
 
@@ -78,10 +78,10 @@ class RootFolder:
         finally:
             self.leave()
         for name, source in self._mounted.items():
-            self._mount(source, name, "", _RECURSIVE_BIND, "")
+            mount(source, name, "", _RECURSIVE_BIND, "")
         if not self._order["image"]:
             # From there, a run could put a link in the place of its root folder, for us to follow.
-            self._mount("tmpfs", f".{_HOST}/tmp", "tmpfs", _READ_ONLY, "")
+            mount("tmpfs", f".{_HOST}/tmp", "tmpfs", _READ_ONLY, "")
 
     def changes(self) -> tuple[list[tuple[str, int, bool]], dict[str, str]]:
         """Returns the files and the links that the layer has now, and leaves us in its folder."""
