@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.repos.lfs import LfsStore
-from tests.benchmarks.stage import verdict
+from tests.benchmarks.stage import peak_megabytes, verdict
 from tests.support.commands import DOME, ENV, git, until
 from tests.support.contests import make_contest, write
 from tests.support.servers import Server
@@ -89,11 +89,6 @@ def _peak_of(*argv):
     return usage.ru_maxrss * 1024
 
 
-def _status(server, name):
-    rows = dict(line.split(":", 1) for line in Path(f"/proc/{server.process.pid}/status").read_text().splitlines())
-    return int(rows[name].split()[0]) * 1024
-
-
 def _contest(folder):
     make_contest(folder, '[schedule]\nround_length = "1h"\n')
     # The organiser's own git need not pack well.
@@ -128,7 +123,7 @@ def _peaks(scratch, size):
                     _to_lfs(contest, folder / f"tests/1.{end}")
             assert "Deployed" in server.deploy({})
             assert "accepted" in team.push({f"{name}/entry.c": f"// {name}\n{COPY}"})
-        yield "the server: deploys and attempts; git, LFS, zip", _status(server, "VmHWM")
+        yield "the server: deploys and attempts; git, LFS, zip", peak_megabytes(server) * MB
     shutil.rmtree(scratch)
 
 
@@ -151,7 +146,7 @@ def _deploys(scratch, count=12, size=100 * MB):
         server.ask("start")
         _zip(write(contest / "challenges/copy", TASK) / "tests.zip", size // 2)
         server.deploy({})
-        first = _status(server, "VmHWM"), _disk(server)
+        first = peak_megabytes(server) * MB, _disk(server)
         for number in range(count - 1):
             if number % 3 == 0:
                 # With no ancestor in common, git sends every file again, as it does after a refusal.
@@ -159,7 +154,7 @@ def _deploys(scratch, count=12, size=100 * MB):
             server.deploy({"challenges/copy/statements.md": f"Copy, edition {number}.\n"}, "+HEAD:main")
         began = time.monotonic()
         until(lambda: _disk(server) <= first[1] + MOST_MORE or time.monotonic() > began + 30)
-        last = _status(server, "VmHWM"), _disk(server)
+        last = peak_megabytes(server) * MB, _disk(server)
     for label, before, after in zip(("the server's peak", "the disk"), first, last, strict=True):
         is_met = after <= before + MOST_MORE
         print(f"  {label:<48} {after / MB:5.0f} MB   after the first {before / MB:4.0f} MB   {verdict(is_met)}")
