@@ -36,7 +36,19 @@ _OF_THE_CONTEST = {
     "push",
     "timezone",
 }
-_OF_WORTH = {"title", "label", "colour", "description", "language", "points", "produces", "opens", "due", "late_factor"}
+_OF_WORTH = {
+    "title",
+    "label",
+    "colour",
+    "description",
+    "language",
+    "points",
+    "produces",
+    "opens",
+    "due",
+    "late_factor",
+    "feedback",
+}
 # A challenge's statements, and the files that hold nothing but its settings.
 _NOT_GRADED_BY = re.compile(r"([^/]+/)?README[^/]*|challenge\.toml|bug\.json", re.IGNORECASE)
 

@@ -16,7 +16,7 @@ from pipeline.model.errors import JudgeError, as_judge_error, describe
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Evidence, Grade, Outcome, Verdict
-from pipeline.model.spec import Policy
+from pipeline.model.spec import FeedbackTime, Policy
 from pipeline.parsing.labels import Colour, Label
 from pipeline.parsing.limits import LimitSettings
 from pipeline.parsing.settings import Instant, Number, RoundOrInstant, Settings
@@ -60,6 +60,8 @@ class ChallengeSettings(Settings):
     opens: RoundOrInstant = 1
     due: Instant | None = None
     late_factor: Annotated[Number, Field(ge=0, le=1)] = Fraction(0)
+    # When teams are shown their hidden tests. It is no part of grading, so no kind reads it.
+    feedback: FeedbackTime = "never"
 
     def policy(self) -> Policy | None:
         """Returns how attempts count, or None for a kind that is scored by rounds."""
@@ -176,6 +178,14 @@ class StopsEarly(Protocol):
 
 
 @runtime_checkable
+class HasHiddenTests(Protocol):
+    """A kind whose hidden tests `feedback` may show to a team: their names, verdicts and notes, from the evidence."""
+
+    def is_hidden(self, test: str) -> bool:
+        """Tells whether teams lack the test that has this name in the evidence."""
+
+
+@runtime_checkable
 class HasField(Protocol):
     """A kind with rivals that can still mark an entry after its final round."""
 
@@ -202,6 +212,8 @@ class Format:
     reads: Callable[[Tree, str], bool] = lambda files, path: True
     # Whether a team's result depends on the other teams' entries.
     has_rivals: bool = False
+    # Runs the public tests in a team's copy of the folder, the first tree, on the source folder that is the second.
+    grade_in_clone: Callable[[Tree, Tree, Any, Mapping[str, Language], Runner], Awaitable[Grade]] | None = None
 
 
 def build_error(notes: tuple[str, ...], log: Excerpt | None = None) -> Outcome:

@@ -37,6 +37,8 @@ Counting = Literal["best", "accepted", "once", "last", "min", "decay", "groups"]
 # What the public board calls the teams.
 Names = Literal["names", "aliases", "none"]
 Penalty = Literal["none", "submit_time", "icpc"]
+# When teams are shown the names and messages of hidden tests.
+FeedbackTime = Literal["never", "after_due", "always"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,37 @@
+"""How the tests that an entry fails are shown to its team, for any kind."""
+
+from collections.abc import Iterable
+
+from pipeline import wording
+from pipeline.model.outcomes import CaseResult, Verdict
+
+# So many tests are shown with their messages, each of so many lines. Of the others, so many are named.
+MOST_EXPLAINED = 20
+_MOST_LINES = 20
+_MOST_NAMED = 50
+_WIDTH = 300
+
+
+def failure_lines(tests: Iterable[CaseResult]) -> tuple[str, ...]:
+    """Returns each test that fails, with its message below it. The lines are bounded, and safe on any terminal."""
+    failed = [test for test in tests if test.verdict is not Verdict.ACCEPTED]
+    lines: list[str] = []
+    first_with: dict[tuple[str, ...], str] = {}
+    for test in failed[:MOST_EXPLAINED]:
+        name, message = wording.some([test.name]), _message(test)
+        if len(message) > 1 and message in first_with:
+            lines.append(f"{name}: {test.verdict.words}, with the same message as {first_with[message]}")
+        else:
+            first_with[message] = name
+            lines += [f"{name}: {test.verdict.words}", *(f"  {line}" for line in message)]
+    if rest := [test.name for test in failed[MOST_EXPLAINED:]]:
+        lines.append(f"Also failing: {wording.some(rest, _MOST_NAMED)}.")
+    return tuple(lines)
+
+
+def _message(test: CaseResult) -> tuple[str, ...]:
+    """Returns a test's notes as lines. A long message loses its middle, since its end often gives the reason."""
+    lines = [line for note in test.notes for line in note.split("\n")]
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[: _MOST_LINES // 2], "...", *lines[1 - _MOST_LINES // 2 :]]
+    return tuple(wording.clip(line, _WIDTH) for line in lines)
