@@ -284,6 +284,7 @@ def _challenge_specs(opened: Mapping[str, LoadedChallenge], listed: Mapping[str,
             own.produces is None,
             own.label or row.label,
             own.colour or row.colour,
+            own.drawn_tests(),
         )
 
     return tuple(spec(name, challenge) for name, challenge in opened.items())

@@ -67,6 +67,10 @@ class ChallengeSettings(Settings):
         """Returns how attempts count, or None for a kind that is scored by rounds."""
         return None
 
+    def drawn_tests(self) -> int:
+        """Returns how many tests each round draws by lot, or 0 if no result hangs on a draw."""
+        return 0
+
     def in_contest(self, contest: Surroundings) -> Self:
         """Returns these settings with whatever the kind needs of the contest's own."""
         return self

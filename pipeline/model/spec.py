@@ -73,6 +73,8 @@ class Challenge:
     # Such as "C" and "#ff7109". Either all of a contest's challenges have both, or none has.
     label: str = ""
     colour: str = ""
+    # How many tests each round draws by lot, or 0 if none are drawn. It is None in a spec that was stored without it.
+    drawn_tests: int | None = field(default=None, metadata={"exclude_if": lambda count: count is None})
 
     @property
     def labelled_name(self) -> str:

@@ -1,6 +1,6 @@
 """How each team stands in each challenge, and how it got there."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -10,7 +10,9 @@ from pipeline import wording
 from pipeline.model.board import Board
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Status
-from pipeline.model.spec import Challenge, Policy
+from pipeline.model.spec import Challenge, ContestSpec, Policy
+from pipeline.views.firsts import PROOF_ROUNDS, Fix, can_be_first, fix_of
+from pipeline.views.meanings import Meaning, meaning_of
 from pipeline.views.public import Number
 
 # An arena's result changes in every round, and a page must cost no more late than early.
@@ -34,6 +36,8 @@ class System(NamedTuple):
     late_percent: Number
     label: str
     colour: str
+    # Only the public pages explain it.
+    meaning: Meaning | None = None
 
 
 class Mark(NamedTuple):
@@ -54,13 +58,6 @@ class Spell(NamedTuple):
 
     first: int
     mark: Mark
-
-
-class Fix(NamedTuple):
-    """When a team first had a challenge right. Only a task has a receipt, so in others a round's teams tie."""
-
-    round: int
-    receipt: int
 
 
 class Cell(NamedTuple):
@@ -84,6 +81,10 @@ class Cell(NamedTuple):
     def mark(self) -> Mark | None:
         return self.spells[-1].mark if self.spells else None
 
+    @property
+    def is_up(self) -> bool:
+        return bool(self.spells) and self.spells[-1].mark.state == "up"
+
 
 @dataclass(frozen=True, eq=False)
 class Dome:
@@ -93,36 +94,52 @@ class Dome:
     up: int
 
 
+class _Reading(NamedTuple):
+    """A cell, and what it was read from."""
+
+    history: tuple[Status, ...]
+    # The board's round, or else the last that could prove a fix in that history.
+    round: int
+    cell: Cell
+
+
 class Domes:
     """Makes each team's dome from a board, and reads of each history only what is new since the last board."""
 
     def __init__(self) -> None:
         self._systems: dict[str, System] = {}
-        self._read: dict[tuple[str, str], tuple[tuple[Status, ...], Cell]] = {}
+        self._read: dict[tuple[str, str], _Reading] = {}
         self._domes: dict[str, Dome] = {}
-        # All that the domes were last made from.
+        # All that the domes were last made from, and the rounds of the first and last boards that had just that.
         self._basis: object = None
+        self._first_round = self._last_round = 0
 
     def systems(self, board: Board) -> tuple[System, ...]:
-        known, fresh = self._systems, map(system_of, board.spec.challenges)
+        known, fresh = self._systems, (_explained(board.spec, challenge) for challenge in board.spec.challenges)
         self._systems = {each.name: known[each.name] if known.get(each.name) == each else each for each in fresh}
         return tuple(self._systems.values())
 
-    def of(self, board: Board, teams: Sequence[str], ranked: Collection[str]) -> dict[str, Dome]:
-        """Returns each team's dome. Only a team that is `ranked` can be the first to fix something."""
-        basis = self.systems(board), board.history, board.hidden, board.grants, set(teams), ranked
-        if basis != self._basis:
-            self._domes, self._basis = self._made(board, teams, ranked), basis
+    def of(self, board: Board) -> dict[str, Dome]:
+        """Returns the dome of each team in the standings."""
+        contenders = {standing.team: can_be_first(standing) for standing in board.standings}
+        basis = self.systems(board), board.history, board.hidden, board.grants, contenders
+        if basis != self._basis or board.round < self._last_round:
+            self._basis, self._first_round = basis, board.round
+            self._domes = self._made(board, contenders)
+        elif self._last_round < min(board.round, self._first_round + PROOF_ROUNDS - 1):
+            # No status is new, but a round that changes none can still prove a fix.
+            self._domes = self._made(board, contenders)
+        self._last_round = board.round
         return self._domes
 
-    def _made(self, board: Board, teams: Sequence[str], ranked: Collection[str]) -> dict[str, Dome]:
-        rows: dict[str, list[Cell]] = {team: [] for team in teams}
+    def _made(self, board: Board, contenders: Mapping[str, bool]) -> dict[str, Dome]:
+        rows: dict[str, list[Cell]] = {team: [] for team in contenders}
         for challenge, system in zip(board.spec.challenges, self.systems(board), strict=True):
             blank = Cell(system)
-            column = {team: self._cell(board, team, challenge, blank) for team in teams}
-            first = min((cell.fix for team, cell in column.items() if cell.fix and team in ranked), default=None)
+            column = {team: self._cell(board, team, challenge, blank) for team in contenders}
+            first = min((cell.fix for team, cell in column.items() if cell.fix and contenders[team]), default=None)
             for team, cell in column.items():
-                is_first = first is not None and cell.fix == first and team in ranked and not system.has_rivals
+                is_first = first is not None and cell.fix == first and contenders[team]
                 hidden = board.hidden.get((team, system.name), 0)
                 granted = board.grants.get((team, system.name))
                 shown = cell._replace(granted=wording.number(granted)) if granted else cell
@@ -134,13 +151,16 @@ class Domes:
         key = team, challenge.name
         if not (history := board.history.get(key)):
             return blank
-        read, cell = self._read.get(key, ((), blank))
-        if cell.system is blank.system and history is read:
+        number = min(board.round, history[-1].round + PROOF_ROUNDS - 1)
+        read, read_round, cell = self._read.get(key, ((), 0, blank))
+        if cell.system is blank.system and history is read and number == read_round:
             return cell
         if cell.system is not blank.system or history[: len(read)] != read:
             read, cell = (), blank
         cell = extended(cell, challenge, history[len(read) :])
-        self._read[key] = history, cell
+        if fix := fix_of(board.spec, challenge, history, number):
+            cell = cell._replace(fix=fix)
+        self._read[key] = _Reading(history, number, cell)
         return cell
 
     def _dome(self, team: str, cells: tuple[Cell, ...], made: dict[tuple[Cell, ...], Dome]) -> Dome:
@@ -151,18 +171,17 @@ class Domes:
 
 
 def extended(cell: Cell, challenge: Challenge, statuses: Iterable[Status]) -> Cell:
-    spells, fix = list(cell.spells), cell.fix
+    """Returns a cell with the spells of these further statuses, and nothing else."""
+    spells = list(cell.spells)
     for status in statuses:
         if status.is_void:
-            spells, fix = [], None
+            spells = []
             continue
         mark = _shared(mark_of(challenge, status))
         # Alike results are merged, so that the page does not tell when a team pushed.
         if not spells or spells[-1].mark != mark:
             spells.append(Spell(status.round, mark))
-        if not fix and mark.state == "up":
-            fix = Fix(status.round, status.tally.solved or 0)
-    return Cell(cell.system, tuple(spells[-MAX_SPELLS:]), fix)
+    return Cell(cell.system, tuple(spells[-MAX_SPELLS:]))
 
 
 @lru_cache(4096)
@@ -184,6 +203,10 @@ def mark_of(challenge: Challenge, status: Status) -> Mark:
 def _worth(points: tuple[int, int], share: tuple[int, int]) -> tuple[int, Number]:
     """Returns a share in percent, and what it earns. They come as ratios, since a Fraction is slow to hash."""
     return max(1, 100 * share[0] // share[1]), wording.number(Fraction(*points) * Fraction(*share))
+
+
+def _explained(spec: ContestSpec, challenge: Challenge) -> System:
+    return system_of(challenge)._replace(meaning=meaning_of(spec, challenge))
 
 
 def system_of(challenge: Challenge) -> System:

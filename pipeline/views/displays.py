@@ -1,7 +1,7 @@
 """What anyone may see of a challenge in which teams meet."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline.model.displays import Battles, Display, Matrix, Ratings, Replay
@@ -32,10 +32,15 @@ class Showcase:
     # Each replay comes with a name for its file.
     replays: tuple[tuple[str, Replay], ...]
     battles: Battles | None = None
+    # The indexes in `ratings` of the guests.
+    guests: frozenset[int] = frozenset()
 
 
-def showcase(spec: ContestSpec, challenge: Challenge, displays: Sequence[Display]) -> Showcase:
-    names = {team.id: team.name for team in spec.teams}
+def showcase(
+    spec: ContestSpec, challenge: Challenge, displays: Sequence[Display], disqualified: Container[str] = ()
+) -> Showcase:
+    """Returns a challenge's latest displays, without the teams that are disqualified or have been taken out."""
+    names = {team.id: team.name for team in spec.teams if team.id not in disqualified}
     latest = max(display.round for display in displays)
     blocks = [display.block for display in displays if display.round == latest]
     history = {each.round: each.block.values for each in displays if isinstance(each.block, Ratings)}
@@ -61,7 +66,9 @@ def showcase(spec: ContestSpec, challenge: Challenge, displays: Sequence[Display
     matrix = next(matrices, None)
     battles = next((_battles(block, names) for block in blocks if isinstance(block, Battles)), None)
     about = challenge.name, challenge.title, challenge.description
-    return Showcase(*about, latest, ratings, lines, matrix, replays, battles)
+    unranked = {team.id for team in spec.teams if team.is_guest}
+    guests = frozenset(index for index, (team, _) in enumerate(best) if team in unranked)
+    return Showcase(*about, latest, ratings, lines, matrix, replays, battles, guests)
 
 
 def _matrix(block: Matrix, names: Mapping[str, str]) -> Matrix:

@@ -6,6 +6,7 @@ from pipeline import wording
 from pipeline.model.files import File, Tree
 from pipeline.model.spec import Challenge, ContestSpec, Schedule
 from pipeline.parsing.limits import PushLimits
+from pipeline.views.meanings import in_markdown
 from pipeline.views.submit_script import SCRIPT, submit_script
 from pipeline.views.updates import FINISH, MERGE
 
@@ -90,7 +91,7 @@ Each folder is a challenge, with a README of its own.
 
 {challenges}
 
-## To hand in your work
+{meanings}## To hand in your work
 
 {handing_in}
 
@@ -135,6 +136,7 @@ def starter(spec: ContestSpec, briefs: Mapping[str, str], limits: PushLimits) ->
             finish=FINISH,
             first_push=_FIRST_PUSH.format(last_steps=_EDIT),
             challenges="\n".join(rows) or _NONE_OPEN,
+            meanings=in_markdown(spec),
             handing_in=_one_at_a_time(spec.challenges[0]) if has_tasks else _ALL_AT_ONCE,
             timing=_timing(spec.schedule),
             before_update="This brings you the update:"

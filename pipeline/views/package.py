@@ -15,6 +15,7 @@ from pipeline.model.task_facts import TaskFacts
 from pipeline.rules.attempts import WRONG_MINUTES
 from pipeline.rules.icpc import counts_solves
 from pipeline.views import clics, feeds
+from pipeline.views.firsts import Fix, can_be_first, fix_of
 from pipeline.views.package_attempts import Submitted
 from pipeline.views.package_times import Times
 
@@ -152,13 +153,16 @@ class Package:
         return [team for team, rank in ranks.items() if rank == best]
 
     def _first_to_solve(self, submitted: Sequence[Submitted]) -> dict[str, list[str]]:
-        """Returns by task the ranked team that solved it first, or none while an earlier attempt is pending."""
+        """Returns by task the team that solved it first, or none while an earlier attempt is pending."""
+        board = self.board
         found: dict[str, list[str]] = {}
+        challenges = {challenge.name: challenge for challenge in board.spec.challenges}
         for push, name, judgement_type, _ in submitted:
-            if name not in found and self._standings[push.team].rank:
+            if name not in found and can_be_first(self._standings[push.team]):
+                history = board.history.get((push.team, name), ())
                 if not judgement_type:
                     found[name] = []
-                elif self.board.history[push.team, name][-1].tally.solved == push.number:
+                elif fix_of(board.spec, challenges[name], history, board.round) == Fix(receipt=push.number):
                     found[name] = [push.team]
         return found
 

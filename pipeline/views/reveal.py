@@ -109,7 +109,7 @@ def _versions(
         cell = extended(Cell(final.system), challenge, [seen] if seen and not step else history[:known][-1:])
         # What is still to come shows as pending, as it did on the frozen board.
         hidden = max(0, final.spells[-1].mark.tries - (cell.mark.tries if cell.mark else 0))
-        cell = cell._replace(is_first=final.is_first and bool(cell.fix), hidden=hidden, granted=final.granted)
+        cell = cell._replace(is_first=final.is_first and cell.is_up, hidden=hidden, granted=final.granted)
         if not versions or versions[-1][1].mark != cell.mark:
             versions.append((step, cell))
     return tuple(versions)

@@ -1,17 +1,17 @@
 """A board, as the site shows it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pipeline.model.board import Board
 from pipeline.model.records import Event, Gauge
 from pipeline.model.spec import ContestSpec
-from pipeline.views.cells import Cell, Dome, Domes, System
+from pipeline.views.cells import Dome, Domes
 from pipeline.views.displays import Showcase, showcase
 from pipeline.views.public import Phase, Place, has_penalties, phase, places
+from pipeline.views.summaries import Player, Summary, summaries
 from pipeline.views.trends import Trends
 
 
@@ -68,26 +68,6 @@ class Row(NamedTuple):
     is_disqualified: bool
 
 
-class Fixer(NamedTuple):
-    """A team that has solved a challenge, or a part of it."""
-
-    id: str
-    name: str
-    cell: Cell
-
-
-class Summary(NamedTuple):
-    """How the teams do in one challenge."""
-
-    system: System
-    teams: int
-    up: int
-    partly: int
-    tries: int
-    # The teams that ever had it right, the earliest first, and then those with a part of it, the best first.
-    fixers: tuple[Fixer, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class Scoreboard:
     board: Board
@@ -109,15 +89,20 @@ def scoreboard(board: Board, domes: Domes) -> Scoreboard:
     spec = board.spec
     rows = tuple(_rows(board, domes))
     displays = [(c, [each for each in board.displays if each.challenge == c.name]) for c in spec.challenges]
-    playing = frozenset((row.place.id, row.place.name, row.dome) for row in rows if not row.is_disqualified)
+    disqualified = {row.place.id for row in rows if row.is_disqualified}
+    players = frozenset(
+        Player(row.place.id, row.place.name, row.dome, row.is_guest, row.place.died is not None)
+        for row in rows
+        if not row.is_disqualified
+    )
     return Scoreboard(
         board,
         Contest.of(spec),
         _progress(board),
         rows,
-        _summaries(domes.systems(board), playing),
+        summaries(domes.systems(board), players),
         Trends(board, [row.place.id for row in rows]),
-        {challenge.name: showcase(spec, challenge, own) for challenge, own in displays if own},
+        {challenge.name: showcase(spec, challenge, own, disqualified) for challenge, own in displays if own},
     )
 
 
@@ -145,7 +130,7 @@ def _progress(board: Board) -> Progress:
 def _rows(board: Board, domes: Domes) -> Iterator[Row]:
     spec, standings = board.spec, board.standings
     guests = {team.id for team in spec.teams if team.is_guest}
-    own = domes.of(board, [each.team for each in standings], {each.team for each in standings if each.rank})
+    own = domes.of(board)
     # Before round 1 all teams tie, so round 1 moves nobody.
     before = board.timeline[board.round - 1] if board.round > 1 and spec.schedule.speaks_of_rounds else None
     counts: Counter[str] = Counter()
@@ -175,25 +160,3 @@ def _rounds_left(gauge: Gauge, grace: int) -> int | None:
     if gauge.change > 0 or (gauge.level and not gauge.change):
         return None
     return -(gauge.level // gauge.change) + grace if gauge.level else max(1, grace + 1 - gauge.empty_rounds)
-
-
-# One for the public and one for the jury, who have no dome in common.
-@lru_cache(2)
-def _summaries(systems: tuple[System, ...], playing: frozenset[tuple[str, str, Dome]]) -> tuple[Summary, ...]:
-    """Sums up each challenge, given the id, name and dome of each team that is not disqualified."""
-    return tuple(_summary(system, index, playing) for index, system in enumerate(systems))
-
-
-def _summary(system: System, index: int, playing: Collection[tuple[str, str, Dome]]) -> Summary:
-    states: Counter[str] = Counter()
-    tries, fixers = 0, []
-    for team, name, dome in playing:
-        if (cell := dome.cells[index]).spells:
-            mark = cell.spells[-1].mark
-            states[mark.state] += 1
-            tries += mark.tries
-            if mark.percent or (cell.fix and not system.has_rivals):
-                order = (0, *cell.fix) if cell.fix and not system.has_rivals else (1, -mark.percent, 0)
-                fixers.append((order, team, Fixer(team, name, cell)))
-    in_order = tuple(each for *_, each in sorted(fixers))
-    return Summary(system, len(playing), states["up"], states["partly"], tries, in_order)

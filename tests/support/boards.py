@@ -74,11 +74,14 @@ class Game:
         self._skills = {}
         self._receipts = itertools.count(1)
 
-    def settle(self, shares=None, displays=()):
-        """Closes a round in which teams pushed: by team and challenge, the share that each push got right."""
+    def settle(self, shares=None, displays=(), entry=None):
+        """Closes a round in which teams pushed: by team and challenge, the share that each push got right.
+
+        Each push has files of its own, unless `entry` names them for its team.
+        """
         number, known, shares = self.clock.round, self.history.statuses, shares or {}
         changed = [
-            self._status(team.id, challenge, shares.get(key, 0))
+            self._status(team.id, challenge, shares.get(key, 0), (entry or {}).get(team.id, str(number)))
             for team in self.spec.teams
             for challenge in self.spec.challenges
             if (key := (team.id, challenge.name)) in shares or not (challenge.policy or key in known)
@@ -133,11 +136,11 @@ class Game:
         status = self.history.statuses.get((team, challenge))
         return status and status.tally.fraction == 1
 
-    def _status(self, team, challenge, share):
+    def _status(self, team, challenge, share, entry):
         verdict = Verdict.ACCEPTED if share == 1 else Verdict.PARTIAL if share else Verdict.WRONG_ANSWER
         number, schedule = self.clock.round, self.spec.schedule
         if not challenge.policy:
-            return Status(team, challenge.name, number, "", "", Tally(verdict, Fraction(share)))
+            return Status(team, challenge.name, number, "", entry, Tally(verdict, Fraction(share)))
         before, receipt = self.history.statuses.get((team, challenge.name)), next(self._receipts)
         attempt = Attempt(receipt, number * schedule.round_length - 60, verdict, Fraction(share), {})
         made = (*(before.attempts if before else ()), attempt)

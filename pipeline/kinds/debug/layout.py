@@ -46,6 +46,9 @@ class DebugSettings(ChallengeSettings):
     build: str | None = None
     run: str | None = None
 
+    def drawn_tests(self) -> int:
+        return 0 if self.probes == "all" else self.probes
+
     def in_contest(self, contest: Surroundings) -> Self:
         """Makes all probes the default where one round gives the mark, which must not hang on the luck of a draw."""
         is_given = contest.adds_up_rounds or "probes" in self.model_fields_set

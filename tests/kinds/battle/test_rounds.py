@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from pipeline.kinds.protocol import RoundInput
 from pipeline.model.displays import Display
+from pipeline.model.spec import Team
 from pipeline.views.displays import showcase
 from tests.support.arenas import highest, names
 from tests.support.battles import classic, program, up_to
@@ -28,7 +29,7 @@ def test_pairs_are_kept_until_one_changes_while_teams_come_and_go(engine):
     assert round(float(last.outcomes["d"].fraction), 4) == round(5 / 14, 4)
 
     # The board may be shown under aliases, and after a team has been removed.
-    spec = SimpleNamespace(teams=[SimpleNamespace(id=team, name=f"Team {team}") for team in "AD"])
+    spec = SimpleNamespace(teams=[Team(team, f"Team {team}") for team in "AD"])
     displays = [Display("task", 3, block.renamed(str.upper)) for block in last.displays]
     show = showcase(spec, SimpleNamespace(name="task", title="", description=""), displays)
     assert (show.matrix.teams, show.matrix.cells) == (("Team A", "Team D"), (("", "9 : 5"), ("5 : 9", "")))
