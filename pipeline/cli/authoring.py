@@ -41,7 +41,7 @@ title = {title}
 # timezone = "America/Toronto"  # for every time shown; without this line, the server's
 rules = "points"
 names = "aliases"  # what the public site shows: "names", "aliases" or "none"
-teams = "teams.csv"  # a row for each student; optional columns: id, category, ssh_key
+teams = "teams.csv"  # a row for each student, or an export of Canvas or Moodle as it was saved
 
 [schedule]
 rounds = 2016  # 12 weeks

@@ -3,11 +3,13 @@
 import json
 import shlex
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pipeline import wording
 from pipeline.cli import terminal
 from pipeline.model.errors import BadInput
+from pipeline.model.marks import MARKS
 from pipeline.parsing import quantities
 from pipeline.server import dump_client, secret_files
 
@@ -15,13 +17,22 @@ from pipeline.server import dump_client, secret_files
 _FOLDERS = {"sources": "Sources need", "package": "A package needs"}
 
 
-def run(folder: Path, form: str, target: Path | None, mongo: str | None, wait: str | None, now: bool) -> int:
+def run(
+    folder: Path,
+    form: str,
+    target: Path | None,
+    mongo: str | None,
+    wait: str | None,
+    now: bool,
+    into: Path | None,
+    columns: Sequence[str],
+) -> int:
     """Writes an export to `target`, or else prints it, and returns the exit status.
 
     An old file is replaced only once the new one is whole.
     """
     _check_target(form, target)
-    seconds = _seconds(wait, now)
+    seconds, fill_in = _seconds(wait, now), _filler(form, into, columns)
     if target:
         secret_files.require_untracked(target)
     with (
@@ -29,8 +40,10 @@ def run(folder: Path, form: str, target: Path | None, mongo: str | None, wait: s
         secret_files.folder_for(target or Path(home, form)) as own,
     ):
         draft = own / "draft"
-        lacking = dump_client.write(folder, form, draft, mongo, seconds, now)
+        lacking = dump_client.write(folder, MARKS if fill_in else form, draft, mongo, seconds, now)
         if is_written := draft.exists():
+            if fill_in:
+                draft.write_bytes(fill_in(draft.read_bytes()))
             _deliver(form, draft, target)
     if lacking:
         terminal.complain(f"The standings lack {wording.count(len(lacking), 'result')}:")
@@ -40,6 +53,16 @@ def run(folder: Path, form: str, target: Path | None, mongo: str | None, wait: s
         terminal.complain(f"{outcome}. Export again later, wait longer with --wait, or take what stands with --now.")
         return 1
     return 0
+
+
+def _filler(form: str, into: Path | None, columns: Sequence[str]) -> Callable[[bytes], bytes] | None:
+    if (into and form != "csv") or (columns and not into):
+        raise BadInput("To fill in an LMS's gradebook: dome export csv FILE --into LMS.csv [--column CHALLENGE=TITLE]")
+    if not into:
+        return None
+    from pipeline.cli.filling import Filler  # Slow to import.
+
+    return Filler(into, columns).fill
 
 
 def _seconds(wait: str | None, now: bool) -> float | None:

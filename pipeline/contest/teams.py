@@ -1,9 +1,7 @@
-"""The teams file: CSV from a spreadsheet, or a JSON list."""
+"""The teams file: CSV from a spreadsheet or a learning management system, or a JSON list."""
 
 import base64
-import csv
 import hashlib
-import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -14,9 +12,11 @@ from itertools import chain, count
 from anyascii import anyascii
 
 from pipeline import wording
+from pipeline.contest import lms
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.spec import Team
-from pipeline.parsing.settings import exact, read_json, read_text
+from pipeline.parsing.settings import exact, read_json
+from pipeline.parsing.sheets import plain_heading, read_sheet
 
 MAX_TEAMS = 10_000
 MAX_NAME = 100
@@ -24,8 +24,10 @@ _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,35}")
 
 _SSH_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+) +(AAAA[A-Za-z0-9+/]+=*)")
 
-# A place in the file, such as "row 7", and its cells, each with its heading.
-Row = tuple[str, list[tuple[str, str]]]
+# Each cell with its heading.
+Cells = list[tuple[str, str]]
+# A place in the file, such as "row 7", and its cells.
+Row = tuple[str, Cells]
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,6 @@ def read_teams(content: bytes, where: str, resources: Collection[str]) -> tuple[
 
 
 def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple[Enrolment, ...]:
-    if where.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
-        raise BadInput(f"{where} is a workbook. Save it as CSV UTF-8, and use that file.")
     is_json = where.lower().endswith(".json")
     rows = list(_json_rows(content, where) if is_json else _csv_rows(content, where))
     if len(rows) > MAX_TEAMS:
@@ -128,7 +128,7 @@ def _slug(name: str) -> str:
 
 
 def _columns(headings: Iterable[str]) -> list[str]:
-    found = ["_".join(heading.lower().replace("_", " ").split()) for heading in headings]
+    found = list(map(plain_heading, headings))
     found = ["ssh_key" if re.fullmatch(r"ssh[_-]?(public_)?keys?(_?\d+)?", key) else key for key in found]
     # Beside a column for the team, `name` is a person's.
     for ours, theirs in (("name", "team_name"), ("name", "team"), ("id", "team_id")):
@@ -151,35 +151,29 @@ def _json_rows(content: bytes, where: str) -> Iterator[Row]:
 
 
 def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
-    text = read_text(content, where)
-    # The separator is the one that brings out a `name` heading, and under it the most columns.
-    found = [(len(header[1]), -header[0], mark) for mark in ",;\t" if (header := _header(text, mark))]
-    if not found:
-        raise BadInput(f"{where} has no column headed `name`. Put that word above the teams' names.")
-    _, before, mark = max(found, key=lambda candidate: candidate[:2])
-    headings: list[str] = []
-    columns: list[str] = []
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=mark, skipinitialspace=True, strict=True)
-    number = 0
-    try:
-        for number, row in enumerate(reader, 1):
-            if number == -before:
-                headings, columns = row, _columns(row)
-                if twice := [key for key in ("name", "id", "category") if columns.count(key) > 1]:
-                    raise BadInput(f"{where}, row {number}: two columns are headed `{twice[0]}`. Rename one.")
-            elif columns and "".join(row).strip() and _columns(row) != columns:
-                if "".join(row[len(columns) :]).strip():
-                    advice = f"If a name holds a {mark!r}, put it in double quotes."
-                    raise BadInput(f"{where}, row {number}: there are more cells than headings. {advice}")
-                yield f"row {number}", list(zip(headings, [*row, *[""] * len(headings)], strict=False))
-    except csv.Error as error:
-        raise BadInput(f"{where}, row {number + 1}: {error}. Check the double quotes there.") from None
+    sheet = read_sheet(content, where, lambda headings: "name" in _columns(headings) or lms.recognise(headings))
+    if not sheet:
+        raise BadInput(
+            f"{where} has no column headed `name`, and is no export of Canvas, or of Moodle in English or French. "
+            "Put that word above the teams' names."
+        )
+    columns, layout = _columns(sheet.headings), lms.recognise(sheet.headings)
+    if twice := [key for key in ("name", "id", "category") if columns.count(key) > 1]:
+        raise BadInput(f"{where}, row {sheet.header_number}: two columns are headed `{twice[0]}`. Rename one.")
+    for row in sheet.rows:
+        cells, student = list(zip(sheet.headings, row.cells, strict=True)), layout and layout.student(row)
+        if _columns(row.cells) == columns or (layout and not student):
+            continue
+        if layout and student and "name" not in columns:
+            cells = _student_cells(student, [(head, cell) for head, cell in cells if not layout.holds_marks(head)])
+        yield f"row {row.number}", cells
 
 
-def _header(text: str, mark: str) -> tuple[int, list[str]] | None:
-    """Returns the number and cells of the row that has a `name` heading. Title rows may stand above it."""
-    for number, line in enumerate(text[:20_000].splitlines()[:20], 1):
-        row = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
-        if "name" in _columns(row):
-            return number, row
-    return None
+def _student_cells(student: lms.Student, cells: Cells) -> Cells:
+    """Returns an LMS's row with our own headings. An `id` in it comes before the id that the LMS has."""
+    columns = _columns(heading for heading, _ in cells)
+    own_ids = [cell.strip() for key, (_, cell) in zip(columns, cells, strict=True) if key == "id" and cell.strip()]
+    lms_id = student.ids[0].partition("@")[0] if student.ids else ""
+    team_id = own_ids[0] if own_ids else lms_id if not lms_id or _ID.fullmatch(lms_id) else _slug(lms_id)
+    others = (pair for key, pair in zip(columns, cells, strict=True) if key not in ("id", "student"))
+    return [("name", student.name), ("id", team_id), *others]

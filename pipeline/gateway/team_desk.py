@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from pipeline.jury.questions import Questions
 from pipeline.model.errors import BadInput
-from pipeline.model.grants import by_challenge
+from pipeline.model.grants import by_challenge, in_challenges
 from pipeline.publishing.boards import Boards
 from pipeline.rounds.plan import RoundPlan
 from pipeline.state.contest_state import ContestState
@@ -63,10 +63,10 @@ class TeamDesk:
             raise BadInput("Your team is not in the contest.")
         state = self.state
         spec, clock, plan = state.spec, state.clock, RoundPlan.of(state, state.clock.round)
-        challenges, grants = [], by_challenge(state.events())
+        challenges, grants = [], in_challenges(state.events())
         for challenge in spec.challenges if clock.round else ():
             limits, status = state.deployment.proved[challenge.name].brief, self.boards.status(team, challenge.name)
-            due, granted = plan.due(challenge, team), grants.get((team, challenge.name), Fraction(0))
+            due, granted = plan.due(challenge, team), grants.get((team, challenge.name), ())
             challenges.append(team_page.own_challenge(challenge, limits, due, status, granted, clock))
         return Overview(
             team_page.own_standing(spec, clock, *own),

@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pipeline.model.documents import encode
+from pipeline.model.marks import MARKS
 from pipeline.model.results import Results
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.publishing.boards import Boards
@@ -17,7 +20,8 @@ from pipeline.rounds.entries import Entries
 from pipeline.rules import attempts as rules
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
-from pipeline.views import feeds, gradebook, package_limits
+from pipeline.views import feeds, package_limits
+from pipeline.views.gradebook import Gradebook
 
 # These show the public board, which is true as it stands. So they are written even while a result is lacking.
 _FEEDS = ("clics", "ctftime")
@@ -53,8 +57,8 @@ class Exporter:
             await asyncio.to_thread(target.write_bytes, await self._feed(form))
         elif gaps and not is_partial:
             pass
-        elif form == "csv":
-            await asyncio.to_thread(target.write_bytes, await self._gradebook(gaps))
+        elif form in ("csv", MARKS):
+            await asyncio.to_thread(target.write_bytes, await self._gradebook(form, gaps))
         elif form == "package":
             await self.package_writer.write(target, is_whole=not gaps)
         else:
@@ -65,10 +69,13 @@ class Exporter:
                 await self._write_sources(spec, results, challenge, target / challenge.name)
         return lacking
 
-    async def _gradebook(self, gaps: Sequence[Gap]) -> bytes:
+    async def _gradebook(self, form: str, gaps: Sequence[Gap]) -> bytes:
         ungraded = {(gap.team, gap.challenge) for gap in gaps if gap.cause != "judge error"}
         others = {team: row.others for team, row in self.state.contest.roster.items()}
-        return await asyncio.to_thread(gradebook.as_csv, await self.boards.for_the_jury(), others, ungraded)
+        book = Gradebook(await self.boards.for_the_jury(), self.state.events(), others, ungraded)
+        if form == MARKS:
+            return await asyncio.to_thread(lambda: json.dumps(encode(book.for_an_lms(time.time()))).encode())
+        return await asyncio.to_thread(book.as_csv)
 
     async def _feed(self, form: str) -> bytes:
         board, clock, history = await self.boards.for_the_public(), self.state.clock, self.state.history

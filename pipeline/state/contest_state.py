@@ -109,7 +109,8 @@ class ContestState:
         return self.logins[user].token if user == JURY or user in self.deployment.teams else None
 
     def ssh_keys(self, user: str) -> Sequence[str]:
-        return self.contest.roster[user].ssh_keys if user in self.deployment.teams else ()
+        enrolment = self.contest.roster.get(user)
+        return enrolment.ssh_keys if enrolment and user in self.deployment.teams else ()
 
     def subscribe(self, *signals: Signal) -> None:
         """From now on, sends these signals after each change."""

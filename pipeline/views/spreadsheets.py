@@ -22,11 +22,11 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
     text = io.StringIO()
     # Text is always quoted, since some spreadsheets would also split it at a semicolon.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_inert, headings))
-    writer.writerows([_inert(row.get(heading)) for heading in headings] for row in rows)
+    writer.writerow(map(inert, headings))
+    writer.writerows([inert(row.get(heading)) for heading in headings] for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """Returns the cell, with an apostrophe before text that would be read as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

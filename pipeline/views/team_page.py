@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import NamedTuple
 
 from pipeline import wording
+from pipeline.model.grants import Grant, total
 from pipeline.model.records import Clock, Question, Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.model.submissions import Page
@@ -35,8 +35,9 @@ class OwnChallenge(NamedTuple):
     is_hidden: bool
     # For a task with a cap: how many attempts the team has used, and may use.
     attempts: tuple[int, int] | None
-    # The points that the jury has added to its mark.
+    # The points that the jury has added to its mark, in all, and each time with its reason.
     granted: Number
+    grants: tuple[tuple[Number, str], ...]
 
 
 class SubmissionRow(NamedTuple):
@@ -73,14 +74,15 @@ def own_standing(spec: ContestSpec, clock: Clock, own: Standing, ranked: int) ->
 
 
 def own_challenge(
-    challenge: Challenge, limits: str, due: float, status: Status | None, granted: Fraction, clock: Clock
+    challenge: Challenge, limits: str, due: float, status: Status | None, grants: Sequence[Grant], clock: Clock
 ) -> OwnChallenge:
     is_hidden = clock.frozen_after is not None and challenge.has_rivals
     mark = mark_of(challenge, status) if status and not (is_hidden or status.is_void) else None
     cap = attempts.cap(challenge.policy) if challenge.policy else None
     used = len(attempts.judged(status.attempts)) if status else 0
     system = system_of(replace(challenge, due=challenge.due and due))
-    return OwnChallenge(system, limits, mark, is_hidden, (used, cap) if cap else None, wording.number(granted))
+    granted, each = wording.number(total(grants)), tuple((wording.number(amount), why) for amount, why in grants)
+    return OwnChallenge(system, limits, mark, is_hidden, (used, cap) if cap else None, granted, each)
 
 
 def messages(told: Sequence[Message]) -> tuple[Message, ...]:

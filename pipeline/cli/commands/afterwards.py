@@ -31,6 +31,13 @@ def export(
     target: Annotated[
         Path | None, Argument(help="A file, or a new folder for sources or a package. [default: print it]")
     ] = None,
+    into: Annotated[
+        Path | None, Option(metavar="LMS.csv", help="Write a copy of this Canvas or Moodle gradebook, with the marks.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="CHALLENGE=TITLE", help="With --into: the assignment of a challenge that is called otherwise."),
+    ] = None,
     wait: Annotated[
         str | None,
         Option(
@@ -43,7 +50,7 @@ def export(
     """Write the gradebook, a scoreboard feed, the scored sources, or a package for the ICPC Resolver."""
     from pipeline.cli import exporting
 
-    raise typer.Exit(exporting.run(context.obj, form.value, target, mongo, wait, now))
+    raise typer.Exit(exporting.run(context.obj, form.value, target, mongo, wait, now, into, column or ()))
 
 
 @app.command()

@@ -1,0 +1,163 @@
+"""Fills the marks into an LMS's own gradebook, and changes nothing else in it."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from anyascii import anyascii
+
+from pipeline import wording
+from pipeline.contest import lms
+from pipeline.contest.lms import Assignment, Lms
+from pipeline.model.errors import BadInput
+from pipeline.model.marks import Mark, Marks, TeamMarks
+from pipeline.model.spec import Challenge
+from pipeline.parsing.sheets import Row, Sheet, read_sheet
+from pipeline.publishing.lms_students import TeamFinder
+from pipeline.views.spreadsheets import inert
+
+# Canvas's words for a student who is excused, and for one who was not set that assignment.
+_EXEMPT = ("EX", "N/A")
+
+
+class Filled(NamedTuple):
+    content: bytes
+    # For the teacher: what went into which column, and then all that did not.
+    done: list[str]
+    left_out: list[str]
+
+
+@dataclass(frozen=True)
+class LmsGradebook:
+    where: str
+    sheet: Sheet
+    layout: Lms
+    assignments: Sequence[Assignment]
+
+    @staticmethod
+    def read(content: bytes, where: str) -> "LmsGradebook":
+        sheet = read_sheet(content, where, lms.recognise)
+        if not (sheet and (layout := lms.recognise(sheet.headings))):
+            raise BadInput(
+                f"{where} is not a gradebook of Canvas, or of Moodle in English or French. "
+                "Export it again as CSV, and keep its headings."
+            )
+        if not (assignments := layout.assignments(sheet)):
+            raise BadInput(
+                f"{where} has no column of marks. Make the assignments in {layout.name}, and export its gradebook "
+                "again. In Moodle, export the grades as Real, and not the participants."
+            )
+        return LmsGradebook(where, sheet, layout, assignments)
+
+    def fill(self, marks: Marks, chosen: Mapping[str, str]) -> Filled:
+        """Returns the file with those marks. `chosen` has by challenge the column that the teacher has named."""
+        columns = self._columns(marks.challenges, chosen)
+        students, left_out = self._students(marks.teams)
+        changes: dict[int, dict[int, str]] = defaultdict(dict)
+        done = []
+        for challenge in marks.challenges:
+            if not (assignment := columns.get(challenge.name)):
+                left_out.append(f"{challenge.name} has no column. Name one with --column {challenge.name}=TITLE.")
+                continue
+            given = replaced = 0
+            for row, team in students:
+                mark, was = team.marks[challenge.name], row.cells[assignment.column].strip()
+                if reason := f"the gradebook says {was}" if was.upper() in _EXEMPT and mark.points else mark.reason:
+                    left_out.append(f"{team.name} ({team.id}), {challenge.name}: {reason}.")
+                elif mark.points is not None and was.upper() not in _EXEMPT:
+                    cells = dict(_cells(row, assignment, challenge, mark))
+                    changes[row.number] |= cells
+                    given += 1
+                    replaced += assignment.column in cells and was not in ("", "-")
+            done.append(self._summary(challenge, assignment, given, replaced))
+        return Filled(self.sheet.with_cells({row: cells for row, cells in changes.items() if cells}), done, left_out)
+
+    def _columns(self, challenges: Sequence[Challenge], chosen: Mapping[str, str]) -> dict[str, Assignment]:
+        names = [challenge.name for challenge in challenges]
+        titles = wording.some([each.titles[0] for each in self.assignments], 20)
+        if unknown := [name for name in chosen if name not in names]:
+            raise BadInput(f"--column: {wording.clip(unknown[0])} is not one of {wording.some(names, 20)}.")
+        named = {name: self._titled(title) for name, title in chosen.items()}
+        if lacking := [chosen[name] for name, assignment in named.items() if not assignment]:
+            raise BadInput(f'{self.where} has no assignment "{wording.clip(lacking[0])}". It has: {titles}.')
+        found: dict[str, Assignment] = {}
+        for challenge in challenges:
+            assignment = named.get(challenge.name) or self._titled(challenge.name, challenge.title)
+            if not assignment or (challenge.name not in named and assignment in named.values()):
+                continue
+            if other := next((name for name, taken in found.items() if taken == assignment), None):
+                raise BadInput(
+                    f'{other} and {challenge.name} would both go into "{self._heading(assignment)}". '
+                    "Give each its own column with --column CHALLENGE=TITLE."
+                )
+            found[challenge.name] = assignment
+        if not found:
+            raise BadInput(
+                f"{self.where} has no assignment that is called like an open challenge ({wording.some(names, 20)}). "
+                f"It has: {titles}. Pair them with --column CHALLENGE=TITLE."
+            )
+        return found
+
+    def _titled(self, *titles: str) -> Assignment | None:
+        """Returns the one assignment that has one of those titles, or such a heading."""
+        wanted = {_comparable(title) for title in titles}
+        found = [each for each in self.assignments if wanted & {*map(_comparable, (*each.titles, self._heading(each)))}]
+        if len(found) > 1:
+            raise BadInput(
+                f'{self.where}: "{wording.clip(titles[0])}" could be {wording.some([*map(self._heading, found)])}. '
+                "Give the whole heading with --column CHALLENGE=HEADING, or export only one of them."
+            )
+        return found[0] if found else None
+
+    def _students(self, teams: Sequence[TeamMarks]) -> tuple[list[tuple[Row, TeamMarks]], list[str]]:
+        """Returns each row that has a team, and a sentence for each student or team that has no counterpart."""
+        finder, found, unmatched = TeamFinder(teams), [], []
+        for row in self.sheet.rows:
+            if not (student := self.layout.student(row)):
+                continue
+            if isinstance(team := finder.find(student), str):
+                unmatched.append(f"{student.name}, in row {row.number} of {self.where}: {team}.")
+            else:
+                found.append((row, team))
+        if not found:
+            raise BadInput(
+                f"No student of {self.where} is in the teams file. Give that file a column with their e-mail "
+                f"addresses or their ids in {self.layout.name}, and deploy it."
+            )
+        matched = {team.id for _, team in found}
+        unmatched += (f"{team.name} ({team.id}): not in {self.where}." for team in teams if team.id not in matched)
+        return found, unmatched
+
+    def _summary(self, challenge: Challenge, assignment: Assignment, given: int, replaced: int) -> str:
+        scale = f"out of {wording.number(challenge.points)}"
+        if (factor := _factor(assignment, challenge)) != 1:
+            scale = f"scaled from {wording.number(challenge.points)} to {wording.number(factor * challenge.points)}"
+        text = f'{challenge.name}: {wording.count(given, "mark")} in "{self._heading(assignment)}", {scale}.'
+        return text + (f" {replaced} took the place of another." if replaced else "")
+
+    def _heading(self, assignment: Assignment) -> str:
+        return self.sheet.headings[assignment.column].strip()
+
+
+def _cells(row: Row, assignment: Assignment, challenge: Challenge, mark: Mark) -> Iterator[tuple[int, str]]:
+    """Yields each cell that changes, by its column. A comment that the LMS has already is kept."""
+    hundredths = math.floor((mark.points or 0) * _factor(assignment, challenge) * 100 + Fraction(1, 2))
+    if lms.read_mark(row.cells[assignment.column]) != Fraction(hundredths, 100):
+        yield assignment.column, f"{hundredths / 100:.2f}"
+    if assignment.comment_column is not None:
+        was = row.cells[assignment.comment_column].strip()
+        if new := [comment for comment in mark.comments if comment not in was]:
+            yield assignment.comment_column, str(inert(" ".join([was, *new]).strip()))
+
+
+def _factor(assignment: Assignment, challenge: Challenge) -> Fraction:
+    return assignment.points / challenge.points if assignment.points and challenge.points else Fraction(1)
+
+
+def _comparable(title: str) -> str:
+    """So "week-1" is "Week 1", but "Lab 1.1" is not "Lab 11"."""
+    return " ".join(re.findall(r"[a-z]+|[0-9]+", anyascii(title).lower()))
