@@ -15,6 +15,7 @@ from pipeline.views.cells import Dome
 from pipeline.views.resolver import resolve
 from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import Contest, Row, Scoreboard
+from pipeline.views.search import PLAIN_LETTERS
 from pipeline.views.trends import Trend
 from site_generator.rendering import Renderer
 
@@ -90,7 +91,8 @@ def _teams(view: Scoreboard, rows: Sequence[Row]) -> Iterator[tuple[str, Source]
 
 @cache
 def _assets() -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("assets").iterdir())}
+    files = {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("assets").iterdir())}
+    return files | {"letters.js": f"export const PLAIN_LETTERS = {json.dumps(PLAIN_LETTERS)};\n".encode()}
 
 
 def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
@@ -148,9 +150,11 @@ def _overviews(view: Scoreboard, renderer: Renderer, with_reveal: bool = True) -
     values: dict[str, Any] = {"root": "", "contest": view.contest}
     systems = tuple(summary.system for summary in view.summaries)
     yield "signin.html", Page("signin.html", dict(values))
+    yield "404.html", Page("404.html", dict(values))
     yield "rules.html", Page("rules.html", values | {"terms": replace(board.spec, teams=()), "systems": systems})
     values |= {"progress": view.progress, "theme": renderer.theme.id}
-    leaders = [row.place for row in view.rows[:_LEADERS] if board.round and not row.is_disqualified]
+    has_race = board.round and view.trends.last_move
+    leaders = [row.place for row in view.rows[:_LEADERS] if has_race and not row.is_disqualified]
     table = values | {
         "rows": view.rows,
         "teams": len(view.rows),
@@ -158,12 +162,16 @@ def _overviews(view: Scoreboard, renderer: Renderer, with_reveal: bool = True) -
         "summaries": view.summaries,
         "announcements": tuple(board.announcements),
         "race": [(place.name, view.trends.scores[place.id]) for place in leaders],
+        "last_move": view.trends.last_move,
     }
     if with_reveal and view.progress.can_reveal and board.thawed_from is not None:
         if counts_solves(board.spec):
             yield "reveal.html", Page("resolver.html", table | {"resolution": resolve(view, board.thawed_from)})
         else:
             yield "reveal.html", Page("reveal.html", table | {"reveal": reveal(view, board.thawed_from)})
+    # These two are large, so they leave the round to the pulse. A theme's templates may print it, though.
+    if not renderer.theme_may_read("progress"):
+        table = table | {"progress": view.progress.without_round()}
     yield "projector.html", Page("projector.html", table)
     yield "index.html", Page("ranking.html", table)
     # The jury's pulse has no time of writing, so its text must tell of a new verdict.

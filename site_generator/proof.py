@@ -55,6 +55,7 @@ def _boards() -> Iterator[Board]:
             [Display("pump", 2, Ratings({"a": 1.0}))],
             {"pump": "Fix it."},
             [Event("announcement", 0.0, "Hello.")],
+            moves=(1, 2),
         )
         yield replace(running, thawed_from=1)
         yield replace(running, closed=3, clock=Clock(4), is_frozen=True, hidden={("b", "pump"): 1})

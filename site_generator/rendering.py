@@ -1,5 +1,7 @@
 """Turns a template and its values into a page, in a theme."""
 
+import base64
+import hashlib
 import logging
 import re
 import textwrap
@@ -43,13 +45,17 @@ class Renderer:
         self.theme = theme
         self._plain = _environment(Environment, theme, {}, zone)
         self._themed = _environment(Sandbox, theme, theme.templates, zone) if theme.templates else None
-        self._uses_team = any(re.search(r"\bteam\b", source) for source in theme.templates.values())
+        self._mentioned = {word for source in theme.templates.values() for word in re.findall(r"\w+", source)}
         self._blanks = lru_cache(512)(lambda template, values: self.render(template, dict(values)))
         # By team: its page with blanks for its place, and the values that this was rendered from.
         self._unplaced: dict[str, tuple[Mapping[str, Any], str]] = {}
         self._movement = cache(vars(self._plain.get_template("parts.html").module)["movement"])
         self._told: set[str] = set()
         self._too_slow: set[str] = set()
+
+    def theme_may_read(self, value: str) -> bool:
+        """Tells whether any of the theme's templates has the name of this value."""
+        return value in self._mentioned
 
     def render(self, template: str, values: Mapping[str, Any]) -> str:
         """Renders a page in the theme's templates, or in ours if it fails in those."""
@@ -70,7 +76,7 @@ class Renderer:
 
     def render_common(self, template: str, values: Mapping[str, Any]) -> str:
         """Renders a page once for all teams, and fills in `team`. Ours only print that, but a theme may do more."""
-        if self._uses_team:
+        if self.theme_may_read("team"):
             return self.render(template, values)
         blank = self._blanks(template, tuple({**values, "team": _BLANK}.items()))
         return blank.replace(_BLANK, escape(values["team"]))
@@ -120,6 +126,11 @@ def _explained(error: Exception, template: str) -> str:
     return wording.clip(f"{where}: {(what or type(error).__name__).removesuffix('.')}. Correct the template.", 400)
 
 
+def _script_hash(script: str) -> str:
+    """Returns the name by which a Content-Security-Policy allows one inline script."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
+
+
 def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str], zone: str) -> Environment:
     ours = {path.name: path for folder in (TEMPLATES, SIGNED_IN) for path in folder.iterdir()}
 
@@ -149,7 +160,7 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
     last_rows: tuple[object, str] = None, ""
 
     def same_rows(*basis: object, caller: Callable[[], str]) -> str:
-        """Renders the table's rows only if their basis has changed. Two pages have them, and each round renews both."""
+        """Renders the table's rows only if their basis has changed. Two pages have the same rows."""
         nonlocal last_rows
         if (known := last_rows)[0] != basis:
             last_rows = known = basis, caller()
@@ -163,7 +174,7 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
     environment.globals |= {"chart": chart, "panes": panes, "same_rows": same_rows, "wrong_minutes": WRONG_MINUTES}
     environment.filters |= {"number": words.number, "signed": words.signed, "duration": words.duration}
     environment.filters |= {"resource": words.resource, "markdown": statement, "ink": ink, "span": words.span}
-    environment.filters |= {"said_again": words.say_again}
+    environment.filters |= {"said_again": words.say_again, "script_hash": _script_hash}
     environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
     environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}
     environment.filters |= {"draw": draw, "ahead": ahead, "ratings": ratings, "fights": plot}

@@ -63,6 +63,10 @@ class PageFrame:
         await self._refuse_all_but(owner or visitor.user, request, visitor)
         return visitor
 
+    async def missing(self, request: web.Request) -> web.Response:
+        """Answers for an address with no page. A browser would show an empty 404 as if the server were down."""
+        return await self.renderer.answer(request, None, Shown("missing.html", {}), 404)
+
     async def _refuse_all_but(self, owner: str, request: web.Request, visitor: Visitor) -> None:
         if visitor.user not in (owner, JURY):
             # This page holds no seal, since a script may be what has asked for it.

@@ -65,6 +65,7 @@ class Web:
         app.router.add_get(f"/jury/{SIGN_IN}", _to_desk)
         app.router.add_get(f"/jury/{_PATH}", self._jury_site)
         app.router.add_get(f"/{_PATH}", self._public)
+        app.router.add_get("/{path:.*}", self.frame.missing)
         return app
 
     async def _git(self, request: web.Request) -> web.StreamResponse:
@@ -114,19 +115,19 @@ class Web:
         if (content := await self.jury_site.file(name, is_refresh=not is_navigation(request))) is None:
             if await self.jury_site.file(f"{name}/index.html") is not None:
                 raise web.HTTPFound(f"{Path(name).name}/")
-            raise web.HTTPNotFound
+            return await self.frame.missing(request)
         return web.Response(body=content, content_type=mimetypes.guess_type(name)[0], headers=PRIVATE)
 
-    async def _public(self, request: web.Request) -> web.FileResponse:
+    async def _public(self, request: web.Request) -> web.StreamResponse:
         name = request.match_info["path"]
         if any(part in ("..", ".") for part in name.split("/")):
-            raise web.HTTPNotFound
+            return await self.frame.missing(request)
         path = self.site / name
         if path.is_dir():
             if not request.path.endswith("/"):
                 raise web.HTTPFound(f"{path.name}/")
             path /= "index.html"
-        return web.FileResponse(path, headers=_PUBLIC)
+        return web.FileResponse(path, headers=_PUBLIC) if path.is_file() else await self.frame.missing(request)
 
 
 async def _add_slash(request: web.Request) -> web.Response:

@@ -82,7 +82,7 @@ class Board:
     at_freeze: FrozenBoard | None = None
     # Whether the standings take in attempts that came after `round`.
     is_ahead: bool = False
-    # With `thawed_from`: the rounds that changed any standing, since to compare the timeline's would rank them all.
+    # The rounds up to `round` that changed any standing, since to compare the timeline's would rank them all.
     moves: Sequence[int] = ()
     # By team and challenge: the points that the jury has added to the mark.
     grants: Mapping[tuple[str, str], Fraction] = field(default_factory=dict)

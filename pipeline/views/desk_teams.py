@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from pipeline import wording
-from pipeline.model.deployments import plain_name
 from pipeline.model.pushes import Pushes
 from pipeline.model.records import Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
+from pipeline.views import search
 from pipeline.views.cells import Mark, System, mark_of, system_of
 from pipeline.views.public import Number, Place, places
 
@@ -37,9 +37,9 @@ class Result(NamedTuple):
 
 def matching(spec: ContestSpec, standings: Sequence[Standing], pushes: Pushes, typed: str, only: str) -> list[Standing]:
     """Returns the standings of the teams whose id, name or category holds what was typed."""
-    words, found = plain_name(typed), list(standings)
-    if words:
-        teams = {team.id for team in spec.teams if words in plain_name(f"{team.id} {team.name} {team.category}")}
+    found = list(standings)
+    if typed:
+        teams = search.teams(spec.teams, typed)
         found = [each for each in found if each.team in teams]
     if only == "idle":
         return [each for each in found if not pushes.of(each.team)]

@@ -55,6 +55,11 @@ class Progress(NamedTuple):
     # While it is paused: the seconds at which the countdown stands.
     paused_at: float | None
 
+    def without_round(self) -> "Progress":
+        """Returns it with no deadline, and as if in the first round, unless its round can no longer change."""
+        shown = self.round if self.is_frozen or self.round >= self.rounds else 0
+        return self._replace(round=shown, open_round=min(self.open_round, 1), due=None)
+
 
 class Row(NamedTuple):
     place: Place

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from pipeline.model.board import Board, Snapshot
 
 _POINTS = 64
+# The stretch after the last of those has up to so many more, so that a recent change is drawn where it happened.
+_RECENT_POINTS = 16
 
 
 class Trend(NamedTuple):
@@ -22,14 +24,16 @@ class Trend(NamedTuple):
 
 class Trends:
     def __init__(self, board: Board, teams: Sequence[str]) -> None:
-        # Where charts end. It doubles when it is reached, so that the points seldom move.
-        latest = board.round + board.is_ahead
-        self.horizon = max(min(board.spec.schedule.rounds, max(_POINTS, 1 << latest.bit_length())), latest)
-        step = -(-self.horizon // _POINTS)
-        earlier = range(0, latest, step)
-        self._rounds = (*earlier, min(len(earlier) * step, self.horizon))
         # Attempts and the jury may have changed the standings since the last round.
         now = Snapshot.of(board.standings, board.timeline[board.round])
+        # Lines end here, so that a round in which nothing happens changes no chart.
+        self.last_move = latest = _last_move(board, now)
+        # Where a team's charts end. It doubles when it is reached, so that the points seldom move.
+        self.horizon = max(min(board.spec.schedule.rounds, max(_POINTS, 1 << latest.bit_length())), latest)
+        step = -(-self.horizon // _POINTS)
+        recent = latest - latest % step
+        earlier = (*range(0, recent, step), *range(recent, latest, -(-step // _RECENT_POINTS)))
+        self._rounds = (*earlier, latest)
         self._snapshots = [*(board.timeline[number] for number in earlier), now]
         self._teams = teams
         self.scores = self._across(lambda snapshot: snapshot.scores)
@@ -56,3 +60,15 @@ class Trends:
             else:
                 trends[team] = Trend(every, values)
         return trends
+
+
+def _last_move(board: Board, now: Snapshot) -> int:
+    """Returns the last round that changed any standing. That is the open one, if its attempts have changed a score."""
+    settled = board.timeline[board.round]
+    if any(
+        now.scores[seat] != settled.scores[settled.seats[team]]
+        for team, seat in now.seats.items()
+        if team in settled.seats
+    ):
+        return board.round + board.is_ahead
+    return board.moves[-1] if board.moves else 0

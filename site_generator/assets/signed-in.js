@@ -1,5 +1,5 @@
 // Keeps a signed-in page up to date. The server says how long to wait each time, which grows with its load.
-import { showCountdown, takeTime } from "./countdown.js";
+import { showCountdown, showOutage, takeTime } from "./countdown.js";
 import { $, here, leave, morph } from "./page.js";
 
 const FIRST_MS = 1000;
@@ -7,6 +7,7 @@ const RETRY_MS = 4000;
 
 const { seal, look } = $("sign-out")?.dataset ?? {};
 const isStill = document.documentElement.matches(".still");
+const parts = isStill ? ["#clock", "#notices"] : ["#clock", "#notices", "main"];
 let version = "";
 let failures = 0;
 
@@ -26,13 +27,14 @@ async function refresh() {
   if (response.status === 401) leave();
   if (!response.ok && response.status !== 404) throw new Error(response.statusText);
   takeTime(response);
-  if (response.status === 200 && !isStill) {
+  // A 404 is a page too: it takes the place of one whose team or challenge has been taken out.
+  if (response.status !== 204) {
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (fresh.getElementById("sign-out").dataset.look !== look && !document.querySelector("form[data-keep]")) location.reload();
+    if (fresh.getElementById("sign-out").dataset.look !== look && !isStill && !document.querySelector("form[data-keep]")) location.reload();
     keepingFocusStill(() => {
-      for (const part of ["#clock", "#notices", "main"]) morph(document.querySelector(part), fresh.querySelector(part));
+      for (const part of parts) morph(document.querySelector(part), fresh.querySelector(part));
     });
-    if (document.title !== fresh.title) document.title = fresh.title;
+    if (document.title !== fresh.title && !isStill) document.title = fresh.title;
     showCountdown();
     dispatchEvent(new Event("refreshed"));
   }
@@ -51,7 +53,7 @@ async function run() {
       wait = RETRY_MS;
       failures += 1;
     }
-    if ($("quiet")) $("quiet").firstElementChild.hidden = failures < 2;
+    showOutage(failures >= 2);
   }
 }
 
@@ -68,4 +70,6 @@ if (seal) tabs.onmessage = leave;
 if ($("sign-in")) tabs.postMessage("signed out");
 showCountdown();
 setInterval(showCountdown, 250);
+// A page with no session, such as the form, follows the public clock.
 if (seal) run();
+else import("./live.js");

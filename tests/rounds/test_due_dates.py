@@ -66,7 +66,7 @@ def test_a_restore_across_a_due_date_gives_the_time_back_and_every_time_is_in_th
         hidden = kjudge({"challenge.toml": "opens = 2900-01-01T09:00:00"})
         shown |= {
             "receipt": get(f"{server.url}git/otters.git/receipts/1", server.login("otters"))[1],
-            "ranking": site["index.html"].decode(),
+            "clock": site["pulse.html"].decode(),
             "readme": (otters.folder / "README.md").read_text(),
             "log": dome(folder, "log", "--team", "otters"),
             "feed": dome(folder, "export", "clics"),

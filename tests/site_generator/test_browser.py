@@ -1,6 +1,7 @@
 """The site in a real browser, under plain web servers."""
 
 import json
+import re
 import time
 from dataclasses import replace
 from fractions import Fraction
@@ -46,6 +47,15 @@ def press(browser, *keys):
 
 def overflows(browser):
     return browser.execute_script("return document.documentElement.scrollWidth > innerWidth")
+
+
+def framed_clock(browser):
+    """The words in the header's frame, with the deadline's day as it is in UTC."""
+    browser.switch_to.frame(browser.find_element(By.CSS_SELECTOR, "#clock iframe"))
+    parts = browser.find_elements(By.CSS_SELECTOR, ".stage b, .countdown > *, #brief > *")
+    words = [re.sub("(2099-12-31|2100-01-01).*", "2100-01-01", part.text) for part in parts if part.is_displayed()]
+    browser.switch_to.default_content()
+    return words
 
 
 def test_a_visit_under_nginx_at_a_prefix(site, browser, tmp_path):
@@ -135,7 +145,7 @@ def test_a_page_says_when_the_server_goes_quiet_and_recovers(site, browser):
         until(
             lambda: (
                 texts(browser, "#quiet p, .countdown time")
-                == ["0:00", "The server has gone quiet. This page may be out of date."]
+                == ["\u2013:\u2013\u2013", "The server has gone quiet. This page may be out of date."]
             )
         )
         site.write(game.board(clock=replace(game.clock, deadline=time.time() - 60, paused=1.0, message="<i>Fire</i>")))
@@ -197,14 +207,13 @@ def test_pages_read_well_without_javascript(site):
     site.write(thirsty().board())
     with http_server(site.folder) as base, launch(scripts=False) as browser:
         browser.get(base)
-        assert "Round 4 of 36\nCLOSES AT\n2100-01-01" in browser.find_element(By.ID, "clock").text.replace(
-            "2099-12-31", "2100-01-01"
-        )
+        assert framed_clock(browser) == ["Round 4 of 36", "CLOSES AT", "2100-01-01", "After round 3", "Announcements"]
         assert not browser.find_element(By.ID, "search").is_displayed()
         browser.find_element(By.LINK_TEXT, NAME).click()
         browser.find_element(By.CSS_SELECTOR, ".cards a").click()
         assert browser.find_element(By.CLASS_NAME, "crumb").text == NAME
-        browser.switch_to.frame(0)
+        assert framed_clock(browser)[:3] == ["Round 4 of 36", "CLOSES AT", "2100-01-01"]
+        browser.switch_to.frame(browser.find_element(By.CSS_SELECTOR, "main iframe"))
         assert "[plan]" in browser.find_element(By.TAG_NAME, "main").text
 
 

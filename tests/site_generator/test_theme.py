@@ -66,7 +66,9 @@ def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_s
     board = Game(spec_of("dome", 3, 3)).play(3).freeze().play(2).thaw().board()
     site.write(board, theme)
     other_site.write(board)
-    assert [path for path, content in site.files().items() if other_site.files()[path] != content] == ["pulse.html"]
+    # Templates that read `progress` are told the round.
+    theirs = {path: text.replace(b'as-of">After round 5', b'as-of">Standings') for path, text in site.files().items()}
+    assert [path for path, content in other_site.files().items() if theirs[path] != content] == ["pulse.html"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_guest_is_never_first_and_long_histories_are_cut():
     view = scoreboard(game.settle({("a", "oxygen"): 1}).thaw().board(), Domes())
     assert [(each.id, each.cell.is_first) for each in view.summaries[0].fixers] == [("g", False), ("a", True)]
     assert len(view.rows[0].dome.cells[0].spells) == MAX_SPELLS
-    assert len(view.trends.scores["a"].values) <= 65 and view.trends.scores["a"].values[-1] == 100
+    assert len(view.trends.scores["a"].values) <= 80 and view.trends.scores["a"].values[-1] == 100
 
 
 def test_a_grant_stays_while_the_frozen_round_is_judged_and_the_reveal_begins_with_it():

@@ -41,9 +41,10 @@ def test_a_round_writes_only_what_changed(site, tmp_path):
     game = Game(spec_of("icpc", 3, 2, rounds=600)).settle({("t0", "oxygen"): 1}).settle().settle()
     site.write(game.board())
     assert site.write(game.board()) == set()
-    always = {"index.html", "projector.html", "pulse.html", "standings.json"}
+    always = {"pulse.html", "standings.json"}
     assert site.write(game.settle().board()) == always
     own = {"team/t1/index.html", "team/t1/lighting/index.html", "challenge/lighting/index.html"}
+    own |= {"index.html", "projector.html"}
     assert site.write(game.settle({("t1", "lighting"): 0}).board()) == always | own
     game.statements["oxygen"] = "New words."
     assert site.write(game.board()) == {"challenge/oxygen/index.html", "challenge/oxygen/statement.html", "pulse.html"}
@@ -147,7 +148,7 @@ def test_a_board_with_no_teams_and_one_before_the_start(site):
     game = Game(game.spec)
     game.clock = Clock()
     site.write(game.board())
-    assert "Not started yet" in site.read("index.html")
+    assert "Not started yet" in site.read("pulse.html")
     assert not any(b"Lighting" in content for content in site.files().values())
 
 

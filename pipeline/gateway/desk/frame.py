@@ -12,6 +12,7 @@ from pipeline.gateway.pages import Action, Done, Shown, Visit
 from pipeline.jury.questions import Questions
 from pipeline.model.errors import BadInput
 from pipeline.state.contest_state import ContestState
+from pipeline.views import search
 from pipeline.views.desk import Desk
 
 CHANGED = "This has changed since your page showed it, so nothing was done. Look again, and then decide."
@@ -33,6 +34,13 @@ class DeskFrame:
     def common(self) -> Desk:
         state, waiting = self.state, sum(not question.answer for question in self.questions.all)
         return Desk(state.spec, state.deployment.teams, state.clock.frozen_after is not None, waiting)
+
+    def team_sought(self, typed: str) -> str:
+        """Returns the id of the one team that a filter's text finds, or else that text. No act may guess so."""
+        if not typed or typed in self.state.logins:
+            return typed
+        found = search.teams(self.state.spec.teams, typed)
+        return found.pop() if len(found) == 1 else typed
 
     def guarded(self, action: Action, revision: Revision) -> Action:
         """Refuses a form from a stale page. One that is sent twice, as by a double click, gets the first answer."""

@@ -24,9 +24,10 @@ class SubmissionListPage:
 
     async def _show(self, visit: Visit) -> Shown:
         query, problems, found = visit.query, Problems(), model.Page((), 0, None)
+        team = self.frame.team_sought(query.get("team", ""))
         with problems.gather():
             found = await self.submissions.page(
-                self.jury.team(query["team"], self.state.logins) if query.get("team") else None,
+                self.jury.team(team, self.state.logins) if team else None,
                 query.get("challenge"),
                 query.get("verdict"),
                 query.get("before"),
