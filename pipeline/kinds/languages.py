@@ -85,8 +85,8 @@ _GO = (
     '${PREPARED:+cp -rs "$PREPARED/cache" /tmp/go-cache};'
     " GOCACHE=/tmp/go-cache CGO_ENABLED=0 GO111MODULE=auto go build -ldflags=-s -o program {sources}"
 )
-# With a larger nursery, the compiler itself collects less often. That is no option of the program that it builds.
-_GHC = 'ghc +RTS -A32m -RTS -O2 -v0 -optl-s ${PREPARED:+"-optl-B$PREPARED"} -outputdir /tmp/ghc -o program {main}'
+# The compiler itself collects garbage less often, and waits less for its timer as it ends. The program gets neither.
+_GHC = '"${PREPARED:+$PREPARED/}ghc" +RTS -A128m -V0.001 -RTS -O2 -v0 -optl-s -outputdir /tmp/ghc -o program {main}'
 # Node counts its stack in KiB, and Rust and Ruby in bytes. The zeros leave each a little short of the real stack.
 _NODE = "node --stack-size={stack}000 --max-old-space-size={memory}"
 RUST_STACK = "env RUST_MIN_STACK={stack}000000"

@@ -27,7 +27,7 @@ SUMS = tomllib.loads(Path(__file__).with_name("sums.toml").read_text())
 TESTS, REPEATS = 50, 5
 # A push may take this many times its floor, and these seconds more.
 FACTOR, MARGIN = 1.2, 0.100
-# A plain build that takes longer than this should take us half as long, but for a `compile` that its row names.
+# A plain build that takes longer than this should take us half as long.
 SLOW_BUILD, BUILD_TARGET = 0.5, 2
 
 
@@ -37,7 +37,6 @@ class Times:
     floor: float
     build: float
     plain_build: float
-    compile: float
 
 
 def measure(scratch, names):
@@ -98,7 +97,7 @@ def _try(name, number, compiler, scratch, server, clone, tools):
     floor = timed(git, clone.folder, "push", scratch / "hookless.git", "HEAD:main") + plain_build + timed(run_tests)
     ours = timed(push)
     wait_until_idle(server, 0.15)
-    return Times(ours, floor, timed(build), plain_build, timed(plain, row["compile"]) if "compile" in row else 0.0)
+    return Times(ours, floor, timed(build), plain_build)
 
 
 def _report(name, times):
@@ -109,11 +108,7 @@ def _report(name, times):
     if times.plain_build:
         line += f"   build {times.build * 1000:5.0f} ms   plain {times.plain_build * 1000:5.0f} ms"
     if times.plain_build > SLOW_BUILD:
-        allowed = times.compile + (times.plain_build - times.compile) / BUILD_TARGET
-        met.append(times.build <= allowed)
-        line += f"   {times.plain_build / times.build:.1f} times as fast"
-        if times.compile:
-            line += f"   the compile alone {times.compile * 1000:.0f} ms, so target {allowed * 1000:.0f} ms"
-        line += f"   {verdict(met[1])}"
+        met.append(times.build <= times.plain_build / BUILD_TARGET)
+        line += f"   {times.plain_build / times.build:.1f} times as fast   {verdict(met[1])}"
     print(line.rstrip(), flush=True)
     return met

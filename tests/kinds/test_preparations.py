@@ -23,7 +23,7 @@ from pipeline.model.files import File, Tree
 from pipeline.parsing.limits import LimitSettings
 from pipeline.sandbox import bubblewrap
 from pipeline.sandbox.pool import Sandboxes
-from pipeline.sandbox.runs import Command, Content
+from pipeline.sandbox.runs import Command, Content, contents
 from pipeline.sandbox.toolchains import shared_folder
 from pipeline.server import host
 from tests.support.commands import dome, until
@@ -162,11 +162,12 @@ def test_go_starts_before_it_is_prepared(tools, monkeypatch):
     ("name", "source", "complaint"),
     [
         ("go", 'package main\nimport "hash/adler32"\nfunc main() { adler32.Nothing() }', "undefined: adler32.Nothing"),
+        ("haskell", "module A where\nmain = print 42", "there is no Main module"),
         ("java", 'class A { int n = ""; }', "incompatible types"),
         ("kotlin", 'val n: Int = ""', "type mismatch"),
         ("typescript", "[1].nothing();", "Property 'nothing' does not exist on type 'number[]'"),
     ],
-    ids=["go", "java", "kotlin", "typescript"],
+    ids=["go", "haskell", "java", "kotlin", "typescript"],
 )
 def test_a_prepared_compiler_still_complains(tools, name, source, complaint):
     files = Tree({f"a{LANGUAGES[name].extensions[0]}": File.of(source.encode())})
@@ -174,6 +175,27 @@ def test_a_prepared_compiler_still_complains(tools, name, source, complaint):
     build.preparation.make(tools.sandboxes)
     assert build.preparation.use()
     assert complaint in "\n".join(build.execute(tools).notes)
+
+
+@pytest.mark.parametrize(
+    ("imported", "answer", "is_linked_by_ghc"),
+    [("Data.Text (pack)", 'pack "42"', False), ("System.FilePath (takeBaseName)", 'takeBaseName "a/42.b"', True)],
+    ids=["a common package", "another package"],
+)
+def test_prepared_haskell_leaves_to_ghc_only_what_it_cannot_link(tools, imported, answer, is_linked_by_ghc):
+    sources = {
+        "Main.hs": "import Deep.Answer\nmain = print answer",
+        "Deep/Answer.hs": f"module Deep.Answer where\nimport {imported}\nanswer = {answer}",
+    }
+    files = Tree({path: File.of(text.encode()) for path, text in sources.items()})
+    build = compiler_for("haskell").program(files, "haskell").build
+    build.preparation.make(tools.sandboxes)
+    # At this level GHC names each step that it takes.
+    talkative = [word.replace("-v0", "-v1") for word in build.argv]
+    argv = ("env", f"PREPARED={build.preparation.use()}", *talkative[:-1], f"{talkative[-1]} && ./program")
+    with tools.sandboxes.open(build.limits, build.toolchain.pinned) as sandbox:
+        said = sandbox.run(Command(argv, contents(build.files))).log.decode()
+    assert said.endswith('"42"\n') and ("Linking" in said) == is_linked_by_ghc, said
 
 
 def test_a_prepared_python_compiles_an_entrys_own_modules_only_in_the_build(tools):
