@@ -1,6 +1,6 @@
 """Tries a theme on small boards of every sort, to find its mistakes before a contest does."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -17,9 +17,9 @@ from site_generator.rendering import Renderer
 from site_generator.theme import read_theme
 
 
-def prove(tree: Tree) -> None:
+def prove(tree: Tree, resources: Collection[str] | None) -> None:
     """Renders the sample boards in a theme, and raises BadInput for its mistakes."""
-    renderer = Renderer(read_theme(tree))
+    renderer = Renderer(read_theme(tree, resources))
     renderer.compile()
     for board in _boards() if renderer.theme.templates else ():
         for _, source in pages(scoreboard(board, Domes()), renderer):

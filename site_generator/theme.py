@@ -1,7 +1,7 @@
 """A contest's `theme/` folder, read and checked."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,6 +15,7 @@ from pipeline.model.files import Tree
 from pipeline.model.limits import MIB
 from pipeline.parsing.links import without_links
 from pipeline.parsing.settings import Settings, read_text, read_toml, validate
+from site_generator.palette import Shades, stylesheet
 from site_generator.words import BLANK, FRENCH
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -27,11 +28,11 @@ _LOGOS = ("logo.svg", "logo.png", "logo.webp", "logo.jpg", "logo.jpeg")
 _IGNORED = re.compile(r"(^|/)[.#]|(~|\.bak|\.tmp|Thumbs\.db|desktop\.ini)$|^(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
 
 
-def _colour(value: object) -> str:
-    shades = [str(shade).strip() for shade in (value if isinstance(value, list) else [value, value])]
-    if len(shades) != 2 or not all(re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", shade) for shade in shades):
+def _colour(value: object) -> Shades:
+    shades = [str(shade).strip().lower() for shade in (value if isinstance(value, list) else [value, value])]
+    if len(shades) != 2 or not all(re.fullmatch(r"#([0-9a-f]{3}){1,2}", shade) for shade in shades):
         raise ValueError('should be a colour, such as "#0b7fab", or two, for light and dark: ["#0b7fab", "#7cd0f5"]')
-    return f"light-dark({', '.join(shades)})"
+    return Shades(*(shade if len(shade) == 7 else re.sub(r"\w", r"\g<0>\g<0>", shade) for shade in shades))
 
 
 def _language(tag: str) -> str:
@@ -40,7 +41,7 @@ def _language(tag: str) -> str:
     return "-".join(filter(None, found.groups()))
 
 
-Colour = Annotated[str, BeforeValidator(_colour)]
+Colour = Annotated[Shades, BeforeValidator(_colour)]
 
 
 class Colours(Settings):
@@ -51,6 +52,9 @@ class Colours(Settings):
     ink: Colour | None = None
     good: Colour | None = None
     bad: Colour | None = None
+
+    def chosen(self) -> dict[str, Shades]:
+        return {name: shades for name, shades in self if shades}
 
 
 class ResourceLook(Settings):
@@ -75,7 +79,8 @@ class Theme:
     logo: str | None = None
 
 
-def read_theme(tree: Tree) -> Theme:
+def read_theme(tree: Tree, resources: Collection[str] | None = None) -> Theme:
+    """Reads a theme. Given the contest's `resources`, it also refuses a look for any other."""
     with located("theme/"):
         tree = without_links(tree.where(lambda path: not _IGNORED.search(path)), most=MAX_FILES)
     if len(tree) > MAX_FILES or sum(file.size for file in tree.values()) > MAX_SIZE:
@@ -86,7 +91,7 @@ def read_theme(tree: Tree) -> Theme:
         where = wording.printable(f"theme/{path}")
         with problems.gather():
             if path == "theme.toml":
-                settings = _settings(file.read())
+                settings = _settings(file.read(), resources)
             elif path == "style.css":
                 style = read_text(file.read(), where)
             elif path.startswith("templates/"):
@@ -103,11 +108,12 @@ def read_theme(tree: Tree) -> Theme:
     if len(logos) > 1:
         problems.append(f"theme/ has several logos: {wording.some(logos)}. Keep one.")
     problems.raise_any()
-    files["theme/style.css"] = (_colours(settings) + style).encode()
+    hues = {name: look.colour for name, look in settings.resources.items() if look.colour}
+    files["theme/style.css"] = (stylesheet(settings.colours.chosen(), hues) + style).encode()
     return Theme(tree.id, settings, templates, files, next(iter(logos), None))
 
 
-def _settings(content: bytes) -> ThemeSettings:
+def _settings(content: bytes, resources: Collection[str] | None) -> ThemeSettings:
     values = read_toml(content, _SETTINGS)
     lines = read_text(content, _SETTINGS).split("\n")
 
@@ -128,7 +134,11 @@ def _settings(content: bytes) -> ThemeSettings:
     if settings.language.partition("-")[0] not in ("en", "fr") and not settings.words:
         problems.append(f'{at("language")}: only "en" and "fr" are built in. For another, translate under [words].')
     for name in settings.resources:
-        if not (name.isidentifier() and name == name.lower()):
+        if resources is not None and name not in resources:
+            known = f"It has {wording.some(list(resources), 10)}." if resources else "It has none, so remove this."
+            advice = _meant(name.lower(), resources) or known
+            problems.append(f'{at("resources", name)}: the contest has no resource "{wording.clip(name)}". {advice}')
+        elif not (name.isidentifier() and name == name.lower()):
             problems.append(f"{at('resources', name)}: name the resource as contest.toml does, in lower case.")
     for phrase, text in settings.words.items():
         where = f'{at("words", phrase)}: "{wording.clip(phrase)}"'
@@ -156,9 +166,3 @@ def _advice(path: str) -> str:
     if path.endswith(".html"):
         return "Move it to theme/templates/."
     return _meant(path, ("theme.toml", "style.css", *_LOGOS)) or "Move it to theme/assets/, or remove it."
-
-
-def _colours(settings: ThemeSettings) -> str:
-    rules = [f":root {{ --{name}: {colour}; }}\n" for name, colour in settings.colours if colour]
-    rules += [f".r-{name} {{ --hue: {look.colour}; }}\n" for name, look in settings.resources.items() if look.colour]
-    return "".join(rules)

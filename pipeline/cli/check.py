@@ -20,7 +20,6 @@ from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, Problems
-from pipeline.model.files import Tree
 from pipeline.model.records import Clock
 from pipeline.repos import checkouts, versions
 from pipeline.repos.folders import read_working_folder
@@ -56,7 +55,7 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
         unreadable.extend(icpc.head_start_refusals(contest.spec))
         challenges |= contest.opened
         with unreadable.gather():
-            _check_theme(contest.theme)
+            _check_theme(contest)
         fates = () if unreadable else forecast(contest.spec, _opening_rounds(contest))
         if not unreadable and not as_json:
             terminal.say(*jury.outline(contest.spec, time.time()), *map(_forecast_line, fates))
@@ -83,11 +82,11 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     return 2 if unreadable else 1 if problems else 0
 
 
-def _check_theme(theme: Tree) -> None:
-    if theme:
+def _check_theme(contest: Contest) -> None:
+    if contest.theme:
         from pipeline.server import website  # Slow to import.
 
-        website.check_theme(theme)
+        website.check_theme(contest.theme, contest.spec.resources)
 
 
 def _opening_rounds(contest: Contest) -> dict[str, int]:

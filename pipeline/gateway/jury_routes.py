@@ -1,13 +1,16 @@
 """The jury's commands, by name."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pipeline.gateway.addresses import Addresses
 from pipeline.gateway.jury_socket import Commands
 from pipeline.jury.desk import JuryDesk
+from pipeline.model.files import Tree
 from pipeline.model.records import JURY
+from pipeline.model.spec import ContestSpec
 from pipeline.state.contest_state import ContestState
 
 _JURY_COMMANDS = (
@@ -25,9 +28,11 @@ class JuryRoutes:
     addresses: Addresses
     # Writes a dump or an export to a path, and returns the results that it lacks.
     write_record: Callable[..., Awaitable[Sequence[str]]]
+    # This is `Website.slips`, which blocks.
+    render_slips: Callable[[Sequence[Mapping[str, Any]], ContestSpec, Tree], str]
 
     def commands(self) -> Commands:
-        own: Commands = {"credentials": self.credentials, "archive": self.write_record}
+        own: Commands = {"credentials": self.credentials, "slips": self.slips, "archive": self.write_record}
         return {**{name: getattr(self.desk, name) for name in _JURY_COMMANDS}, **own}
 
     async def credentials(self, teams: Sequence[str] = (), reset: bool = False) -> list[dict[str, Any]]:
@@ -44,3 +49,8 @@ class JuryRoutes:
                     row["alias"] = login.alias
             rows.append(row)
         return rows
+
+    async def slips(self, teams: Sequence[str] = (), reset: bool = False) -> str:
+        """Returns the same credentials as a page to print."""
+        rows, contest = await self.credentials(teams, reset), self.state.contest
+        return await asyncio.to_thread(self.render_slips, rows, contest.spec, contest.theme)

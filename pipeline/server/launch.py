@@ -30,8 +30,9 @@ from pipeline.store.rounds import RoundStore
 from pipeline.views import handout, reports
 
 
-async def prepare(grader: Grader, contest: Contest) -> None:
-    website.check_theme(contest.theme)
+async def prepare(grader: Grader, contest: Contest, is_new: bool = True) -> None:
+    # A look for an unknown resource does no harm, so it must not keep a stored version from running on.
+    website.check_theme(contest.theme, contest.spec.resources if is_new else None)
     await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
     for challenge in contest.opened.values():
         preparations = challenge.kind.preparations() if isinstance(challenge.kind, Compiles) else ()
@@ -84,7 +85,7 @@ class Launch:
         deployments = await contests.deployments() if setup else Deployments(())
         takes_head = not setup or (not clock.round and self._is_newer(setup, deployments.latest.version))
         contest = await (self.read_head() if takes_head else version_reader.of(deployments.latest))
-        await prepare(grader, contest)
+        await prepare(grader, contest, is_new=takes_head)
         host.tell(*lfs_versions.pointer_warnings(contest.files))
         if takes_head:
             host.tell(f"Checking {wording.some(list(contest.opened), 20)}.")

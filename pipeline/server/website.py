@@ -3,7 +3,7 @@
 import logging
 import shlex
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from pipeline.model.board import Board
 from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
+from pipeline.model.spec import ContestSpec
 from pipeline.model.state_folder import StateFolder
 from pipeline.server.site_copy import mirroring
 from pipeline.server.theme_edits import watching_theme
@@ -21,14 +22,15 @@ from site_generator.jury_view import JuryCopy
 from site_generator.proof import prove
 from site_generator.rendering import Renderer
 from site_generator.site import Site
+from site_generator.slips import slips
 from site_generator.theme import Theme, read_theme
 
 log = logging.getLogger(__name__)
 
 
-def check_theme(theme: Tree) -> None:
-    """Raises BadInput for a `theme/` folder that could not be rendered."""
-    prove(theme)
+def check_theme(theme: Tree, resources: Collection[str] | None = None) -> None:
+    """Raises BadInput for a `theme/` folder that could not be rendered, or names a resource that is not among these."""
+    prove(theme, resources)
 
 
 class _Audience:
@@ -66,6 +68,8 @@ class Website:
         # The theme of the version in force, and the working folder's if it was edited since that changed.
         self._deployed: str | None = None
         self._edited: Tree | None = None
+        # Those of the last board, which an edit is checked against.
+        self._resources: Collection[str] | None = None
         # What signed-in pages take from the last public board: its renderer, and the values of its header.
         self._header: tuple[Renderer, dict[str, Any]] = (
             Renderer(Theme()),
@@ -77,7 +81,7 @@ class Website:
         with self._public.lock:
             if self._deployed not in (None, theme.id):
                 self._edited = None
-            self._deployed = theme.id
+            self._deployed, self._resources = theme.id, board.spec.resources
             renderer = self._public.renderer(self._latest(theme), board.spec.timezone)
             view = self._public.view(board)
             self._header = renderer, {"contest": view.contest, "progress": view.progress, "look": renderer.theme.id}
@@ -101,6 +105,11 @@ class Website:
         renderer, header = self._header
         return renderer.render_built_in(template, {**header, **values})
 
+    def slips(self, rows: Sequence[Mapping[str, Any]], spec: ContestSpec, theme: Tree) -> str:
+        """Renders credentials as slips to print. It blocks."""
+        with self._private.lock:
+            return slips(rows, spec.title, self._private.renderer(self._latest(theme), spec.timezone))
+
     def header_version(self) -> object:
         return self._header[1]
 
@@ -113,12 +122,15 @@ class Website:
                 fence = f"export GIT_CEILING_DIRECTORIES={shlex.quote(str(self._folder.resolve().parent))}; "
                 self._built = await stack.enter_async_context(mirroring(fence + self._command, self._folder))
                 stack.callback(setattr, self, "_built", lambda _: None)
-            await stack.enter_async_context(watching_theme(self._contest, prove, partial(self._edit, rebuild)))
+            await stack.enter_async_context(watching_theme(self._contest, self._check, partial(self._edit, rebuild)))
             yield
 
     def _latest(self, deployed: Tree) -> Tree:
         edited = self._edited
         return deployed if edited is None else edited
+
+    def _check(self, theme: Tree) -> None:
+        check_theme(theme, self._resources)
 
     def _edit(self, rebuild: Callable[[], None], theme: Tree) -> None:
         self._edited = theme

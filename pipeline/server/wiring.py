@@ -243,7 +243,7 @@ async def _run_contest(
     )
 
     # The gateway.
-    routes = JuryRoutes(state, jury, addresses, dumps.write)
+    routes = JuryRoutes(state, jury, addresses, dumps.write, site.slips)
     jury_site = JurySite(state, boards, site.page)
     submission_commands = SubmissionCommands(state, jury, submissions, records, addresses)
     hooks = Hooks(intake, deploying, tasks)

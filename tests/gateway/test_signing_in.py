@@ -80,8 +80,13 @@ def test_the_desk_refuses_what_makes_no_sense(server):
 def test_slips_and_a_mail_merge_keep_names_as_text(tmp_path):
     folder = make_contest(tmp_path / "contest")
     commit_all(write(folder, {"teams.csv": "id,name,E-mail,token\na,=1+<i>é,a@example.org,mine\n"}))
+    theme = 'language = "fr"\ncolours.accent = "#7a1fa2"\nwords.Scoreboard = "<Tableau>"'
+    commit_all(write(folder, {"theme/theme.toml": theme, "theme/logo.svg": "<svg/>"}))
     with Server(folder) as server:
-        assert "=1+&lt;i&gt;é" in dome(folder, "credentials", "--slips")
+        slips = dome(folder, "credentials", "--slips")
+        assert "=1+&lt;i&gt;é" in slips and server.login("a")[1] in slips
+        for part in ('lang="fr"', "Pour commencer", "&lt;Tableau&gt;", "#7a1fa2", "data:image/svg+xml;base64,PHN2Zy8+"):
+            assert part in slips
         [row] = csv.DictReader(io.StringIO(dome(folder, "credentials", "--csv").removeprefix("\ufeff")))
         assert (row["name"], row["E-mail"], row["token*"]) == ("'=1+<i>é", "a@example.org", "mine")
         assert (row["url"], row["token"]) == (server.clone_url("a"), server.login("a")[1])

@@ -48,8 +48,8 @@ def test_a_theme_changes_words_colours_logo_and_templates(site):
         assert part in page
     assert "<title>LAZY HERONS" in site.read("team/t1/oxygen/index.html")
     assert site.read("theme/style.css").split("\n") == [
-        ":root { --accent: light-dark(#123456, #abc); }",
-        ".r-oxygen { --hue: light-dark(#00f, #00f); }",
+        ":root { --accent: light-dark(#123456, #aabbcc); }",
+        ".r-oxygen { --hue: light-dark(#0000ff, #3333ff); }",
         "h1{}",
     ]
     assert site.write(board, theme | {"style.css": ""}) == {"theme/style.css", "pulse.html"}
@@ -77,7 +77,12 @@ def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_s
         ({"theme.toml": '\nlanguage = "de"'}, 'theme/theme.toml, line 2: only "en" and "fr"'),
         ({"theme.toml": "\n[colors]"}, "line 2: colors is not a setting. Did you mean colours?"),
         ({"theme.toml": '[colours]\nink = "#000"\naccent = "red;}"'}, "line 3: colours.accent should be a colour"),
-        ({"theme.toml": '[resources."a{"]'}, "line 1: name the resource as contest.toml does"),
+        ({"theme.toml": "\n[resources.oxigen]"}, 'line 2: the contest has no resource "oxigen". Did you mean "oxygen"'),
+        ({"theme.toml": '[resources."a{"]'}, 'line 1: the contest has no resource "a{". It has oxygen'),
+        (
+            {"theme.toml": "[resources.oxygen]\ncolor = 1"},
+            "oxygen.color is not a setting. Did you mean colour?",
+        ),
         ({"theme.toml": '[words]\nRankin = "x"'}, 'line 2: "Rankin" is no phrase of the site. Did you mean "Ranking"?'),
         ({"theme.toml": '[words]\n"#{n}" = "{m}"'}, "has nothing to fill {m} with"),
         ({"theme.toml": "language = fr"}, "theme/theme.toml: Invalid value (at line 1"),
@@ -98,7 +103,7 @@ def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_s
 )
 def test_a_mistake_is_named_with_its_file_and_line(files, message):
     with pytest.raises(BadInput, match=re.escape(message)):
-        check_theme(theme_of(files))
+        check_theme(theme_of(files), ("oxygen", "energy"))
 
 
 @pytest.mark.parametrize(
