@@ -47,6 +47,8 @@ class FrozenBoard:
     standings: Snapshot
     # By team and challenge: the statuses that were ahead of its round, as the freeze came in the middle of the next.
     since: Mapping[tuple[str, str], Status]
+    # By team and challenge: the points that the jury had added by then.
+    grants: Mapping[tuple[str, str], Fraction]
 
 
 @dataclass(frozen=True)

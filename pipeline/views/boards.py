@@ -24,7 +24,7 @@ def unfrozen(
     spec: ContestSpec, clock: Clock, latest: Results, statements: Mapping[str, str], at_freeze: Results | None
 ) -> Board:
     """Returns the board with all results. It has the last freeze as the public saw it, for the reveal."""
-    seen = FrozenBoard(Snapshot.of(at_freeze.standings), at_freeze.since) if at_freeze else None
+    seen = FrozenBoard(Snapshot.of(at_freeze.standings), at_freeze.since, at_freeze.grants) if at_freeze else None
     board = _board(spec, clock, latest.history, statements, latest)
     return replace(board, thawed_from=clock.freeze, at_freeze=seen)
 
@@ -111,7 +111,7 @@ def named(board: Board, names: Names, logins: Mapping[str, Login]) -> Board:
         displays=[replace(each, block=each.block.renamed(lambda team: ids.get(team, team))) for each in board.displays],
         hidden=renamed(board.hidden),
         grants=renamed(board.grants),
-        at_freeze=seen and FrozenBoard(reseated(seen.standings), renamed(seen.since)),
+        at_freeze=seen and FrozenBoard(reseated(seen.standings), renamed(seen.since), renamed(seen.grants)),
     )
 
 

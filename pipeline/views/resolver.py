@@ -44,6 +44,8 @@ class Resolution(NamedTuple):
     # In the order of the standings of now.
     runners: tuple[Runner, ...]
     steps: tuple[Step, ...]
+    # By rank, for the podium: after how many steps no team that is still to be resolved can reach or share it.
+    settled: dict[int, int]
 
 
 def resolve(view: Scoreboard, since: int) -> Resolution:
@@ -66,7 +68,14 @@ def resolve(view: Scoreboard, since: int) -> Resolution:
         figures = (Figures(float(each.score), each.penalty, grades[icpc.merit(each)]) for each in standings[team])
         return Runner(positions[team], rows[team], cells[team], tuple(figures))
 
-    return Resolution(tuple(map(runner, rows)), tuple(_steps(order, merits)))
+    moves = list(_steps(order, merits))
+
+    def settled(team: str) -> int:
+        return max((count for count, (_, worst) in enumerate(moves, 1) if worst >= merits[team][-1]), default=0)
+
+    medallists = {rank: team for team, row in rows.items() if (rank := row.place.rank) and rank <= 3}
+    after = {rank: settled(team) for rank, team in medallists.items()}
+    return Resolution(tuple(map(runner, rows)), tuple(step for step, _ in moves), after)
 
 
 def _then_and_now(board: Board, team: str, challenge: str, since: int) -> tuple[Status | None, Status | None]:
@@ -103,18 +112,18 @@ def _standings(
     yield final
 
 
-def _steps(frozen_order: Sequence[tuple[Merit, str]], merits: dict[str, list[Merit]]) -> Iterator[Step]:
-    """Yields each step, which is always for the lowest team that has a pending cell."""
+def _steps(frozen_order: Sequence[tuple[Merit, str]], merits: dict[str, list[Merit]]) -> Iterator[tuple[Step, Merit]]:
+    """Yields each step, which is for the lowest team with a pending cell, and that team's worst merit in it."""
     order, ahead = list(frozen_order), {team: own[1:] for team, own in merits.items()}
     at = len(order) - 1
     while at >= 0:
-        _, team = order[at]
+        before, team = order[at]
         if not ahead[team]:
             at -= 1
             continue
         del order[at]
         insort(order, entry := (ahead[team].pop(0), team))
         to = bisect_right(order, entry) - 1
-        yield Step(at, to)
+        yield Step(at, to), max(before, entry[0])
         # A team falls only if the jury took back a solve during the freeze.
         at = max(at, to)

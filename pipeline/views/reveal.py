@@ -1,17 +1,17 @@
 """The rounds that a freeze hid, as steps to show one by one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pipeline import wording
 from pipeline.model.board import Board, Snapshot
 from pipeline.model.spec import Challenge
 from pipeline.views.cells import Cell, extended
 from pipeline.views.scoreboard import Row, Scoreboard
 
-# A room has no patience for more steps, and no screen has room for more teams.
+# A room has no patience for more steps.
 MAX_STEPS = 40
-MAX_TEAMS = 100
 
 
 class Frame(NamedTuple):
@@ -41,15 +41,11 @@ class Reveal(NamedTuple):
 
 
 def reveal(view: Scoreboard, since: int) -> Reveal:
-    """Returns the steps since that round, for the teams that led at the freeze and those that lead now."""
+    """Returns the steps since that round, for every team but the disqualified."""
     board = view.board
     frozen = board.at_freeze.standings if board.at_freeze else board.timeline[since]
 
-    def led(team: str) -> bool:
-        return team in frozen.seats and 0 < frozen.ranks[frozen.seats[team]] <= MAX_TEAMS
-
-    entered = [row for row in view.rows if not row.is_disqualified]
-    rows = entered[:MAX_TEAMS] + [row for row in entered[MAX_TEAMS:] if led(row.place.id)][:MAX_TEAMS]
+    rows = [row for row in view.rows if not row.is_disqualified]
     rounds = _steps(board, since)
     snapshots = frozen, *(board.timeline[number] for number in rounds[1:])
     frames = zip(*(_frames(board, rows, *step) for step in zip(rounds, snapshots, strict=True)), strict=True)
@@ -62,8 +58,19 @@ def reveal(view: Scoreboard, since: int) -> Reveal:
 
 
 def _steps(board: Board, since: int) -> tuple[int, ...]:
-    moved = [number for number in board.moves if since < number < board.round] + [board.round]
+    moved = [number for number in board.moves if since < number < board.round]
+    # The final table comes after the podium, so no earlier step may be the same as it.
+    final = Snapshot.of(board.standings)
+    while moved and _results(board.timeline[moved[-1]], final.seats) == _results(final, final.seats):
+        moved.pop()
+    moved.append(board.round)
     return since, *moved[:: -(len(moved) // MAX_STEPS + 1)][::-1]
+
+
+def _results(snapshot: Snapshot, teams: Iterable[str]) -> list[tuple[float, int]]:
+    """Returns each team's score and penalty, which are 0 before it has entered."""
+    seats = (snapshot.seats.get(team) for team in teams)
+    return [(0, 0) if seat is None else (snapshot.scores[seat], snapshot.penalties[seat]) for seat in seats]
 
 
 def _frames(board: Board, rows: Sequence[Row], number: int, snapshot: Snapshot) -> list[Frame]:
@@ -88,9 +95,11 @@ def _frames(board: Board, rows: Sequence[Row], number: int, snapshot: Snapshot) 
         return Frame(0, rank, score, snapshot.penalties[seat], is_dead, rounded)
 
     frames = [frame(row) for row in rows]
-    order = sorted(
-        range(len(rows)), key=lambda n: (frames[n].is_dead, -frames[n].score, frames[n].penalty, frames[n].rank)
-    )
+    order = list(range(len(rows)))
+    if number != board.round:
+        # Ties go by id, as they did on the board. The rows' own order would tell how they end.
+        results = _results(snapshot, (row.place.id for row in rows))
+        order.sort(key=lambda n: (frames[n].is_dead, -results[n][0], results[n][1], rows[n].place.id))
     for position, index in enumerate(order):
         frames[index] = frames[index]._replace(position=position)
     return frames
@@ -99,8 +108,12 @@ def _frames(board: Board, rows: Sequence[Row], number: int, snapshot: Snapshot) 
 def _versions(
     board: Board, team: str, challenge: Challenge, final: Cell, rounds: Sequence[int]
 ) -> tuple[tuple[int, Cell], ...]:
+    # A grant that the freeze hid shows at the last step.
+    early = board.at_freeze and board.at_freeze.grants.get((team, challenge.name))
+    granted = wording.number(early) if early else 0
     if not final.spells or final.spells[-1].first <= rounds[0]:
-        return ((0, final),)
+        before = final._replace(granted=granted)
+        return ((0, final),) if before == final else ((0, before), (len(rounds) - 1, final))
     history = board.history[team, challenge.name]
     seen = board.at_freeze and board.at_freeze.since.get((team, challenge.name))
     versions: list[tuple[int, Cell]] = []
@@ -109,7 +122,8 @@ def _versions(
         cell = extended(Cell(final.system), challenge, [seen] if seen and not step else history[:known][-1:])
         # What is still to come shows as pending, as it did on the frozen board.
         hidden = max(0, final.spells[-1].mark.tries - (cell.mark.tries if cell.mark else 0))
-        cell = cell._replace(is_first=final.is_first and cell.is_up, hidden=hidden, granted=final.granted)
-        if not versions or versions[-1][1].mark != cell.mark:
+        cell = cell._replace(is_first=final.is_first and cell.is_up, hidden=hidden)
+        cell = cell._replace(granted=final.granted if number == board.round else granted)
+        if not versions or (versions[-1][1].mark, versions[-1][1].granted) != (cell.mark, cell.granted):
             versions.append((step, cell))
     return tuple(versions)

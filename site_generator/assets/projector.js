@@ -1,31 +1,54 @@
 // Shows as many teams as fit, and turns to the next by itself. The address may give ?seconds=, ?category= and ?top=.
+import { findCategory } from "./category.js";
 import { $, fit, isCalm, steer } from "./page.js";
 
 const options = new URLSearchParams(location.search);
 const seconds = Math.max(1, Number(options.get("seconds")) || 10);
-const category = options.get("category");
 const most = Math.max(0, Number(options.get("top"))) || Infinity;
 let sheet = 0;
 let timer;
 
+const total = (rows) => rows.reduce((sum, { height }) => sum + height, 0);
+
+// Cuts the rows into sheets that are at most `room` high.
+function cut(rows, room) {
+  const sheets = [[]];
+  for (const row of rows) {
+    if (sheets.at(-1).length && total(sheets.at(-1)) + row.height > room) sheets.push([]);
+    sheets.at(-1).push(row);
+  }
+  return sheets;
+}
+
+// Cuts them into as few sheets as will do, and as evenly as may be.
+function cutEvenly(rows, room) {
+  const fewest = cut(rows, room);
+  for (let less = total(rows) / fewest.length; less < room; less += 4) {
+    const sheets = cut(rows, less);
+    if (sheets.length === fewest.length) return sheets;
+  }
+  return fewest;
+}
+
 function show() {
   if (!$("rows")) return;
   const all = [...$("rows").rows];
-  const rows = all.filter((row) => !category || row.dataset.category === category).slice(0, most);
+  const category = findCategory(options.get("category") ?? "");
+  const chosen = all.filter((row) => !category || row.dataset.category === category).slice(0, most);
   const table = $("rows").parentElement;
-  const frame = table.parentElement;
-  const only = (shown) => all.forEach((row) => (row.hidden = !shown.includes(row)));
-  only(rows.slice(0, 1));
-  table.style.setProperty("--row", "0px");
+  const only = (shown) => all.forEach((row) => (row.hidden = !shown.has(row)));
+  // A long name takes several lines, so each row is measured.
+  only(new Set(chosen));
+  for (const row of chosen) row.style.height = "";
   fit(table);
-  const room = frame.clientHeight - table.tHead.getBoundingClientRect().height - 2;
-  const least = rows[0]?.getBoundingClientRect().height || 1;
-  const sheets = Math.max(1, Math.ceil(rows.length / Math.max(1, Math.floor(room / least))));
-  const size = Math.ceil(rows.length / sheets);
-  sheet = (sheet + sheets) % sheets;
-  table.style.setProperty("--row", `${Math.floor(Math.min(room / size, 1.8 * least) / table.style.zoom)}px`);
-  only(rows.slice(sheet * size, (sheet + 1) * size));
-  $("sheet").textContent = `${sheet + 1} / ${sheets}`;
+  const room = table.parentElement.clientHeight - table.tHead.getBoundingClientRect().height - 2;
+  const sheets = cutEvenly(chosen.map((row) => ({ row, height: row.getBoundingClientRect().height })), room);
+  sheet = (sheet + sheets.length) % sheets.length;
+  const shown = sheets[sheet];
+  const stretch = Math.min(room / Math.max(...sheets.map(total)), 1.8);
+  for (const { row, height } of shown) row.style.height = `${Math.floor(height * stretch) / table.style.zoom}px`;
+  only(new Set(shown.map(({ row }) => row)));
+  $("sheet").textContent = `${sheet + 1} / ${sheets.length}`;
 }
 
 function turn(step) {

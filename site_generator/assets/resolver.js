@@ -6,8 +6,8 @@ const steps = JSON.parse($("rows").dataset.steps);
 const teams = [...$("rows").rows]
   .sort((a, b) => a.dataset.position - b.dataset.position)
   .map((row) => ({ row, figures: JSON.parse(row.dataset.figures), cells: [...row.querySelectorAll("[data-frozen]")] }));
-// After the last cell, one more step goes to the top of the board.
-const final = 2 * steps.length + 1;
+// The last cell's result makes the table final, so the podium comes before it.
+const final = Math.max(2 * steps.length, 1);
 
 function fill(team, resolved, rank) {
   if (team.shown === `${resolved} ${rank}`) return;
@@ -48,7 +48,7 @@ function draw(step) {
     team.cells[resolved.get(team) - (step % 2 ? 0 : 1)].parentElement.classList.add("resolving");
   }
   // The room keeps looking at the position that is being resolved, while a team climbs out of it.
-  order[at ?? (step ? 0 : order.length - 1)]?.row.scrollIntoView({ block: "center", behavior: isCalm || !step ? "instant" : "smooth" });
+  if (step < final) order.at(at ?? -1)?.row.scrollIntoView({ block: "center", behavior: isCalm || !step ? "instant" : "smooth" });
   $("pending").textContent = steps.length - done;
   [...$("moment").children].forEach((moment, index) => (moment.hidden = index !== (step === final ? 2 : Math.sign(step))));
 }

@@ -189,17 +189,17 @@ def test_the_reveal_replays_the_frozen_rounds(site, browser):
         browser.find_element(By.LINK_TEXT, "Reveal").click()
         steps = []
         for _ in range(5):
-            steps.append(until(lambda: texts(browser, "#moment, #rows tr, #podium .called bdi")))
-            if len(steps) in (1, 5):
+            steps.append(until(lambda: texts(browser, "h1, #rows tr, #podium .called bdi")))
+            if len(steps) in (1, 4):
                 browser.execute_script("document.getAnimations().forEach(each => each.finish())")
                 assert violations(browser) == []
             press(browser, Keys.SPACE)
     assert steps == [
         ["Frozen after round 1", "1 A 100 100 1 try first", f"2 {NAME} 0 ? +1 pending ? +1 pending"],
-        ["After round 2", f"1 +1 {NAME} 100 100 1 try ? +1 pending", "1 A 100 100 1 try first"],
+        ["After round 2", "1 A 100 100 1 try first", f"1 +1 {NAME} 100 100 1 try ? +1 pending"],
+        ["The podium", "A"],
+        ["The podium", NAME, "A"],
         ["Final standings", f"1 {NAME} 200 100 1 try 100 1 try first", "2 \u22121 A 100 100 1 try first"],
-        ["Final standings", "A"],
-        ["Final standings", NAME, "A"],
     ]
 
 
@@ -297,7 +297,7 @@ def test_the_jury_follows_a_frozen_contest_live_and_reveals_it(server, browser):
     until(lambda: texts(browser, "#rows .score") == ["10", "0"])
     browser.find_element(By.LINK_TEXT, "Reveal").click()
     across_loads(lambda: texts(browser, "#moment, #rows .score") == ["Frozen after round 0", "0", "0"])
-    press(browser, Keys.SPACE, Keys.SPACE)
+    press(browser, Keys.SPACE)
     assert texts(browser, "#podium .called bdi") == ["Otters"]
     browser.get(server.url)
     assert texts(browser, "#rows .score, .frozen b") == ["The board is frozen.", "0", "0"]

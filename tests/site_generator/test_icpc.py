@@ -113,16 +113,15 @@ def test_the_reveal_resolves_one_cell_at_a_time_from_the_bottom_up(site, browser
         final = texts(browser, TEAM_ROWS)
         browser.get(f"{base}reveal.html")
         steps = []
-        for step in range(10):
-            steps.append(" ".join(until(lambda: texts(browser, "#moment, #rows .team, td.resolving b"))))
+        for step in range(12):
+            steps.append(" ".join(until(lambda: texts(browser, "h1, #rows .team, td.resolving b, #podium bdi"))))
             if step == 3:
                 browser.execute_script("document.getAnimations().forEach(each => each.finish())")
                 assert violations(browser) == []
-            if step == 9:
+            if step == 11:
                 assert texts(browser, TEAM_ROWS) == [re.sub(r" [+\u2212]\d", "", text) for text in final]
             ActionChains(browser).send_keys(Keys.SPACE).perform()
-        assert texts(browser, "#podium .called bdi") == ["Bob"]
-        ActionChains(browser).send_keys(*[Keys.ARROW_LEFT] * 10).perform()
+        ActionChains(browser).send_keys(*[Keys.ARROW_LEFT] * 11).perform()
         assert " ".join(texts(browser, TEAM_ROWS)) == "1 Ann 1 4 2 Bob 1 9 3 Cyd 0 0"
     assert steps == [
         "At the freeze Ann Bob Cyd",
@@ -132,7 +131,9 @@ def test_the_reveal_resolves_one_cell_at_a_time_from_the_bottom_up(site, browser
         "Pending: 2 Cyd 19 Ann Bob",
         "Pending: 2 Cyd Ann Bob ?",
         "Pending: 1 Cyd Ann Bob ✕",
+        "The podium Bob",
         "Pending: 1 Cyd Ann ? Bob",
-        "Pending: 0 Cyd Ann ✕ Bob",
+        "The podium Ann Bob",
+        "The podium Cyd Ann Bob",
         "Final standings Cyd Ann Bob",
     ]
