@@ -84,8 +84,12 @@ class Build(Job[Built]):
 
     def _run(self, tools: JobTools, prepared: Path | None) -> Run:
         argv = ("env", f"{VARIABLE}={prepared}", *self.argv) if prepared else self.argv
-        with tools.sandboxes.open(self.limits, self.toolchain.pinned) as sandbox:
+        with tools.sandboxes.open(self.limits, self.toolchain.pinned, mounts=self.mounts()) as sandbox:
             return sandbox.run(Command(argv, contents(self.files), collect=(".",)))
+
+    def mounts(self) -> tuple[Path, ...]:
+        """Returns the host's folders that the command may read. A subclass's fields must name what they hold."""
+        return ()
 
     async def through(self, run: Runner) -> Built:
         """Builds through `run`, and queues no job if there is nothing to build."""

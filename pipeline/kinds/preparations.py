@@ -10,6 +10,7 @@ from typing import Protocol, runtime_checkable
 from pipeline import conda, wording
 from pipeline.kinds import prepared_folders
 from pipeline.model.errors import JudgeError
+from pipeline.model.files import Tree
 from pipeline.model.limits import MIB, Limits
 from pipeline.sandbox import toolchains
 from pipeline.sandbox.pool import Sandboxes
@@ -51,6 +52,14 @@ class Preparation:
         """Returns the prepared folder, or None if it is not ready or the command left nothing."""
         return prepared_folders.use(self.key) if toolchains.sees_shared_folder(self.pinned) else None
 
+    def files(self) -> Tree:
+        """Returns what the folder starts with. A subclass's command must name it, and what its `mounts` hold."""
+        return Tree()
+
+    def mounts(self) -> tuple[Path, ...]:
+        """Returns the host's folders that the command may read."""
+        return ()
+
     def make_unless_begun(self, sandboxes: Sandboxes) -> None:
         """Prepares it, unless another job or process is doing so."""
         with prepared_folders.claim(self.key) as is_ours:
@@ -61,8 +70,8 @@ class Preparation:
         """Prepares it if it is due. A failure is only logged, since everything works without."""
         if not self.is_due:
             return
-        with sandboxes.open(_LIMITS, self.pinned) as sandbox:
-            run = sandbox.run(Command(("sh", "-ec", self.command), {}, collect=(".",)))
+        with sandboxes.open(_LIMITS, self.pinned, mounts=self.mounts()) as sandbox:
+            run = sandbox.run(Command(("sh", "-ec", self.command), self.files(), collect=(".",)))
         try:
             if run.breach:
                 raise JudgeError(run.breach.explain(_LIMITS))

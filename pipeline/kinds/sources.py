@@ -108,6 +108,11 @@ def java_outline(text: str) -> JavaOutline:
     return replace(outline, types=tuple(types))
 
 
+def java_words(text: str) -> set[str]:
+    """Returns the names and keywords in a Java source, outside its comments and literals."""
+    return {token for token in _JAVA_TOKEN.findall(text) if _JAVA_NAME.fullmatch(token)}
+
+
 def java_file_name(path: str, file: File) -> str:
     """Returns the path that javac accepts for a source: one with a public type is named after that type."""
     public = java_outline(file.text()).public
