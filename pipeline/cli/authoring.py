@@ -107,14 +107,18 @@ def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) ->
     )
 
 
-def new(folder: Path, kind: str, name: str) -> None:
+def new(folder: Path, kind: str, name: str, framework: str = "") -> None:
     """Copies a kind's scaffold into challenges/. Outside a contest it stands alone, to be a repository of its own."""
     if kind not in KINDS:
         raise BadInput(f'"{kind}" is not a kind of challenge. Choose from: {", ".join(KINDS)}.')
+    scaffolds = {"": KINDS[kind].scaffold, **KINDS[kind].variants}
+    if framework not in scaffolds:
+        advice = f"Choose from: {known}." if (known := ", ".join(KINDS[kind].variants)) else "Leave --framework out."
+        raise BadInput(f'"{framework}" is not a framework of the kind {kind}. {advice}')
     in_contest = (folder / CONFIG).exists()
     path = f"challenges/{name}" if in_contest else name
     _check_free(folder, path, name)
-    shutil.copytree(KINDS[kind].scaffold, folder / path, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(scaffolds[framework], folder / path, ignore=shutil.ignore_patterns("__pycache__"))
     if in_contest and (folder / ".git").exists():
         workspace.commit(folder, f"Add {path}", path)
     terminal.say(f"Made {folder / path}. Make it your own, then run: dome check {name}")

@@ -216,6 +216,8 @@ class Format:
     reads: Callable[[Tree, str], bool] = lambda files, path: True
     # Whether a team's result depends on the other teams' entries.
     has_rivals: bool = False
+    # For a kind that has a scaffold for each of several frameworks: all of them, by name.
+    variants: Mapping[str, Path] = field(default_factory=dict)
     # Runs the public tests in a team's copy of the folder, the first tree, on the source folder that is the second.
     grade_in_clone: Callable[[Tree, Tree, Any, Mapping[str, Language], Runner], Awaitable[Grade]] | None = None
 

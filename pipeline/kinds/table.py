@@ -4,6 +4,7 @@ from pipeline.kinds.arena import format as arena
 from pipeline.kinds.battle import format as battle
 from pipeline.kinds.debug import format as debug
 from pipeline.kinds.protocol import Format
+from pipeline.kinds.suite import format as suite
 from pipeline.kinds.task import format as task
 
 KINDS: dict[str, Format] = {
@@ -11,4 +12,5 @@ KINDS: dict[str, Format] = {
     "arena": arena.FORMAT,
     "task": task.FORMAT,
     "battle": battle.FORMAT,
+    "suite": suite.FORMAT,
 }

@@ -30,13 +30,14 @@ def init(
 @app.command()
 def new(
     context: Context,
-    kind: Annotated[str, Argument(metavar="KIND", help="debug, task, arena or battle.")],
+    kind: Annotated[str, Argument(metavar="KIND", help="debug, task, suite, arena or battle.")],
     name: Annotated[str, Argument(metavar="NAME", help="Its folder, which is under challenges/ in a contest.")],
+    framework: Annotated[str, Option(metavar="NAME", help="Of a suite: pytest, junit or command.")] = "",
 ) -> None:
     """Make a small working challenge to start from."""
     from pipeline.cli import authoring
 
-    authoring.new(context.obj, kind, name)
+    authoring.new(context.obj, kind, name, framework)
 
 
 @app.command()

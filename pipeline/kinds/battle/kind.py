@@ -9,7 +9,7 @@ from itertools import permutations
 
 from pipeline import wording
 from pipeline.kinds.bases import Base
-from pipeline.kinds.battle import configs, libraries, trials
+from pipeline.kinds.battle import configs, trials
 from pipeline.kinds.battle.battles import Field, Programs
 from pipeline.kinds.battle.fights import Corner, Fights, Ring
 from pipeline.kinds.battle.layout import Layout
@@ -23,6 +23,7 @@ from pipeline.kinds.battle.tournament import Tournament
 from pipeline.kinds.evidence import KEPT, KEPT_AGAIN, TestData, evidence_of
 from pipeline.kinds.fightable import ROLES, Campaign, Entrant, Fight, Fought, Role
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.libraries import are_fetched
 from pipeline.kinds.programs import Unbuildable
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
 from pipeline.kinds.rivals import build_entries, placed
@@ -63,7 +64,7 @@ class Battle:
 
     def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
         wanted = self._task.dependencies
-        return {", ".join(wanted): partial(libraries.are_fetched, wanted)} if wanted else {}
+        return {", ".join(wanted): partial(are_fetched, wanted)} if wanted else {}
 
     def configured(self, name: str, content: bytes) -> "Battle":
         limits = self._settings.limits.model_copy(update=configs.read_ini(content, name))

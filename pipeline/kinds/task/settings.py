@@ -1,15 +1,13 @@
 """The settings in a task's challenge.toml."""
 
-from fractions import Fraction
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pipeline.kinds.protocol import ChallengeSettings, Surroundings
+from pipeline.kinds.attempt_settings import AttemptSettings
 from pipeline.model.limits import MIB, Limits
-from pipeline.model.spec import Counting, Penalty, Policy
 from pipeline.parsing.limits import LimitSettings
-from pipeline.parsing.settings import Bytes, Count, Number, Seconds, SecondsOrZero, Settings
+from pipeline.parsing.settings import Bytes, Number, Seconds, Settings
 
 # The file that makes a folder an ICPC package.
 PROBLEM = "problem.yaml"
@@ -45,14 +43,9 @@ class GroupSettings(CaseLocation):
     limits: GroupLimits = Field(default_factory=GroupLimits)
 
 
-class TaskSettings(ChallengeSettings, CaseLocation):
-    points: Annotated[Number, Field(ge=0)] = Fraction(100)
+class TaskSettings(AttemptSettings, CaseLocation):
     limits: TaskLimits = Field(default_factory=TaskLimits)
     languages: tuple[str, ...] = ()
-    count: Counting = "best"
-    penalty: Penalty = "none"
-    max_attempts: Count | None = None
-    cooldown: SecondsOrZero = 0.0
     # Whether tests keep their line ends and byte-order marks.
     raw_tests: Annotated[bool, Field(strict=True)] = False
     # The score that earns full points, for an ICPC package whose score has no bound of its own.
@@ -60,18 +53,3 @@ class TaskSettings(ChallengeSettings, CaseLocation):
     # For kjudge problems: what kjudge keeps in its database.
     groups: dict[str, GroupSettings] = Field(default_factory=dict)
     public: tuple[str, ...] = ()
-
-    # It follows from the contest's rules, and cannot be set.
-    _is_all_or_nothing: bool = False
-
-    @property
-    def is_all_or_nothing(self) -> bool:
-        return self._is_all_or_nothing
-
-    def in_contest(self, contest: Surroundings) -> Self:
-        settings = self.model_copy()
-        settings._is_all_or_nothing = contest.is_all_or_nothing
-        return settings
-
-    def policy(self) -> Policy:
-        return Policy(self.count, self.penalty, self.max_attempts, self.cooldown)

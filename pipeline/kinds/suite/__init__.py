@@ -1,0 +1,1 @@
+"""Projects of several files, graded by a suite of unit tests."""

@@ -1,0 +1,29 @@
+"""How a suite is recognised and opened. The rest of the kind is imported only for a contest that has one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pipeline.kinds.languages import Language
+from pipeline.kinds.protocol import Format, Kind
+from pipeline.kinds.suite.settings import SuiteSettings
+from pipeline.model.files import Tree
+
+_SCAFFOLDS = Path(__file__).with_name("scaffold")
+
+
+def _open(files: Tree, settings: SuiteSettings, languages: Mapping[str, Language]) -> Kind:
+    from pipeline.kinds.suite.kind import Suite
+
+    return Suite(files, settings)
+
+
+FORMAT = Format(
+    looks='the folders of a debug challenge, and kind = "suite" in challenge.toml',
+    # Its folders do not tell it from a debug challenge.
+    recognises=lambda files: False,
+    settings=SuiteSettings,
+    manifests=lambda files: {},
+    open=_open,
+    scaffold=_SCAFFOLDS / "pytest",
+    variants={path.name: path for path in sorted(_SCAFFOLDS.glob("[a-z]*/"))},
+)

@@ -1,0 +1,58 @@
+"""What a test framework provides. The rest of the kind knows nothing else about it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pipeline.kinds.jobs import Runner
+from pipeline.model.excerpts import Excerpt
+from pipeline.model.files import Tree
+from pipeline.model.outcomes import CaseResult
+
+# The first note of a test that was skipped.
+SKIPPED = "It was skipped, which counts as a failure."
+
+
+@dataclass(frozen=True)
+class Project:
+    """Some sources with the visible tests, or with the hidden ones. All paths are as in a team's folder."""
+
+    # An entry, or the reference.
+    sources: Tree
+    # The organiser's files. With the visible tests, none of them is private.
+    given: Tree
+    # The paths in `given` whose tests are to run.
+    tests: tuple[str, ...]
+    # This number gives its own key to a run that `check` repeats on purpose.
+    repeat: int = 0
+    # Whether the jury has asked for it, to see all that it prints.
+    is_run_again: bool = False
+
+
+@dataclass(frozen=True)
+class Results:
+    # A result may also bear the name of a group, such as a file or a class. It then stands for the tests under it.
+    tests: tuple[CaseResult, ...] = ()
+    # Why the project did not build. There are then no tests.
+    failure: tuple[str, ...] = ()
+    # What the build printed.
+    log: Excerpt = field(default_factory=Excerpt)
+
+
+class Framework(Protocol):
+    """It is made from the challenge's settings and its reference, and raises BadInput if those do not suit it."""
+
+    def home_files(self, public: Tree) -> Tree:
+        """Returns what to add to the starter, so that the framework's usual command works on a team's computer."""
+
+    def home_command(self) -> str:
+        """Returns that command."""
+
+    def reads(self, path: str) -> bool:
+        """Tells whether a team's file may join the project. One that could change how tests are run may not."""
+
+    def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
+        """Returns for each library a function that tells whether it is fetched. Given True, that fetches it first."""
+
+    async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
+        """Runs the wanted tests, or all that it finds if that is None."""

@@ -1,0 +1,1 @@
+"""The pytest framework. All but framework.py runs in the sandbox."""

@@ -1,0 +1,50 @@
+"""Runs pytest in the sandbox, as drivers.py describes. The challenge may pin any Python that pytest runs on."""
+
+from __future__ import annotations
+
+import json
+import os
+import site
+import sys
+from importlib.machinery import PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+
+# pytest's own reports are not read, and its plugins for those only take time.
+_UNUSED_PLUGINS = ("pastebin", "stepwise", "setuponly", "setupplan", "faulthandler")
+
+
+class LibrariesFirst:
+    """Finds a library before any file of the entry's that has its name, unless the challenge has such a file too."""
+
+    def __init__(self, folders: Sequence[str], own_modules: Sequence[str]) -> None:
+        self._folders, self._own = list(folders), frozenset(own_modules)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return None if path or name in self._own else PathFinder.find_spec(name, self._folders)
+
+
+def main() -> None:
+    ours = sys.path.pop(0)
+    with open(f"{ours}/about.json", encoding="utf-8") as file:
+        about = json.load(file)
+    sys.path.insert(0, about["libraries"])
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), LibrariesFirst(sys.path, about["own_modules"]))
+
+    site.setquit()
+
+    import pytest
+
+    from pipeline.kinds.suite.python.reporting import Reporter
+
+    reporter = Reporter(about)
+    # The entry must not find us by an import.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "pipeline"]:
+        del sys.modules[name]
+    del sys.modules["__main__"].main
+    options = ["--continue-on-collection-errors", "--maxfail=0", "--capture=no", "--tb=short", "--color=no", "-qq"]
+    options += ["--rootdir=.", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
+    os._exit(pytest.main([*options, "tests"], [reporter]))

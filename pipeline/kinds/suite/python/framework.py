@@ -1,0 +1,122 @@
+"""pytest, seen from outside the sandbox."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from pipeline import conda
+from pipeline.kinds import libraries
+from pipeline.kinds.jobs import JobTools, Runner
+from pipeline.kinds.suite.drivers import DriverRun, Launch, run_to_the_end
+from pipeline.kinds.suite.framework import Project, Results
+from pipeline.kinds.suite.settings import SuiteSettings
+from pipeline.model.files import File, Tree
+from pipeline.sandbox import bubblewrap, toolchains
+from pipeline.sandbox.nursery import importable
+from pipeline.sandbox.runs import Content, Contents, Sources
+
+_PYTEST = "pytest>=9,<10"
+# The files that pytest takes its settings from, each with the text that marks them as its own.
+_CONFIGS = {"pytest.ini": "", ".pytest.ini": "", "pytest.toml": "", ".pytest.toml": ""}
+_CONFIGS |= {"pyproject.toml": "[tool.pytest", "tox.ini": "[pytest]", "setup.cfg": "[tool:pytest]"}
+# What Python or pytest would run or obey without being asked to.
+_UNASKED = re.compile(
+    r"(conftest|sitecustomize|usercustomize)(\.py)?|.*\.(pth|pyc|dist-info|egg-info|egg)|EGG-INFO", re.IGNORECASE
+)
+_DRIVER_FOLDER = ".driver"
+_PARTS = ("driver", "equality", "reporting", "seal")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PytestRun(DriverRun):
+    semantics = 2
+
+    sources: Tree
+    given: Tree
+    tests: tuple[str, ...]
+    dependencies: tuple[str, ...]
+    # The names that the challenge's own modules have. They alone may stand in for a library's.
+    own_modules: tuple[str, ...]
+
+    def launch(self, tools: JobTools) -> Launch:
+        pinned = _pinned_python(self.toolchain.pinned)
+        about = {
+            "libraries": bubblewrap.mount_point(0),
+            "sources": list(self.sources),
+            "given": list(self.given),
+            "tests": self.tests,
+            "own_modules": self.own_modules,
+        }
+        ours = {f"{_DRIVER_FOLDER}/{path}": file for path, file in _driver(is_compiled=not pinned).items()}
+        files: Sources = {
+            **self.sources,
+            **self.given,
+            **ours,
+            f"{_DRIVER_FOLDER}/about.json": Content(json.dumps(about).encode()),
+        }
+        start = f"import sys; sys.path[0] = {_DRIVER_FOLDER!r}; from {__package__}.driver import main; main()"
+        # Of the host's Python, nothing that is installed may be seen: a plugin there would change how tests run.
+        argv = (str(pinned), "-Bs", "-c", start) if pinned else (str(toolchains.PYTHON), "-BS", "-c", start)
+        return Launch(argv, files, (libraries.fetched(self.dependencies, pinned),))
+
+
+class Pytest:
+    def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
+        self._settings = settings
+        self._reference = reference
+        names_pytest = any(re.match(r"pytest(?![\w.-])", each, re.IGNORECASE) for each in settings.dependencies)
+        self._dependencies = settings.dependencies if names_pytest else (_PYTEST, *settings.dependencies)
+
+    def home_files(self, public: Tree) -> Tree:
+        if any(path in public and mark in public[path].text() for path, mark in _CONFIGS.items()):
+            return Tree()
+        folders = "src ." if any(path.startswith("src/") for path in self._reference) else "."
+        return Tree({"pytest.ini": File.of(f"[pytest]\npythonpath = {folders}\ntestpaths = tests\n".encode())})
+
+    def home_command(self) -> str:
+        return "pytest"
+
+    def reads(self, path: str) -> bool:
+        return path not in _CONFIGS and not any(map(_UNASKED.fullmatch, path.split("/")))
+
+    def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
+        def are_fetched(install: bool) -> bool:
+            return libraries.are_fetched(self._dependencies, install, _pinned_python(self._settings.toolchain))
+
+        return {", ".join(self._dependencies): are_fetched}
+
+    async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
+        paths = map(PurePosixPath, (*self._reference, *project.given))
+        job = PytestRun(
+            wanted=wanted,
+            limits=self._settings.limits.for_tests(),
+            toolchain=toolchains.toolchain(self._settings.toolchain),
+            repeat=project.repeat,
+            is_run_again=project.is_run_again,
+            sources=project.sources,
+            given=project.given,
+            tests=project.tests,
+            dependencies=self._dependencies,
+            own_modules=tuple(sorted({_top_module(path) for path in paths if path.suffix == ".py"})),
+        )
+        return Results(await run_to_the_end(job, run))
+
+
+def _driver(is_compiled: bool) -> Contents:
+    """Returns the driver's modules. Compiled ones start sooner, and suit only our own Python."""
+    if is_compiled:
+        return importable(*(f"{__package__}.{part}" for part in _PARTS))
+    folder = str(__package__).replace(".", "/")
+    return {f"{folder}/{part}.py": Content(Path(__file__).with_name(f"{part}.py").read_bytes()) for part in _PARTS}
+
+
+def _top_module(path: PurePosixPath) -> str:
+    """Returns the name by which a file, or the package that holds it, is imported."""
+    parts = path.with_suffix("").parts
+    return parts[1] if parts[0] in ("src", "tests") and len(parts) > 1 else parts[0]
+
+
+def _pinned_python(pinned: conda.Packages) -> Path | None:
+    return python if pinned and (python := conda.prefix(pinned) / "bin/python3").exists() else None

@@ -1,0 +1,6 @@
+def mean(marks):
+    raise NotImplementedError
+
+
+def median(marks):
+    raise NotImplementedError

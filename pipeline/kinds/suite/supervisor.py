@@ -1,0 +1,152 @@
+"""Follows one start of a driver from outside the sandbox: keeps each test's clock, and blames the one that ends it."""
+
+import os
+import select
+import struct
+import time
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pipeline import wording
+from pipeline.kinds.suite.framework import SKIPPED
+from pipeline.kinds.suite.names import groups_of
+from pipeline.kinds.suite.steps import Step, StepReader
+from pipeline.model.limits import MIB, Limits
+from pipeline.model.outcomes import CaseResult, Verdict
+from pipeline.sandbox.box import Box
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Breach, Command, Run
+
+# The framework's own start may take so many seconds more than a test.
+_START_SECONDS = 10.0
+# A driver that has run for so long is stopped after its next result, so that no entry holds a core for long.
+_SLICE_SECONDS = 15.0
+_POLL_MS = 20
+# Only so many failures keep their message, so that the job's result stays small.
+_MOST_MESSAGES = 200
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What one start of a driver has added. Unless it is done, the tests that are left need another."""
+
+    tests: tuple[CaseResult, ...]
+    is_done: bool
+
+
+class _Clock(NamedTuple):
+    cpu: float
+    # The time spent waiting for a core is left out.
+    wall: float
+
+
+def whole_run(limits: Limits) -> Limits:
+    """Returns the limits of a driver's sandbox. Its times are a backstop, since the supervisor times each test."""
+    seconds = 60 + _SLICE_SECONDS + 10 * max(limits.time, limits.wall)
+    return replace(limits, time=seconds, wall=seconds)
+
+
+def notes_of(message: str) -> tuple[str, ...]:
+    return tuple(wording.ends(message[:8000], 5))
+
+
+class Supervisor:
+    def __init__(self, limits: Limits, wanted: Collection[str] | None, skipped: Collection[str]) -> None:
+        self._limits = limits
+        self._known = None if wanted is None else {group for name in wanted for group in groups_of(name)}
+        self._skipped = frozenset(skipped)
+        self._reader = StepReader()
+        self._results: dict[str, CaseResult] = {}
+        self._failures = 0
+        # The test or group that is under way, and the clock when it began.
+        self._current = ""
+        self._began = _Clock(_START_SECONDS, _START_SECONDS)
+        self._is_done = self._is_cut = False
+
+    def watch(self, sandbox: Sandbox, command: Command) -> tuple[Progress, Run]:
+        with ExitStack() as stack:
+            key, our_key = os.pipe()
+            stack.callback(os.close, key)
+            with open(our_key, "wb", 0) as pipe:
+                pipe.write(self._reader.key + b"\n")
+            steps, their_steps = os.pipe()
+            stack.callback(os.close, steps)
+            stack.callback(os.close, their_steps)
+            stack.callback(os.close, meter := os.memfd_create("meter"))
+            os.ftruncate(meter, 24)
+            box = sandbox.start(command, {0: key, 3: their_steps, "meter": meter})
+            breach = self._follow(box, steps, meter)
+            box.stop()
+            run = sandbox.finish()
+        if not self._is_done and not self._is_cut:
+            self._blame(breach or run.breach, run)
+        return Progress(tuple(self._results.values()), self._is_done), run
+
+    def _follow(self, box: Box, steps: int, meter: int) -> Breach | None:
+        """Takes in steps until the driver ends or is to be stopped. Returns the limit that a test has passed."""
+        poll, start = select.poll(), time.monotonic()
+        poll.register(steps, select.POLLIN)
+        poll.register(box.fileno(), select.POLLIN)
+        while not self._is_done and not self._is_cut:
+            ready = dict(poll.poll(_POLL_MS))
+            cpu, starved = struct.unpack("dd", os.pread(meter, 16, 0))
+            now = _Clock(cpu, time.monotonic() - start - starved)
+            if steps in ready:
+                for step in self._reader.read(os.read(steps, 1 << 16)):
+                    self._take(step, now)
+            elif ready:
+                break
+            if self._reader.unsigned > MIB:
+                return Breach.OUTPUT
+            if now.cpu - self._began.cpu > self._limits.time:
+                return Breach.TIME
+            if now.wall - self._began.wall > self._limits.wall:
+                return Breach.WALL
+        return None
+
+    def _take(self, step: Step, now: _Clock) -> None:
+        if step.word == "done":
+            self._is_done = True
+        elif step.word == "begin":
+            # A cut comes only here, since a test's result may still turn to a failure until the next one begins.
+            self._is_cut = self._is_cut or (bool(self._results) and now.wall > _SLICE_SECONDS)
+            self._current = step.name
+        else:
+            seconds = round(max(now.wall - self._began.wall, 0.0), 3)
+            if step.word == "pass":
+                self._record(CaseResult(step.name, Verdict.ACCEPTED, seconds))
+            else:
+                notes = (*([SKIPPED] if step.word == "skip" else []), *notes_of(step.message))
+                self._record(CaseResult(step.name, Verdict.WRONG_ANSWER, seconds, notes))
+            self._current = ""
+        self._began = now
+
+    def _record(self, result: CaseResult) -> None:
+        """Keeps a result that was asked for. A second one of the same name can only turn a pass into a failure."""
+        if result.name in self._skipped or (self._known is not None and result.name not in self._known):
+            return
+        if (earlier := self._results.get(result.name)) and earlier.verdict is not Verdict.ACCEPTED:
+            return
+        self._failures += result.verdict is not Verdict.ACCEPTED
+        self._results[result.name] = (
+            result if self._failures <= _MOST_MESSAGES else replace(result, notes=result.notes[:1])
+        )
+
+    def _blame(self, breach: Breach | None, run: Run) -> None:
+        """Fails what was under way when the driver ended. If it got nowhere at all, that is every test."""
+        is_slow = bool(breach) and breach in (Breach.TIME, Breach.WALL)
+        # An earlier test may have left the cause behind, so this one gets a process of its own first.
+        if self._results and not (is_slow and self._current):
+            return
+        if breach:
+            seconds = self._limits.time if is_slow else 0.0
+            result = CaseResult(self._current, breach.verdict, seconds, (breach.explain(self._limits),))
+        else:
+            how = f"was killed by signal {-run.status}" if run.status < 0 else f"exited with status {run.status}"
+            said = wording.ends((run.log_end or run.log).decode(errors="replace"), 3)
+            result = CaseResult(self._current, Verdict.RUNTIME_ERROR, notes=(f"The process {how} too early.", *said))
+        self._record(replace(result, memory=run.memory))
+        if not self._results:
+            self._record(replace(result, name=""))
