@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pipeline.model.displays import Battle, Battles, Display, Matrix, Ratings, Replay, pack
 from pipeline.model.spec import Team
-from tests.support.boards import Game, spec_of, teams_of
+from tests.support.boards import START, Game, spec_of, teams_of
 
 _NAMES = (
     "Massachusetts Institute of Technology: Segmentation Faults",
@@ -54,7 +54,9 @@ def awkward(rules, teams=12, challenges=15):
     changes = {
         "lighting": {"title": "Electromagnetic interference in the corridors"},
         "pantry": {} if rules == "icpc" else {"policy": None, "has_rivals": True},
-        "oxygen": {"drawn_tests": 1} if rules == "dome" else {},
+        "oxygen": {"dome": {"drawn_tests": 1}, "points": {"due": START + 9000, "late_factor": Fraction(1, 2)}}.get(
+            rules, {}
+        ),
     }
     own = (replace(each, **changes.get(each.name, {})) for each in spec.challenges)
     if rules == "icpc":
