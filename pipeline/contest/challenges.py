@@ -11,7 +11,7 @@ from pipeline import wording
 from pipeline.contest.config import CONFIG, Config, languages
 from pipeline.contest.starters import NOT_ON_WINDOWS, starter_of, starter_problems, starter_warnings
 from pipeline.kinds.jobs import Runner
-from pipeline.kinds.protocol import ChallengeSettings, Findings, Kind
+from pipeline.kinds.protocol import ChallengeSettings, Findings, HasHiddenTests, Kind
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
@@ -76,6 +76,8 @@ def open_challenge(
     # It is opened even with bad settings, to list the folder's problems too.
     with problems.gather():
         kind = form.open(files, settings, languages(config))
+        if settings.feedback != "never" and not isinstance(kind, HasHiddenTests):
+            raise BadInput(f"{places['feedback']}: `feedback` shows hidden tests, and this kind has none. Remove it.")
     problems.raise_any()
     return LoadedChallenge(settings, kind, form.has_rivals, kind_name)
 

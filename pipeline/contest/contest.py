@@ -20,6 +20,7 @@ from pipeline.model.files import Tree
 from pipeline.model.limits import MIB
 from pipeline.model.spec import Challenge, ContestSpec, Schedule
 from pipeline.parsing.limits import PushLimits
+from pipeline.rules.disclosure import waits_for_the_end
 from pipeline.rules.lateness import Window
 from pipeline.rules.table import RULES
 
@@ -124,6 +125,10 @@ class Contest:
                 if time and time > end:
                     when = wording.moment(end, self.spec.timezone)
                     yield f"Mind that {name} {verb} after the contest ends, at {when}."
+        for each in self.spec.challenges:
+            if self.opened[each.name].settings.feedback == "after_due" and waits_for_the_end(each):
+                why = "a late push earns points until then" if each.due else "it has no `due`"
+                yield f"Mind that {each.name} shows its hidden tests only once the contest is over, since {why}."
 
     def fingerprint(self, name: str) -> str:
         """Returns a hash that changes with anything that could change how the challenge grades."""

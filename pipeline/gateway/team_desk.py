@@ -9,9 +9,11 @@ from pipeline.model.errors import BadInput
 from pipeline.model.grants import by_challenge, in_challenges
 from pipeline.publishing.boards import Boards
 from pipeline.rounds.plan import RoundPlan
+from pipeline.rules.disclosure import Disclosure
 from pipeline.state.contest_state import ContestState
 from pipeline.state.mailbox import Mailbox
 from pipeline.store.receipts import ReceiptStore
+from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.views import team as view
 from pipeline.views import team_page
 from pipeline.views.messages import Message, as_lines
@@ -29,6 +31,7 @@ class TeamDesk:
     questions: Questions
     receipts: ReceiptStore
     mailbox: Mailbox
+    hidden_tests: HiddenTests
 
     async def status(self, team: str) -> list[str]:
         state = self.state
@@ -44,11 +47,13 @@ class TeamDesk:
         plan = RoundPlan.of(self.state, clock.round)
         challenges = spec.challenges if clock.round else ()
         width, is_frozen = max((len(c.name) for c in challenges), default=0), clock.frozen_after is not None
-        grants = by_challenge(state.events())
+        grants, disclosures = by_challenge(state.events()), state.disclosures()
         for challenge in challenges:
             status, due = self.boards.status(team, challenge.name), plan.due(challenge, team)
             granted = grants.get((team, challenge.name), Fraction(0))
             lines.append(view.challenge_line(challenge, status, granted, due, is_frozen, width, spec.timezone))
+            if disclosure := disclosures.get(challenge.name):
+                lines += (f"    {line}" for line in await self.hidden_tests.of_latest(team, challenge.name, disclosure))
         news = self.messages(team)
         asked = [question for question in self.questions.all if question.team == team]
         return [*lines, *as_lines(news, spec.timezone, most=len(news)), *view.waiting(asked)]
@@ -63,11 +68,12 @@ class TeamDesk:
             raise BadInput("Your team is not in the contest.")
         state = self.state
         spec, clock, plan = state.spec, state.clock, RoundPlan.of(state, state.clock.round)
-        challenges, grants = [], in_challenges(state.events())
+        challenges, grants, disclosures = [], in_challenges(state.events()), state.disclosures()
         for challenge in spec.challenges if clock.round else ():
             limits, status = state.deployment.proved[challenge.name].brief, self.boards.status(team, challenge.name)
             due, granted = plan.due(challenge, team), grants.get((team, challenge.name), ())
-            challenges.append(team_page.own_challenge(challenge, limits, due, status, granted, clock))
+            disclosure = disclosures.get(challenge.name, Disclosure.NEVER)
+            challenges.append(team_page.own_challenge(challenge, limits, due, status, granted, disclosure, clock))
         return Overview(
             team_page.own_standing(spec, clock, *own),
             state.logins[team].alias if state.contest.config.names == "aliases" else "",
@@ -80,7 +86,8 @@ class TeamDesk:
         found = await self.receipts.of_team(team, receipt, _LOGGED)
         if receipt is not None and not found:
             raise BadInput("Your team has no receipt with that number.")
-        return view.log(found, self.state.spec)
+        hidden = () if receipt is None else await self.hidden_tests.of_receipt(found[0][0], found[0][1] or ())
+        return [*view.log(found, self.state.spec), *hidden]
 
     async def ask(self, team: str, text: str) -> str:
         return await self.questions.ask(team, text)

@@ -12,6 +12,7 @@ from pipeline.gateway.team_desk import TeamDesk
 from pipeline.model.errors import BadInput
 from pipeline.model.records import JURY
 from pipeline.state.contest_state import ContestState
+from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.submissions.listing import Submissions
 from pipeline.views.team_page import Overview, SubmissionList, submission_list
 
@@ -23,6 +24,7 @@ class TeamPage:
     state: ContestState
     desk: TeamDesk
     submissions: Submissions
+    hidden_tests: HiddenTests
     addresses: Addresses
 
     def pages(self) -> list[Page]:
@@ -44,7 +46,9 @@ class TeamPage:
         if before:
             before = (await self.submissions.find(before, team)).id
         found = await self.submissions.page(team, challenge, before=before, with_tries=query.get("tries") != "no")
-        return submission_list(found, self.state.spec, self.state.clock)
+        return submission_list(
+            found, await self.hidden_tests.of_each(found.submissions), self.state.spec, self.state.clock
+        )
 
     async def _version(self, visit: Visit) -> tuple[Overview, str]:
         """Returns the overview, and the version of the list of submissions.

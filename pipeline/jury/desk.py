@@ -34,6 +34,7 @@ from pipeline.state.faults import Faults, is_temporary
 from pipeline.store.logins import LoginStore
 from pipeline.store.receipts import ReceiptStore
 from pipeline.submissions.listing import Submissions
+from pipeline.views import hidden_tests
 from pipeline.views import jury as view
 
 T = TypeVar("T")
@@ -74,6 +75,7 @@ class JuryDesk:
             | {"executors": [asdict(load) for load in self.grader.executors], "faults": self.faults.report()}
             | {"labels": {each.name: each.label for each in spec.challenges if each.label}}
             | view.due_dates(state.contest.spec, Extensions(state.events()))
+            | hidden_tests.for_the_jury(state.disclosures())
             | view.troubles(spec, state.history, self.pending.all(), failed, self.questions.all, state.overrules())
             | view.teams(spec, self.boards.results().standings, pushes)
         )
@@ -153,9 +155,11 @@ class JuryDesk:
         latest = max(dues([*self.state.events(), event]).values())
         if clock.is_over or latest > (clock.end(spec.schedule) or math.inf):
             event = replace(event, text=f"{text} Still, no push counts after the end.")
+        disclosed = self.state.disclosures()
         report = await self._record_once(event, overlaps)
         dates = [f"{name} {wording.moment(due, spec.timezone)}" for name, due in dues(self.state.events()).items()]
-        return report | {"text": f"{report['text']} Due: {wording.some(dates, 20)}."}
+        warnings = hidden_tests.withdrawn(disclosed, self.state.disclosures())
+        return report | {"text": " ".join([report["text"], f"Due: {wording.some(dates, 20)}.", *warnings])}
 
     async def announce(self, text: str) -> Report:
         event = Event("announcement", 0, wording.typed_lines(text, "An announcement"))

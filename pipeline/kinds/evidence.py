@@ -15,6 +15,8 @@ KEPT = 4096
 KEPT_FAILURES = 5
 KEPT_AGAIN = MIB
 MOST_TESTS = 5000
+# So many failing tests keep their notes, which `feedback` may show to the team.
+KEPT_NOTES = 100
 
 
 class TestData(NamedTuple):
@@ -73,6 +75,8 @@ def evidence_of(build_log: Excerpt, tests: Iterable[CaseResult]) -> Evidence:
     for test in tests:
         if test.verdict is not Verdict.ACCEPTED and (failures := failures + 1) <= KEPT_FAILURES:
             kept.append(test)
+        elif test.verdict is not Verdict.ACCEPTED and failures <= KEPT_NOTES:
+            kept.append(replace(test, printed=None))
         elif len(kept) < MOST_TESTS:
             kept.append(replace(test, notes=(), printed=None) if test.notes or test.printed else test)
     return Evidence(build_log, tuple(kept))

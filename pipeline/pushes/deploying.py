@@ -25,6 +25,7 @@ from pipeline.rounds.timekeeper import Timekeeper
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
 from pipeline.views import deploys as view
+from pipeline.views import hidden_tests
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +114,7 @@ class Deploying:
                 found = await self._examine(contest, [name for name in contest.opened if name not in same])
                 proved = same | deploy_checks.proofs(contest, found)
             contest, known = await self.version_reader.read(commit, proved), self.state.deployment.proved
-            changes = self._changes(contest, proved)
+            changes, disclosed = self._changes(contest, proved), self.state.disclosures()
             await self.writer.make_repositories(contest)
             async with self.timekeeper.advance_and_hold() as now:
                 Problems(await self.refusals.of(contest, commit)).raise_any()
@@ -128,6 +129,7 @@ class Deploying:
         return [
             view.heading(commit, self.state.clock, contest.spec, is_real=True),
             *self._consequences(contest, changes, changed),
+            *hidden_tests.withdrawn(disclosed, self.state.disclosures()),
         ]
 
     async def _take_in(self, commit: str, quarantine: str) -> Contest:

@@ -25,6 +25,7 @@ from pipeline.state.faults import Faults
 from pipeline.state.version_reader import VersionReader
 from pipeline.store.evidence import EvidenceStore, Judged
 from pipeline.store.receipts import ReceiptStore
+from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.views import push as view
 
 # After this long a push is told that grading goes on. After the longer wait it is let go, and loses its urgency.
@@ -47,6 +48,7 @@ class Feedback:
     grader: Grader
     store: ReceiptStore
     evidence: EvidenceStore
+    hidden_tests: HiddenTests
     boards: Boards
     tasks: BackgroundTasks
     faults: Faults
@@ -87,7 +89,10 @@ class Feedback:
             while running and (left := began + patience - time.monotonic()) > 0:
                 done, _ = await asyncio.wait(running, timeout=left, return_when=asyncio.FIRST_COMPLETED)
                 for task in sorted(done, key=running.__getitem__):
-                    for line in view.verdict(names[running.pop(task)], width, task.result(), time.monotonic() - began):
+                    name, reply = running.pop(task), task.result()
+                    for line in view.verdict(names[name], width, reply, time.monotonic() - began):
+                        yield line
+                    for line in view.indented(await self.hidden_tests.of_push(receipt, name, reply)):
                         yield line
             if running:
                 for line in view.going_on(list(running.values()), self.address(receipt), patience < wait):

@@ -101,6 +101,7 @@ from pipeline.store.rounds import RoundStore
 from pipeline.store.sessions import SessionStore
 from pipeline.store.submissions import SubmissionStore
 from pipeline.submissions.examining import Examiner
+from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.submissions.index import SubmissionIndex
 from pipeline.submissions.listing import Submissions
 from pipeline.submissions.records import Records
@@ -196,7 +197,9 @@ async def _run_contest(
         state, submission_store, reader, entries, issuer.last_number, issuer.landing, receipts.wait_for_replies
     )
     submissions = Submissions(state, index, submission_store, attempts.known, live.now)
-    records = Records(state, submissions, reader, Examiner(state, reader, entries, grader, evidence, setup.seed))
+    examiner = Examiner(state, reader, entries, grader, evidence, setup.seed)
+    records = Records(state, submissions, reader, examiner)
+    hidden_tests = HiddenTests(state, submissions, reader, examiner)
 
     # Publishing.
     boards = Boards(state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules)
@@ -233,7 +236,19 @@ async def _run_contest(
     # Pushes.
     on_graded, where_is = rehearser.rehearse_push, addresses.where_is
     feedback = Feedback(
-        state, reader, entries, attempts, grader, receipts, evidence, boards, tasks, faults, on_graded, where_is
+        state,
+        reader,
+        entries,
+        attempts,
+        grader,
+        receipts,
+        evidence,
+        hidden_tests,
+        boards,
+        tasks,
+        faults,
+        on_graded,
+        where_is,
     )
     intake = Intake(state, reader, repos, issuer, feedback, News(state, repos, questions.ask, mailbox), tasks)
     moved_refs = MovedRefs(state, timekeeper, repos, issuer, feedback, tasks, faults)
@@ -251,14 +266,14 @@ async def _run_contest(
     spool = Spool(paths.spool)
     push_queue = PushQueue(state, repos, spool, issuer, intake, git_processes, tasks, faults)
     reception = Reception(state, repos, spool, push_queue, git_processes)
-    teams = TeamDesk(state, boards, questions, receipts, mailbox)
+    teams = TeamDesk(state, boards, questions, receipts, mailbox, hidden_tests)
     sessions = Sessions(state, SessionStore(db), await SessionStore(db).all(), addresses.url, faults)
     visitors = Visitors(access, addresses.takes_tokens, addresses.url)
     renderer = PageRenderer(site.signed_in_page, site.header_version)
     sign_in, frame = SignInRoutes(state, access, visitors, renderer), PageFrame(visitors, renderer)
     desk = DeskFrame(state, questions, tasks)
     pages = [
-        *TeamPage(state, teams, submissions, addresses).pages(),
+        *TeamPage(state, teams, submissions, hidden_tests, addresses).pages(),
         StatementPage(state).page(),
         OverviewPage(state, desk, jury, submissions, jury_site, tasks, folder).page(),
         SubmissionListPage(state, desk, jury, submissions).page(),

@@ -13,6 +13,8 @@ from pipeline.model.pushes import Pushes
 from pipeline.model.records import JURY, Clock, Event, Login, Overrule, Receipt, Round
 from pipeline.model.spec import ContestSpec
 from pipeline.rules.changes import ranking
+from pipeline.rules.disclosure import Disclosure, disclosure
+from pipeline.rules.lateness import Extensions
 from pipeline.state.version_reader import VersionReader
 from pipeline.store.contests import ContestStore
 from pipeline.store.database import Database
@@ -76,6 +78,16 @@ class ContestState:
 
     def overrules(self) -> Overrules:
         return Overrules.among(self.events())
+
+    def disclosures(self) -> dict[str, Disclosure]:
+        """Returns whether teams may see their hidden tests now, for each open challenge that sets `feedback`."""
+        deployment, opened = self.deployment, self.contest.opened
+        asking = [each for each in deployment.spec.challenges if opened[each.name].settings.feedback != "never"]
+        extensions = Extensions(self.events() if asking else ())
+        return {
+            each.name: disclosure(opened[each.name].settings.feedback, each, extensions, deployment.teams, self.clock)
+            for each in asking
+        }
 
     def corrections_to_make(self) -> list[tuple[Overrule, int]]:
         """Returns the overrules that earlier rounds have yet to take in, each with the first of those rounds.

@@ -1,6 +1,6 @@
 """What a team reads in the output of its push."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from pipeline import wording
@@ -63,7 +63,12 @@ def verdict(challenge: str, width: int, reply: Reply, seconds: float | None = No
     summary, *details = told(reply)
     line = f"  {_MARKS.get(outcome.verdict, 'FAIL'):<5} {name}   {summary}"
     yield line if seconds is None else f"{line:<{len(name) + 47}}  {seconds:.1f} s"
-    yield from (f"          {text}" for text in details)
+    yield from indented(details)
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    """Returns the lines as they stand below a verdict."""
+    return [f"          {text}" for text in lines]
 
 
 def told(reply: Reply) -> Iterator[str]:

@@ -63,6 +63,7 @@ def status(report: Report) -> Iterator[str]:
     errors = [(e["team"], e["challenge"], e["where"], wording.clip(e["reason"])) for e in report["not_judged"]]
     questions = [(q["number"], _asker(q), q["time"], q["text"]) for q in report["questions"]]
     yield from _section("Due dates:", map(_due_date, report["due_dates"]))
+    yield from _section("Hidden tests:", ((row["challenge"], row["text"]) for row in report["feedback"]))
     yield from _section("Judge errors. A deployed fix reaches pending attempts, and `dome rejudge` the rest:", errors)
     yield from _section("Questions, for `dome answer NUMBER TEXT`:", questions)
     if report["phase"] != "waiting" and (idle := report["never_pushed"]):

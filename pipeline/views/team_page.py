@@ -1,6 +1,6 @@
-"""A team's own page. It holds nothing that the team's pushes would hide."""
+"""A team's own page. It holds nothing that a push of the team would now hide."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +10,9 @@ from pipeline.model.records import Clock, Question, Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.model.submissions import Page
 from pipeline.rules import attempts
+from pipeline.rules.disclosure import Disclosure
 from pipeline.views.cells import Mark, System, mark_of, system_of
+from pipeline.views.hidden_tests import promise
 from pipeline.views.messages import Message
 from pipeline.views.public import Number, Place, places
 from pipeline.views.submissions import OwnSubmission, for_its_team
@@ -38,6 +40,9 @@ class OwnChallenge(NamedTuple):
     # The points that the jury has added to its mark, in all, and each time with its reason.
     granted: Number
     grants: tuple[tuple[Number, str], ...]
+    # Whether its hidden tests are shown, or else when they will be, if ever.
+    shows_hidden_tests: bool
+    promise: str
 
 
 class SubmissionRow(NamedTuple):
@@ -46,6 +51,8 @@ class SubmissionRow(NamedTuple):
     tone: Tone
     # The points that it is worth, or None unless it counts.
     earned: Number | None
+    # How its hidden tests went, if they are shown.
+    hidden_tests: Sequence[str]
 
 
 class SubmissionList(NamedTuple):
@@ -74,7 +81,13 @@ def own_standing(spec: ContestSpec, clock: Clock, own: Standing, ranked: int) ->
 
 
 def own_challenge(
-    challenge: Challenge, limits: str, due: float, status: Status | None, grants: Sequence[Grant], clock: Clock
+    challenge: Challenge,
+    limits: str,
+    due: float,
+    status: Status | None,
+    grants: Sequence[Grant],
+    disclosure: Disclosure,
+    clock: Clock,
 ) -> OwnChallenge:
     is_hidden = clock.frozen_after is not None and challenge.has_rivals
     mark = mark_of(challenge, status) if status and not (is_hidden or status.is_void) else None
@@ -82,7 +95,8 @@ def own_challenge(
     used = len(attempts.judged(status.attempts)) if status else 0
     system = system_of(replace(challenge, due=challenge.due and due))
     granted, each = wording.number(total(grants)), tuple((wording.number(amount), why) for amount, why in grants)
-    return OwnChallenge(system, limits, mark, is_hidden, (used, cap) if cap else None, granted, each)
+    feedback = disclosure is Disclosure.SHOWN, promise(disclosure)
+    return OwnChallenge(system, limits, mark, is_hidden, (used, cap) if cap else None, granted, each, *feedback)
 
 
 def messages(told: Sequence[Message]) -> tuple[Message, ...]:
@@ -90,12 +104,14 @@ def messages(told: Sequence[Message]) -> tuple[Message, ...]:
     return tuple(message for message in reversed(told) if message.type != "answer")
 
 
-def submission_list(page: Page, spec: ContestSpec, clock: Clock) -> SubmissionList:
+def submission_list(
+    page: Page, hidden_tests: Mapping[str, Sequence[str]], spec: ContestSpec, clock: Clock
+) -> SubmissionList:
     challenges = {challenge.name: challenge for challenge in spec.challenges}
     rows = []
     for own in (for_its_team(each, spec, clock) for each in page.submissions):
         challenge = challenges.get(own.challenge)
         tone, earned = tone_of(own.verdict), points_of(challenge, own.counting, own.fraction)
         title = " · ".join(filter(None, (challenge.label, challenge.title))) if challenge else own.challenge
-        rows.append(SubmissionRow(own, title, tone, earned))
+        rows.append(SubmissionRow(own, title, tone, earned, hidden_tests.get(own.id, ())))
     return SubmissionList(rows, page.total, page.older)

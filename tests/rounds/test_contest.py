@@ -47,7 +47,8 @@ def test_a_whole_contest(tmp_path):
         assert re.fullmatch(
             r"Received \d\d:\d\d:\d\d [-+]\d\d:\d\d\. Counts for round 1, which closes in [45]m\d\ds\.\n"
             r"  FAIL  adder      public tests 0/2, first: small +\d+\.\d s\n"
-            r"          From line 1 \(- expected, \+ yours\):\n          - 3\n          \+ 2\n"
+            r"          small: wrong answer\n {12}From line 1 \(- expected, \+ yours\):\n {12}- 3\n {12}\+ 2\n"
+            r"          zero: wrong answer\n {12}From line 1 \(- expected, \+ yours\):\n {12}- 5\n {12}\+ 0\n"
             r"  Changed, but not read by grading: notes\.\n"
             r"Oxygen 1000 \(-50 a round\)   Energy 1000 \(-50\)   Score 0   Rank 1 of 2",
             re.sub(r"Still grading.*\n.*\n", "", otters.push({"adder/src/add.sh": "read a b; echo $((a * b))"})),

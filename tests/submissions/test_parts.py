@@ -57,7 +57,7 @@ def test_odd_files_are_named_for_what_they_are_and_never_read_whole():
 def test_evidence_is_bounded_keeps_the_first_failures_and_is_never_stored_with_its_outcome():
     failing = CaseResult("bad", Verdict.WRONG_ANSWER, printed=Printed(message="hidden"))
     evidence = evidence_of(Excerpt(), [CaseResult("good", Verdict.ACCEPTED)] * (MOST_TESTS + 9) + [failing] * 9)
-    assert evidence.tests[MOST_TESTS:] == (failing,) * KEPT_FAILURES
+    assert evidence.tests[MOST_TESTS:] == (failing,) * KEPT_FAILURES + (replace(failing, printed=None),) * 4
     assert "hidden" not in repr(encode(Reply(Outcome(Verdict.WRONG_ANSWER, evidence=evidence))))
 
 

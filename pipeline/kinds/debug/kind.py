@@ -14,6 +14,7 @@ from pipeline.kinds.debug.layout import Case, DebugSettings
 from pipeline.kinds.debug.secrets import secrets
 from pipeline.kinds.debug.suite import ANY_FAILURE, TOO_SLOW, Suite
 from pipeline.kinds.evidence import TestData, evidence_of, joined
+from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, or_judge_error
 from pipeline.model import draws
@@ -66,7 +67,7 @@ class Debug:
         if trial.failed:
             summary += f", first: {trial.failed[0]}"
             summary += "" if trial.verdict is Verdict.WRONG_ANSWER else f" ({trial.verdict.words})"
-        notes = trial.notes + self._line_end_hint(entry)
+        notes = (failure_lines(trial.tests) or trial.notes) + self._line_end_hint(entry)
         return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, notes),), evidence=evidence)
 
     async def on_round(self, round_input: RoundInput, run: Runner) -> RoundResult:
@@ -101,6 +102,9 @@ class Debug:
     def test_data(self, test: str) -> TestData | None:
         case = self._suite.by_name.get(test)
         return TestData(joined(case.given), case.expected) if case else None
+
+    def is_hidden(self, test: str) -> bool:
+        return test in self._suite.by_name and self._suite.by_name[test] not in self._layout.public
 
     async def _draw(self, seed: str, run: Runner) -> list[Case]:
         def lot(case: Case) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from pipeline import wording
 from pipeline.kinds.evidence import TestData, evidence_of
@@ -126,6 +127,16 @@ class JudgedTask:
 
     def test_names(self) -> list[str]:
         return list(dict.fromkeys(case.name for case in self._task.root.cases()))
+
+    def is_hidden(self, test: str) -> bool:
+        return test in self._hidden
+
+    @cached_property
+    def _hidden(self) -> set[str]:
+        """The names of the tests that are no samples, but for the groups that teams never hear of."""
+        root = self._task.root
+        unheard_of = (case for group in root.walk() if group.is_hidden for case in group.cases())
+        return set(self.test_names()) - {case.name for case in (*root.samples(), *unheard_of)}
 
     def facts(self) -> TaskFacts:
         builder, limits = self._builder, self._builder.settings.limits

@@ -1,10 +1,10 @@
-"""What a team is told of a task and of its entry. Of a hidden test, it learns only the verdict and the stage."""
+"""What a team is told of a task and of its entry. Of a hidden test, this tells only the verdict and the stage."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 from pipeline import wording
+from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.task import scoring
 from pipeline.kinds.task.building import Builder
 from pipeline.kinds.task.judging import Trial
@@ -39,7 +39,7 @@ def readme(builder: Builder) -> File:
 def of_samples(task: Task, trial: Trial) -> Outcome:
     passed = sum(test.verdict is Verdict.ACCEPTED for test in trial.tests.values())
     summary = f"samples {passed}/{len(trial.tests)}" if trial.tests else "it builds; there are no samples"
-    lines = tuple(_first_failed_sample(task, trial.root)) if trial.root else ()
+    lines = _failed_samples(task, trial.root) if trial.root else ()
     return Outcome(trial.verdict, summary=summary, details=(Detail(Audience.TEAM, lines),))
 
 
@@ -59,7 +59,7 @@ def of_attempt(task: Task, trial: Trial) -> Outcome:
     shares = {name: part.score / task.best for name, part in named if part.is_counted and task.best}
     # The best of each group can be taken only where the score is their sum.
     groups = shares if scoring.adds_up(task, parts) and sum(shares.values(), Fraction(0)) == trial.fraction else {}
-    details = Detail(Audience.TEAM, (*rows, *_first_failed_sample(task, trial.root)))
+    details = Detail(Audience.TEAM, (*rows, *_failed_samples(task, trial.root)))
     return Outcome(trial.verdict, trial.fraction, summary, groups, (details,))
 
 
@@ -72,7 +72,7 @@ def of_whole_attempt(task: Task, trial: Trial) -> Outcome:
         return of_attempt(task, trial)
     verdicts = (trial.verdict, *(part.verdict for part in trial.root.walk() if part.test and part.is_rejected))
     verdict = next((each for each in verdicts if each not in (Verdict.PARTIAL, Verdict.ACCEPTED)), Verdict.WRONG_ANSWER)
-    details = Detail(Audience.TEAM, tuple(_first_failed_sample(task, trial.root)))
+    details = Detail(Audience.TEAM, _failed_samples(task, trial.root))
     return Outcome(verdict, summary=verdict.words, details=(details,))
 
 
@@ -85,10 +85,9 @@ def _group_result(task: Task, part: Scored) -> str:
     return f"{words:<14} {wording.number(part.score)}/{wording.number(best)}" if is_worth else words
 
 
-def _first_failed_sample(task: Task, root: Scored) -> Iterator[str]:
+def _failed_samples(task: Task, root: Scored) -> tuple[str, ...]:
     groups = (group for group in root.walk() if isinstance(group.item, Group) and group.item.is_sample)
-    for part in (part for group in groups for part in group.parts):
-        if part.test and part.verdict is not Verdict.ACCEPTED:
-            yield f"{part.item.name}: {part.verdict.words}{part.test.where(task)}"
-            yield from (f"  {note}" for note in part.test.notes)
-            return
+    parts = (part for group in groups for part in group.parts)
+    return failure_lines(
+        replace(part.test.as_case(part.item.name, task), verdict=part.verdict) for part in parts if part.test
+    )
