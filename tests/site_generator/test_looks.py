@@ -32,7 +32,7 @@ def test_long_names_break_no_page(site, browser, rules, language):
     with http_server(site.folder) as base:
         for path in PAGES:
             browser.get(base + path)
-            for size in ((1920, 1080), (390, 844)):
+            for size in ((1920, 1080), (390, 844), (320, 640)):
                 resize(browser, *size)
                 assert faults(browser) == [], (path, size)
 
