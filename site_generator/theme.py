@@ -129,7 +129,7 @@ def _settings(content: bytes, resources: Collection[str] | None) -> ThemeSetting
         settings = validate(ThemeSettings, values, lambda _: "")
     except BadInput as error:
         # Each problem is ": PATH ...".
-        raise BadInput(*(at(*each.split()[1].split(".")) + each for each in error.problems)) from None
+        raise BadInput(*(at(*each.split()[1].split(".")) + _advised(each) for each in error.problems)) from None
     problems = Problems()
     if settings.language.partition("-")[0] not in ("en", "fr") and not settings.words:
         problems.append(f'{at("language")}: only "en" and "fr" are built in. For another, translate under [words].')
@@ -143,11 +143,24 @@ def _settings(content: bytes, resources: Collection[str] | None) -> ThemeSetting
     for phrase, text in settings.words.items():
         where = f'{at("words", phrase)}: "{wording.clip(phrase)}"'
         if phrase not in FRENCH:
-            problems.append(f"{where} is no phrase of the site. {_meant(phrase, FRENCH) or 'Remove it.'}")
+            problems.append(f"{where} is no phrase of the site. {_phrase_meant(phrase) or 'Remove it.'}")
         elif extra := set(BLANK.findall(text)) - set(BLANK.findall(phrase)):
             problems.append(f"{where} has nothing to fill {{{min(extra)}}} with. Use the blanks that it has.")
     problems.raise_any()
     return settings
+
+
+def _advised(problem: str) -> str:
+    """Lists the colours for one whose name is like none of them, such as "background"."""
+    if problem.startswith(": colours."):
+        return problem.replace("Remove it.", f"The colours are {', '.join(Colours.model_fields)}.")
+    return problem
+
+
+def _phrase_meant(phrase: str) -> str | None:
+    """Suggests a phrase, and first of all one that has this as its singular or its plural."""
+    whole = next((each for each in FRENCH if phrase in each.split("|")), phrase)
+    return _meant(whole, FRENCH)
 
 
 def _meant(name: str, known: Iterable[str]) -> str | None:

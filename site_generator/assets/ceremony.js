@@ -32,7 +32,8 @@ function sight(box) {
 // Scrolls a box to its next page or the one before, and tells whether it had one.
 function turn(box, by) {
   if (!box) return false;
-  for (const glide of box.getAnimations({ subtree: true })) glide.finish();
+  // Rows that are still gliding are measured where they will end. A theme's own animations may have no end.
+  for (const each of box.getAnimations({ subtree: true })) if (!(each instanceof CSSAnimation)) each.finish();
   const { items, start, bottom, seen } = sight(box);
   const next = seen.length && items[items.indexOf(seen.at(by > 0 ? -1 : 0)) + by];
   if (!next) return false;

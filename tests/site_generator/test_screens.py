@@ -71,7 +71,7 @@ def test_a_whole_tie_is_called_and_then_the_final_table_shows_every_team(site, b
         browser.get(f"{base}reveal.html")
         until(lambda: texts(browser, "#moment"))
         assert texts(browser, ".credits") == ["Thanks to Acme"]
-        for _ in range(8):
+        for _ in range(12):
             called |= set(browser.execute_script(IN_SIGHT, "#podium bdi"))
             if "2" in texts(browser, "#rows .score") or "200" in texts(browser, "#rows .score"):
                 assert called == {team.name for team in teams[:14]}

@@ -85,6 +85,8 @@ def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_s
         ),
         ({"theme.toml": '[words]\nRankin = "x"'}, 'line 2: "Rankin" is no phrase of the site. Did you mean "Ranking"?'),
         ({"theme.toml": '[words]\n"#{n}" = "{m}"'}, "has nothing to fill {m} with"),
+        ({"theme.toml": '[words]\n"{n} team" = "x"'}, 'Did you mean "{n} team|{n} teams"?'),
+        ({"theme.toml": 'colours.background = "#fff"'}, "is not a setting. The colours are accent, header, paper"),
         ({"theme.toml": "language = fr"}, "theme/theme.toml: Invalid value (at line 1"),
         ({"style.css": b"\xff"}, "theme/style.css, line 1: this is not UTF-8"),
         ({"styles.css": ""}, 'Did you mean "style.css"?'),
