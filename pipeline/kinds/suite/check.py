@@ -32,6 +32,8 @@ async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: 
     names = [*passed(visible.tests), *(HIDDEN + name for name in passed(hidden.tests) if name not in shown)]
     problems = [*_leaks(trials), *_failures(found), *_of_weights(names, settings)]
     warnings = list(_warnings(trials, found, hidden, limits.time))
+    if settings.run and not settings.run_one:
+        warnings.append("challenge.toml has no run_one, so a test that hangs or crashes costs every test. Add it.")
     if problems:
         return Findings((), tuple(problems), warnings=tuple(warnings))
     secret = sum(name.startswith(HIDDEN) for name in names)
@@ -54,7 +56,8 @@ async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: 
         else:
             earned, most = wording.number(fraction * settings.points), wording.number(settings.points)
             proved.append(f"The starter passes {len(passed(starter.tests))} of them, for {earned} of {most} points.")
-    return Findings(tuple(proved), tuple(problems), wording.limits_of_a_test(limits), warnings=tuple(warnings))
+    brief = wording.limits_of_a_test(limits).replace("each test", "each run" if settings.run else "each test")
+    return Findings(tuple(proved), tuple(problems), brief, warnings=tuple(warnings))
 
 
 def _leaks(trials: Trials) -> Iterator[str]:

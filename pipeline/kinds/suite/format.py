@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.kinds.protocol import Format, Kind
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.model.files import Tree
+from pipeline.model.outcomes import Grade
 
 _SCAFFOLDS = Path(__file__).with_name("scaffold")
 
@@ -17,6 +19,14 @@ def _open(files: Tree, settings: SuiteSettings, languages: Mapping[str, Language
     return Suite(files, settings)
 
 
+async def _grade_in_clone(
+    folder: Tree, source: Tree, settings: SuiteSettings, languages: Mapping[str, Language], run: Runner
+) -> Grade:
+    from pipeline.kinds.suite.in_clone import grade_in_clone
+
+    return await grade_in_clone(folder, source, settings, run)
+
+
 FORMAT = Format(
     looks='the folders of a debug challenge, and kind = "suite" in challenge.toml',
     # Its folders do not tell it from a debug challenge.
@@ -25,5 +35,6 @@ FORMAT = Format(
     manifests=lambda files: {},
     open=_open,
     scaffold=_SCAFFOLDS / "pytest",
+    grade_in_clone=_grade_in_clone,
     variants={path.name: path for path in sorted(_SCAFFOLDS.glob("[a-z]*/"))},
 )

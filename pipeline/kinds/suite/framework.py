@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pipeline import wording
+from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.jobs import Runner
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import Tree
@@ -45,8 +47,8 @@ class Framework(Protocol):
     def home_files(self, public: Tree) -> Tree:
         """Returns what to add to the starter, so that the framework's usual command works on a team's computer."""
 
-    def home_command(self) -> str:
-        """Returns that command."""
+    def at_home(self) -> AtHome:
+        """Returns that command and what it needs, with no `settings`. It may block."""
 
     def reads(self, path: str) -> bool:
         """Tells whether a team's file may join the project. One that could change how tests are run may not."""
@@ -56,3 +58,8 @@ class Framework(Protocol):
 
     async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
         """Runs the wanted tests, or all that it finds if that is None."""
+
+
+def notes_of(message: str) -> tuple[str, ...]:
+    """Returns a framework's message on a test as a few lines that are safe to show."""
+    return tuple(wording.ends(message[:8000], 5))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pipeline.kinds.suite.command import AnyCommand
 from pipeline.kinds.suite.framework import Framework
 from pipeline.kinds.suite.python.framework import Pytest
 from pipeline.kinds.suite.settings import SuiteSettings
@@ -10,6 +11,7 @@ from pipeline.model.files import Tree
 
 FRAMEWORKS: dict[str, Callable[[SuiteSettings, Tree], Framework]] = {
     "pytest": Pytest,
+    "command": AnyCommand,
 }
 
 

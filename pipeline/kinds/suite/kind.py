@@ -6,8 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from pipeline import wording
+from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.bases import Base
 from pipeline.kinds.evidence import TestData, evidence_of
+from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.privacy import words_of
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
@@ -55,6 +57,11 @@ class Suite:
     def entry(self, folder: Tree) -> Tree:
         return sources_in(folder, self._settings.sources).where(self._framework.reads)
 
+    def at_home(self) -> AtHome:
+        public = {"framework", "sources", "dependencies", "build", "run", "run_one", "report"}
+        settings = self._settings.model_dump(mode="json", include=public, exclude_defaults=True)
+        return replace(self._framework.at_home(), settings=settings)
+
     def is_hidden(self, test: str) -> bool:
         return test.startswith(HIDDEN)
 
@@ -76,7 +83,7 @@ class Suite:
         visible = [test for test in trial.tests if not self.is_hidden(test.name)]
         hidden = [test for test in trial.tests if self.is_hidden(test.name)]
         counted = ", ".join(_count(word, tests) for word, tests in (("visible", visible), ("hidden", hidden)) if tests)
-        details = (Detail(Audience.TEAM, tuple(f"{t.name}: {t.notes}" for t in visible if t.notes)),)
+        details = (Detail(Audience.TEAM, failure_lines(visible)),)
         evidence = evidence_of(trial.build_log, trial.tests)
         if not counts:
             verdict = first_failure(test.verdict for test in visible)

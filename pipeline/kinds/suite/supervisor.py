@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pipeline import wording
-from pipeline.kinds.suite.framework import SKIPPED
+from pipeline.kinds.suite.framework import SKIPPED, notes_of
 from pipeline.kinds.suite.names import groups_of
 from pipeline.kinds.suite.steps import Step, StepReader
 from pipeline.model.limits import MIB, Limits
@@ -48,8 +48,11 @@ def whole_run(limits: Limits) -> Limits:
     return replace(limits, time=seconds, wall=seconds)
 
 
-def notes_of(message: str) -> tuple[str, ...]:
-    return tuple(wording.ends(message[:8000], 5))
+def early_end(name: str, run: Run, when: str) -> CaseResult:
+    """Returns the failure of a test whose process ended within its limits, but without a result."""
+    how = f"was killed by signal {-run.status}" if run.status < 0 else f"exited with status {run.status}"
+    said = wording.ends((run.log_end or run.log).decode(errors="replace"), 3)
+    return CaseResult(name, Verdict.RUNTIME_ERROR, notes=(f"The process {how} {when}.", *said))
 
 
 class Supervisor:
@@ -144,9 +147,7 @@ class Supervisor:
             seconds = self._limits.time if is_slow else 0.0
             result = CaseResult(self._current, breach.verdict, seconds, (breach.explain(self._limits),))
         else:
-            how = f"was killed by signal {-run.status}" if run.status < 0 else f"exited with status {run.status}"
-            said = wording.ends((run.log_end or run.log).decode(errors="replace"), 3)
-            result = CaseResult(self._current, Verdict.RUNTIME_ERROR, notes=(f"The process {how} too early.", *said))
+            result = early_end(self._current, run, "before its tests were over")
         self._record(replace(result, memory=run.memory))
         if not self._results:
             self._record(replace(result, name=""))

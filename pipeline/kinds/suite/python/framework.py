@@ -2,12 +2,15 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path, PurePosixPath
 
 from pipeline import conda
 from pipeline.kinds import libraries
+from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.jobs import JobTools, Runner
 from pipeline.kinds.suite.drivers import DriverRun, Launch, run_to_the_end
 from pipeline.kinds.suite.framework import Project, Results
@@ -66,7 +69,7 @@ class Pytest:
     def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
         self._settings = settings
         self._reference = reference
-        names_pytest = any(re.match(r"pytest(?![\w.-])", each, re.IGNORECASE) for each in settings.dependencies)
+        names_pytest = "pytest" in map(_package, settings.dependencies)
         self._dependencies = settings.dependencies if names_pytest else (_PYTEST, *settings.dependencies)
 
     def home_files(self, public: Tree) -> Tree:
@@ -75,8 +78,17 @@ class Pytest:
         folders = "src ." if any(path.startswith("src/") for path in self._reference) else "."
         return Tree({"pytest.ini": File.of(f"[pytest]\npythonpath = {folders}\ntestpaths = tests\n".encode())})
 
-    def home_command(self) -> str:
-        return "pytest"
+    def at_home(self) -> AtHome:
+        pinned = _pinned_python(self._settings.toolchain)
+        found = metadata.distributions(path=[str(libraries.fetched(self._dependencies, pinned))])
+        asked = {_package(requirement) for requirement in self._dependencies}
+        versions = sorted((each.name, each.version) for each in found if _package(each.name) in asked)
+        return AtHome(
+            version_commands=(f"{shlex.quote(str(pinned or toolchains.PYTHON))} --version",),
+            commands=(("Run the visible tests", "pytest"),),
+            libraries=tuple(f"{name} {version}" for name, version in versions),
+            pip=tuple(f"{name}=={version}" for name, version in versions),
+        )
 
     def reads(self, path: str) -> bool:
         return path not in _CONFIGS and not any(map(_UNASKED.fullmatch, path.split("/")))
@@ -110,6 +122,11 @@ def _driver(is_compiled: bool) -> Contents:
         return importable(*(f"{__package__}.{part}" for part in _PARTS))
     folder = str(__package__).replace(".", "/")
     return {f"{folder}/{part}.py": Content(Path(__file__).with_name(f"{part}.py").read_bytes()) for part in _PARTS}
+
+
+def _package(requirement: str) -> str:
+    """Returns the name of the package that a requirement asks for, in one spelling."""
+    return re.sub(r"[_.-]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 
 
 def _top_module(path: PurePosixPath) -> str:

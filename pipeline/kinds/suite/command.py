@@ -1,0 +1,122 @@
+"""The framework "command": any shell command that writes JUnit XML."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from pipeline import wording
+from pipeline.kinds.at_home import AtHome
+from pipeline.kinds.builds import Build
+from pipeline.kinds.evidence import Keeper, log_size
+from pipeline.kinds.jobs import Job, JobTools, Runner
+from pipeline.kinds.suite.framework import Project, Results
+from pipeline.kinds.suite.settings import SuiteSettings
+from pipeline.kinds.suite.supervisor import early_end
+from pipeline.kinds.suite.xml_reports import read_reports
+from pipeline.model.errors import BadInput
+from pipeline.model.files import Tree
+from pipeline.model.limits import Limits
+from pipeline.model.outcomes import CaseResult, Verdict
+from pipeline.sandbox.runs import Command, Run
+from pipeline.sandbox.toolchains import toolchain
+
+_VOID = "The report is void: it shows no failure, yet it lacks a test or the command failed."
+
+
+@dataclass(frozen=True)
+class Reported:
+    # If the run left no report to believe, this is one failure with the empty name.
+    tests: tuple[CaseResult, ...]
+
+
+@dataclass(frozen=True)
+class CommandRun(Job[Reported]):
+    result = Reported
+    semantics = 1
+
+    build: Build
+    command: str
+    report: str
+    limits: Limits
+    # The tests that the report must hold, or None for the reference.
+    wanted: tuple[str, ...] | None
+    repeat: int
+    is_run_again: bool
+
+    def execute(self, tools: JobTools) -> Reported:
+        if (built := self.build.products(tools)) is None:
+            return Reported((CaseResult("", Verdict.BUILD_ERROR),))
+        # No entry can bring a report along, nor know in advance where to put one.
+        report = self.report or f"report-{secrets.token_hex(8)}.xml"
+        files = {path: file for path, file in built.items() if not f"{path}/".startswith(f"{report}/")}
+        group, _, test = self.wanted[0].partition("::") if self.wanted and len(self.wanted) == 1 else ("", "", "")
+        script = f'export REPORT="$PWD/$1" CLASS="$2" TEST="$3"; set --\n{self.command}'
+        argv = "sh", "-c", script, "run", report, group, test
+        with tools.sandboxes.open(self.limits, self.build.toolchain.pinned) as sandbox:
+            run = sandbox.run(Command(argv, files, collect=(report,), log_size=log_size(self.is_run_again)))
+        tests = self._believed(run, report)
+        if self.is_run_again:
+            tests = [replace(test, printed=Keeper(is_run_again=True).printed(test.verdict, run)) for test in tests]
+        return Reported(tuple(tests))
+
+    def _believed(self, run: Run, report: str) -> list[CaseResult]:
+        if run.breach:
+            return [CaseResult("", run.breach.verdict, run.cpu, (run.breach.explain(self.limits),))]
+        found = read_reports(file.data for path, file in run.files.items() if path == report or path.endswith(".xml"))
+        if not found:
+            return [early_end("", run, "and left no report")]
+        is_lacking = not found.keys() >= set(self.wanted or ())
+        if (is_lacking or run.status) and all(test.verdict is Verdict.ACCEPTED for test in found.values()):
+            return [CaseResult("", Verdict.RUNTIME_ERROR, notes=(_VOID, *wording.excerpt(run.log, 6)))]
+        if self.wanted is None:
+            return list(found.values())
+        tests = [found[name] for name in self.wanted if name in found]
+        # A file that could not be loaded is reported under a name of its own, and explains the tests that are missing.
+        others = (test for test in found.values() if test.verdict is not Verdict.ACCEPTED and test not in tests)
+        return [*tests, replace(cause, name="")] if is_lacking and (cause := next(others, None)) else tests
+
+
+class AnyCommand:
+    def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
+        if not settings.run:
+            raise BadInput("challenge.toml: run is missing. Give the command that writes JUnit XML to $REPORT.")
+        if settings.dependencies:
+            raise BadInput('challenge.toml: framework = "command" has no dependencies. Name packages in toolchain.')
+        self._report = settings.report.removeprefix("./").rstrip("/")
+        if settings.report and not {"", ".", ".."}.isdisjoint(self._report.split("/")):
+            raise BadInput('challenge.toml: report should be a path within the project, such as "build/results".')
+        self._settings = settings
+
+    def home_files(self, public: Tree) -> Tree:
+        return Tree()
+
+    def at_home(self) -> AtHome:
+        settings = self._settings
+        run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run
+        build = [("Build", settings.build)] if settings.build else []
+        return AtHome((), (*build, ("Run the visible tests", run)))
+
+    def reads(self, path: str) -> bool:
+        return True
+
+    def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
+        return {}
+
+    async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
+        settings = self._settings
+        argv = ("sh", "-c", settings.build) if settings.build else ()
+        build = Build(
+            project.sources | project.given, argv, settings.limits.for_builds(), toolchain(settings.toolchain)
+        )
+        if not (built := await build.through(run)).ok:
+            return Results(failure=built.notes, log=built.log)
+        if wanted == ():
+            return Results(log=built.log)
+        limits = settings.limits.for_tests()
+        job = CommandRun(build, settings.run, self._report, limits, wanted, project.repeat, project.is_run_again)
+        tests = {test.name: test for test in (await run(job)).tests}
+        for name in wanted or () if settings.run_one else ():
+            if name not in tests:
+                for test in (await run(replace(job, command=settings.run_one, wanted=(name,)))).tests:
+                    tests[name] = replace(test, name=name)
+        return Results(tuple(tests.values()), log=built.log)

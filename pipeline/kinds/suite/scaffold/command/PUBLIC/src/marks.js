@@ -1,0 +1,7 @@
+exports.mean = (marks) => {
+  throw new Error("Not written yet.");
+};
+
+exports.median = (marks) => {
+  throw new Error("Not written yet.");
+};
