@@ -1,6 +1,7 @@
 """`dome grade`: runs all of a challenge's tests on one source."""
 
 import asyncio
+from collections.abc import Awaitable
 from fractions import Fraction
 from pathlib import Path
 
@@ -31,12 +32,16 @@ def run(folder: Path, name: str, source: Path, jobs: int | None, use_cache: bool
         host.executor(pool, jobs, cache / "builds" if use_cache else None) as executor,
     ):
         grader = Grader(executor, ResultCache(cache / "results") if use_cache else None)
-        try:
-            grade = asyncio.run(
-                challenge.kind.grade(files, source.is_file(), grader.runner(JobRequest(Urgency.PUSH, name)))
-            )
-        except JudgeError as error:
-            grade = Grade(Verdict.JUDGE_ERROR, Fraction(0), challenge.settings.points, (), (str(error),))
+        grading = challenge.kind.grade(files, source.is_file(), grader.runner(JobRequest(Urgency.PUSH, name)))
+        return asyncio.run(_report(grading, challenge.settings.points, as_json))
+
+
+async def _report(grading: Awaitable[Grade], points: Fraction, as_json: bool) -> int:
+    """Prints the grade as soon as it is known, before the sandboxes are taken down, and returns the exit status."""
+    try:
+        grade = await grading
+    except JudgeError as error:
+        grade = Grade(Verdict.JUDGE_ERROR, Fraction(0), points, (), (str(error),))
     (_print_json if as_json else _print)(grade)
     return {Verdict.ACCEPTED: 0, Verdict.JUDGE_ERROR: 3}.get(grade.verdict, 1)
 

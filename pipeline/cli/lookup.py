@@ -7,7 +7,6 @@ from typing import Any
 from pipeline import wording
 from pipeline.contest.challenges import LoadedChallenge, open_challenge
 from pipeline.contest.config import CONFIG, Config, read_config
-from pipeline.contest.contest import gather_contest
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, Problems, located
 from pipeline.model.files import File, Tree
@@ -43,6 +42,8 @@ def challenge_folder(folder: Path, name: str) -> Path:
         if path.is_dir() or (path.suffix == ".algo" and path.is_file()):
             return path
     if inside and (folder / CONFIG).exists():
+        from pipeline.contest.contest import gather_contest  # Slow to import.
+
         spec = gather_contest(read_folder(folder, is_trusted=True), Problems()).spec
         if labelled := spec.challenge_named(name):
             return folder / "challenges" / labelled

@@ -5,15 +5,11 @@ import gc
 import io
 import os
 import sys
-import traceback
-
-from pipeline.cli import terminal
-from pipeline.cli.commands import app
-from pipeline.model.errors import BadInput, JudgeError
 
 
 def main() -> None:
     # Start-up makes little garbage, and looking for it would cost a short command a tenth of its time.
+    # So this comes before our imports.
     gc.set_threshold(50_000)
     # pydantic would search every installed package for plug-ins, which have no business with a contest's settings.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
@@ -27,6 +23,12 @@ def main() -> None:
 
 def _run() -> int:
     """Runs the command, and returns its exit status."""
+    import traceback
+
+    from pipeline.cli import terminal
+    from pipeline.cli.commands import app
+    from pipeline.model.errors import BadInput, JudgeError
+
     try:
         app(prog_name="dome")
     except SystemExit as end:

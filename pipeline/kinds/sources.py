@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pipeline.model.files import File, Tree
 
 _PYTHON, _PASCAL = (".py", ".py2", ".py3"), (".pas", ".pp")
-# Comments and literals are matched only to be passed over.
-_JAVA_TOKEN = re.compile(
+# Comments and literals are matched only to be passed over. It is slow to compile, so that waits for its first use.
+_JAVA_TOKEN = (
     r'//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|"""(?:\\[\s\S]|[^\\])*?(?:"""|\\?\Z)'
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|(?P<token>[\w$\x80-\U0010ffff]+|\S)"""
 )
@@ -83,7 +83,7 @@ def java_outline(text: str) -> JavaOutline:
     # The tokens of the declaration that is being read, and where each begins.
     words: list[str] = []
     places: list[int] = []
-    for found in _JAVA_TOKEN.finditer(text):
+    for found in re.finditer(_JAVA_TOKEN, text):
         if not (token := found["token"]):
             continue
         if token in "{(":
@@ -110,7 +110,7 @@ def java_outline(text: str) -> JavaOutline:
 
 def java_words(text: str) -> set[str]:
     """Returns the names and keywords in a Java source, outside its comments and literals."""
-    return {token for token in _JAVA_TOKEN.findall(text) if _JAVA_NAME.fullmatch(token)}
+    return {token for token in re.findall(_JAVA_TOKEN, text) if _JAVA_NAME.fullmatch(token)}
 
 
 def java_file_name(path: str, file: File) -> str:

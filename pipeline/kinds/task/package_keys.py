@@ -97,9 +97,9 @@ def _of_the_problem(values: Mapping[str, Any], problem: Problem) -> Iterator[str
 def _data_files(files: Tree) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields the settings of each group and each test. A file that cannot be read is left to the reader."""
     for path in files:
-        stem, end = posixpath.splitext(path)
-        if not path.startswith("data/") or end not in (".yaml", ".yml") or ".files/" in path:
+        if not path.endswith((".yaml", ".yml")) or not path.startswith("data/") or ".files/" in path:
             continue
+        stem = posixpath.splitext(path)[0]
         if f"{posixpath.basename(stem)}.yaml" in (LEGACY, MODERN) or f"{stem}.in" in files:
             with suppress(BadInput):
                 yield path, read_yaml(files, path)
