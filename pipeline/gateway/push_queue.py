@@ -24,7 +24,8 @@ from pipeline.views import arrivals as view
 PLACES = 4 * len(os.sched_getaffinity(0))
 # In a rush, with so many teams waiting, no git starts in the last seconds before a deadline or a due date.
 RUSH_TEAMS = 4 * PLACES
-LULL_SECONDS = 2
+# The lull grows with the queue: the faster pushes come, the more of a core it takes to sign them in, over SSH above all.
+LULL_SECONDS, LONGEST_LULL_SECONDS = 2, 10
 # A git that still unpacks after so long goes on without its place, so that it holds up no other team.
 SLOW_SECONDS = 5
 # A team's queued pushes share one allowance of CPU time, since a round waits for them all. Each has at least this.
@@ -163,7 +164,8 @@ class PushQueue:
     def _lull(self) -> float:
         """Returns how long to leave the cores to the pushes that race a deadline. Those that wait lose nothing."""
         now, clock = time.time(), self.state.clock
-        longest = min(LULL_SECONDS, self.state.deployment.spec.schedule.round_length / 4)
+        wanted = LULL_SECONDS * len(self._lines) / RUSH_TEAMS
+        longest = min(wanted, LONGEST_LULL_SECONDS, self.state.deployment.spec.schedule.round_length / 4)
         ends = [window.due for window in self.state.contest.windows]
         if clock.deadline and not clock.paused:
             ends.append(clock.deadline)

@@ -13,7 +13,7 @@ seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60, most_seconds=3),
     "burst": lambda scratch: burst.beside_the_first_release(scratch, 1000, 5),
-    "ssh": lambda scratch: burst.drill(scratch, 500, 5, over_ssh=True),
+    "ssh": lambda scratch: burst.drill(scratch, 1000, 5, over_ssh=True),
     "hog": load.beside_a_hog,
     "disk": lambda scratch: outages.full_disk(scratch, 20),
     "database": lambda scratch: outages.absent_database(scratch, 60),

@@ -59,7 +59,9 @@ def _teams(size):
 
 def _server(folder, teams, seconds, command=None):
     challenges = dict.fromkeys(["adder", *(f"other-{number}" for number in range(1, 15))], adder())
-    config = f'[schedule]\nrounds = 1\nround_length = "{seconds + _SPARE_SECONDS}s"\n'
+    # As in a real contest, the burst is a small part of its round. The server's lull takes a quarter at most.
+    length = max(4 * seconds, seconds + _SPARE_SECONDS)
+    config = f'[schedule]\nrounds = 1\nround_length = "{length}s"\n'
     return Server(make_contest(folder, config, teams, challenges), "--ssh-port", "0", command=command)
 
 
