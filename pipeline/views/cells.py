@@ -66,6 +66,7 @@ class Cell(NamedTuple):
     system: System
     # The latest spells, oldest first. There are none until there is a result.
     spells: tuple[Spell, ...] = ()
+    # Only the cells of a challenge's summary have it, so that a dome need not be drawn again when a fix is proved.
     fix: Fix | None = None
     is_first: bool = False
     # The attempts that a frozen board hides.
@@ -95,12 +96,13 @@ class Dome:
 
 
 class _Reading(NamedTuple):
-    """A cell, and what it was read from."""
+    """A cell and its fix, and what they were read from."""
 
     history: tuple[Status, ...]
     # The board's round, or else the last that could prove a fix in that history.
     round: int
     cell: Cell
+    fix: Fix | None
 
 
 class Domes:
@@ -110,6 +112,8 @@ class Domes:
         self._systems: dict[str, System] = {}
         self._read: dict[tuple[str, str], _Reading] = {}
         self._domes: dict[str, Dome] = {}
+        # By team, for the last board: its fix of each challenge.
+        self.fixes: dict[str, tuple[Fix | None, ...]] = {}
         # All that the domes were last made from, and the rounds of the first and last boards that had just that.
         self._basis: object = None
         self._first_round = self._last_round = 0
@@ -125,43 +129,45 @@ class Domes:
         basis = self.systems(board), board.history, board.hidden, board.grants, contenders
         if basis != self._basis or board.round < self._last_round:
             self._basis, self._first_round = basis, board.round
-            self._domes = self._made(board, contenders)
+            self._renew(board, contenders)
         elif self._last_round < min(board.round, self._first_round + PROOF_ROUNDS - 1):
             # No status is new, but a round that changes none can still prove a fix.
-            self._domes = self._made(board, contenders)
+            self._renew(board, contenders)
         self._last_round = board.round
         return self._domes
 
-    def _made(self, board: Board, contenders: Mapping[str, bool]) -> dict[str, Dome]:
+    def _renew(self, board: Board, contenders: Mapping[str, bool]) -> None:
         rows: dict[str, list[Cell]] = {team: [] for team in contenders}
+        fixes: dict[str, list[Fix | None]] = {team: [] for team in contenders}
         for challenge, system in zip(board.spec.challenges, self.systems(board), strict=True):
-            blank = Cell(system)
-            column = {team: self._cell(board, team, challenge, blank) for team in contenders}
-            first = min((cell.fix for team, cell in column.items() if cell.fix and contenders[team]), default=None)
-            for team, cell in column.items():
-                is_first = first is not None and cell.fix == first and contenders[team]
+            blank = _Reading((), 0, Cell(system), None)
+            column = {team: self._reading(board, team, challenge, blank) for team in contenders}
+            first = min((each.fix for team, each in column.items() if each.fix and contenders[team]), default=None)
+            for team, (_, _, cell, fix) in column.items():
+                is_first = first is not None and fix == first and contenders[team]
                 hidden = board.hidden.get((team, system.name), 0)
                 granted = board.grants.get((team, system.name))
                 shown = cell._replace(granted=wording.number(granted)) if granted else cell
                 rows[team].append(shown._replace(is_first=is_first, hidden=hidden) if is_first or hidden else shown)
+                fixes[team].append(fix)
         made: dict[tuple[Cell, ...], Dome] = {}
-        return {team: self._dome(team, tuple(cells), made) for team, cells in rows.items()}
+        self._domes = {team: self._dome(team, tuple(cells), made) for team, cells in rows.items()}
+        self.fixes = {team: tuple(own) for team, own in fixes.items()}
 
-    def _cell(self, board: Board, team: str, challenge: Challenge, blank: Cell) -> Cell:
+    def _reading(self, board: Board, team: str, challenge: Challenge, blank: _Reading) -> _Reading:
         key = team, challenge.name
         if not (history := board.history.get(key)):
             return blank
         number = min(board.round, history[-1].round + PROOF_ROUNDS - 1)
-        read, read_round, cell = self._read.get(key, ((), 0, blank))
-        if cell.system is blank.system and history is read and number == read_round:
-            return cell
-        if cell.system is not blank.system or history[: len(read)] != read:
-            read, cell = (), blank
-        cell = extended(cell, challenge, history[len(read) :])
-        if fix := fix_of(board.spec, challenge, history, number):
-            cell = cell._replace(fix=fix)
-        self._read[key] = _Reading(history, number, cell)
-        return cell
+        known = self._read.get(key, blank)
+        is_same_system = known.cell.system is blank.cell.system
+        if is_same_system and history is known.history and number == known.round:
+            return known
+        if not is_same_system or history[: len(known.history)] != known.history:
+            known = blank
+        cell = extended(known.cell, challenge, history[len(known.history) :])
+        self._read[key] = _Reading(history, number, cell, fix_of(board.spec, challenge, history, number))
+        return self._read[key]
 
     def _dome(self, team: str, cells: tuple[Cell, ...], made: dict[tuple[Cell, ...], Dome]) -> Dome:
         if (known := self._domes.get(team)) and known.cells == cells:

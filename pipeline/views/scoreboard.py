@@ -96,7 +96,9 @@ def scoreboard(board: Board, domes: Domes) -> Scoreboard:
     displays = [(c, [each for each in board.displays if each.challenge == c.name]) for c in spec.challenges]
     disqualified = {row.place.id for row in rows if row.is_disqualified}
     players = frozenset(
-        Player(row.place.id, row.place.name, row.dome, row.is_guest, row.place.died is not None)
+        Player(
+            row.place.id, row.place.name, row.dome, domes.fixes[row.place.id], row.is_guest, row.place.died is not None
+        )
         for row in rows
         if not row.is_disqualified
     )

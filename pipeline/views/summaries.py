@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.views.cells import Cell, Dome, System
+from pipeline.views.firsts import Fix
 
 
 class Player(NamedTuple):
@@ -14,6 +15,7 @@ class Player(NamedTuple):
     id: str
     name: str
     dome: Dome
+    fixes: tuple[Fix | None, ...]
     is_guest: bool
     is_dead: bool
 
@@ -55,11 +57,11 @@ def _summary(system: System, index: int, players: Collection[Player]) -> Summary
             mark = cell.spells[-1].mark
             states[mark.state] += 1
             tries += mark.tries
-            if mark.percent or cell.fix:
-                order = (0, *cell.fix) if cell.fix else (1, -mark.percent, 0)
-                fixers.append((order, player.id, player))
-    fixers.sort()
-    in_order = tuple(Fixer(player.id, player.name, player.dome.cells[index]) for *_, player in fixers)
-    guests = frozenset(player.id for *_, player in fixers if player.is_guest)
-    dead = frozenset(player.id for *_, player in fixers if player.is_dead)
+            if fix := player.fixes[index]:
+                fixers.append(((0, *fix), player.id, player, cell._replace(fix=fix)))
+            elif mark.percent:
+                fixers.append(((1, -mark.percent, 0), player.id, player, cell))
+    in_order = tuple(Fixer(player.id, player.name, cell) for _, _, player, cell in sorted(fixers))
+    guests = frozenset(player.id for _, _, player, _ in fixers if player.is_guest)
+    dead = frozenset(player.id for _, _, player, _ in fixers if player.is_dead)
     return Summary(system, len(players), states["up"], states["partly"], tries, in_order, guests, dead)

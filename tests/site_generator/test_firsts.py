@@ -1,10 +1,12 @@
 """Who is first, what the pages say of "up", and whom an arena's page leaves out."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
 import pytest
+from markupsafe import Markup
 
 from pipeline.model.displays import Battle, Battles, Display, Matrix, Ratings, Replay, pack
 from pipeline.model.outcomes import Verdict
@@ -127,3 +129,16 @@ def test_a_tournaments_page_leaves_out_the_disqualified_and_the_removed():
     assert [replay.players for _, replay in show.replays] == [("G", "B")]
     assert [(each.solver, each.generator) for each in show.battles.battles] == [("G", "B")]
     assert scoreboard(game.happen("reinstatement", team="a").board(), Domes()).showcases["oxygen"] == before
+
+
+def test_a_challenges_page_tells_a_fix_from_luck_and_who_cannot_be_first(site):
+    teams = Team("d", "D", levels={"energy": Fraction(0)}), Team("g", "G", is_guest=True), *game_of().spec.teams
+    game = game_of(teams=teams, produces={}).settle({("d", "oxygen"): 1, ("g", "oxygen"): 1}).settle({A: 1}).settle()
+    site.write(game.settle({B: 1}).board())
+    listed = re.findall(r"<li>(.*?)</li>", site.read("challenge/oxygen/index.html"), re.DOTALL)
+    assert [Markup(each).striptags() for each in listed] == [
+        "D dead round 1",
+        "G guest round 1",
+        "A ★ first round 2",
+        "B up no proven fix",
+    ]

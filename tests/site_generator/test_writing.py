@@ -91,7 +91,10 @@ def test_the_files_follow_from_the_board_alone(site, other_site, rules):
         own, marks = JURY_MARK.subn("", other_site.website.page(board, Tree(), path).decode())
         assert own == content.decode() and bool(marks) == (path.endswith(".html") and "statement" not in path)
         for link in re.findall(r'(?:href|src)="([^"]*)"', content.decode()):
-            assert posixpath.normpath(posixpath.join(posixpath.dirname(path), link)) in files
+            if link.startswith("#"):
+                assert f'id="{link[1:]}"' in content.decode()
+            else:
+                assert posixpath.normpath(posixpath.join(posixpath.dirname(path), link)) in files
 
 
 @pytest.mark.parametrize("rules", ["dome", "icpc"])
