@@ -1,7 +1,7 @@
 """Which files make up the site, and what each is rendered from."""
 
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -16,7 +16,6 @@ from pipeline.views.resolver import resolve
 from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import Contest, Row, Scoreboard
 from pipeline.views.search import PLAIN_LETTERS
-from pipeline.views.trends import Trend
 from site_generator.rendering import Renderer
 
 # The small file that open pages ask for, to learn the time and whether anything has changed.
@@ -37,8 +36,10 @@ class Page(NamedTuple):
 
 
 Source = Page | Replay | bytes
+# Some of the site's files, by path.
+Section = Mapping[str, Source]
 # By dome and team: the pages of its cells, which are most of a site, and all else that they were listed from.
-_cell_pages: WeakKeyDictionary[Dome, dict[str, tuple[object, list[tuple[str, Page]]]]] = WeakKeyDictionary()
+_cell_pages: WeakKeyDictionary[Dome, dict[str, tuple[object, Section]]] = WeakKeyDictionary()
 
 
 def content(source: Source, renderer: Renderer) -> bytes:
@@ -52,24 +53,35 @@ def content(source: Source, renderer: Renderer) -> bytes:
     return source
 
 
-def pages(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Source]]:
-    """Yields each file's path and source, before the pages that link down to it.
+class Sitemap:
+    """Lists the files of one site, build after build. Links are relative, to work under any prefix."""
 
-    Links are relative, to work under any prefix.
-    """
-    yield from _assets().items()
-    yield from renderer.theme.files.items()
-    yield from _challenges(view)
-    yield from _teams(view, view.rows)
-    yield from _overviews(view, renderer)
+    def __init__(self) -> None:
+        # The teams' sections, and all that they were listed from.
+        self._teams: tuple[object, list[Section]] = None, []
+
+    def sections(self, view: Scoreboard, renderer: Renderer) -> list[Section]:
+        """Returns the files, each before the pages that link down to it.
+
+        Those of the teams, which are most of a site, are in sections that stay the same object until they change.
+        """
+        trends = view.trends
+        charts = trends.horizon, trends.scores, trends.levels
+        basis = view.rows, view.contest, view.board.statements, view.board.round >= view.progress.rounds, charts
+        if basis != self._teams[0]:
+            self._teams = basis, list(_teams(view, view.rows))
+        assets = {**_assets(), **renderer.theme.files}
+        return [assets, dict(_challenges(view)), *self._teams[1], dict(_overviews(view, renderer))]
 
 
 def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
     """Returns the source of one file, or None if there is no such file. It works out few others."""
     folder, _, rest = path.partition("/")
+    found: Iterator[tuple[str, Source]]
     if folder == "team":
         team = rest.partition("/")[0]
-        found = _teams(view, [row for row in view.rows if row.place.id == team])
+        rows = [row for row in view.rows if row.place.id == team]
+        found = chain.from_iterable(section.items() for section in _teams(view, rows))
     elif folder == "challenge":
         found = _challenges(view)
     else:
@@ -78,15 +90,15 @@ def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
     return next((source for each, source in found if each == path), None)
 
 
-def _teams(view: Scoreboard, rows: Sequence[Row]) -> Iterator[tuple[str, Source]]:
+def _teams(view: Scoreboard, rows: Sequence[Row]) -> Iterator[Section]:
     ranked = sum(row.place.rank is not None for row in view.rows)
     with_statements = {name for name, text in view.board.statements.items() if text}
     for row in rows:
         known, basis = _cell_pages.setdefault(row.dome, {}), (row.place.name, view.contest, with_statements)
         if row.place.id not in known or known[row.place.id][0] != basis:
-            known[row.place.id] = basis, list(_cells(row, view.contest, with_statements))
-        yield from known[row.place.id][1]
-        yield _team(view, row, ranked)
+            known[row.place.id] = basis, dict(_cells(row, view.contest, with_statements))
+        yield known[row.place.id][1]
+    yield dict(_team(view, row, ranked) for row in rows)
 
 
 @cache
@@ -128,10 +140,9 @@ def _cells(row: Row, contest: Contest, with_statements: Container[str]) -> Itera
 
 def _team(view: Scoreboard, row: Row, ranked: int) -> tuple[str, Page]:
     place, trends = row.place, view.trends
-
-    def shown(trend: Trend) -> Trend:
-        return trend if place.gauges and place.died is None else trend.until_still()
-
+    levels = {name: each[place.id] for name, each in trends.levels.items()}
+    # Each round rewrites the page of a living dome in any case.
+    is_living = place.gauges and place.died is None
     values = {
         "root": "../../",
         "contest": view.contest,
@@ -139,8 +150,8 @@ def _team(view: Scoreboard, row: Row, ranked: int) -> tuple[str, Page]:
         "ranked": ranked,
         "is_over": view.board.round >= view.progress.rounds,
         "horizon": trends.horizon,
-        "scores": shown(trends.scores[place.id]),
-        "levels": {name: shown(levels[place.id]) for name, levels in trends.levels.items()},
+        "scores": (trends.scores if is_living else trends.still_scores)[place.id],
+        "levels": levels if is_living else {name: trend.until_still() for name, trend in levels.items()},
     }
     return f"team/{place.id}/index.html", Page("team.html", values, is_placed=True)
 

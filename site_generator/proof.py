@@ -12,7 +12,7 @@ from pipeline.model.records import Clock, Event, Gauge, Standing, Status, Tally
 from pipeline.model.spec import Challenge, ContestSpec, Policy, Resource, Schedule, Team
 from pipeline.views.cells import Domes
 from pipeline.views.scoreboard import scoreboard
-from site_generator.pages import Page, pages
+from site_generator.pages import Page, Sitemap
 from site_generator.rendering import Renderer
 from site_generator.theme import read_theme
 
@@ -22,7 +22,8 @@ def prove(tree: Tree, resources: Collection[str] | None) -> None:
     renderer = Renderer(read_theme(tree, resources))
     renderer.compile()
     for board in _boards() if renderer.theme.templates else ():
-        for _, source in pages(scoreboard(board, Domes()), renderer):
+        files = Sitemap().sections(scoreboard(board, Domes()), renderer)
+        for source in (each for section in files for each in section.values()):
             if isinstance(source, Page):
                 renderer.render_strictly(source.template, source.values)
 
@@ -55,7 +56,7 @@ def _boards() -> Iterator[Board]:
             [Display("pump", 2, Ratings({"a": 1.0}))],
             {"pump": "Fix it."},
             [Event("announcement", 0.0, "Hello.")],
-            moves=(1, 2),
+            last_move=2,
         )
         yield replace(running, thawed_from=1)
         yield replace(running, closed=3, clock=Clock(4), is_frozen=True, hidden={("b", "pump"): 1})

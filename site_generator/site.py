@@ -3,12 +3,12 @@
 import gzip
 import os
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from pipeline.views.scoreboard import Scoreboard
-from site_generator.pages import PULSE, STANDINGS, Source, content, pages
+from site_generator.pages import PULSE, STANDINGS, Section, Sitemap, Source, content
 from site_generator.rendering import Renderer
 from site_generator.trash import Trash
 
@@ -27,25 +27,31 @@ class Site:
         self._trash = Trash(staging)
         self._time = 0
         self._renderer: Renderer | None = None
-        self._sources: dict[str, Source] = {}
+        self._sitemap = Sitemap()
+        self._sections: Sequence[Section] = ()
         # The hash of each file in the folder, or None for one that has not been read.
         self._hashes: dict[str, int | None] = {}
 
     def write(self, view: Scoreboard, renderer: Renderer) -> bool:
         """Writes the changed files, and tells whether any were. All are finished before the first is moved in."""
         # Until this build ends well, nothing is known of the folder.
-        sources, hashes, self._sources, self._hashes = self._sources, self._hashes, {}, {}
+        before, hashes, self._sections, self._hashes = self._sections, self._hashes, (), {}
         if not hashes or not (self._folder / STANDINGS).exists():
-            sources, hashes = {}, dict.fromkeys(self._found())
+            before, hashes = (), dict.fromkeys(self._found())
         elif renderer is not self._renderer:
-            sources = {}
+            before = ()
         # Web servers compare times in whole seconds, so two builds must never share one.
         with suppress(FileNotFoundError):
             self._time = int((self._folder / PULSE).stat().st_mtime)
         self._time = max(int(time.time()), self._time + 1)
-        wanted = dict(pages(view, renderer))
+        # Most sections are those of the last build, and their files are not even looked at.
+        now = self._sitemap.sections(view, renderer)
+        wanted, sources = _files_apart(now, before), _files_apart(before, now)
+        known = (
+            {name for path in sources for name in (path, path + _PACKED) if name in hashes} if before else hashes.keys()
+        )
         moves: list[tuple[str, str]] = []
-        stale = {path for path in hashes.keys() - wanted.keys() if _is_stale(path, wanted)}
+        stale = {path for path in known - wanted.keys() if _is_stale(path, wanted)}
         for path, source in wanted.items():
             # A new time on the pulse tells open pages to look for changes.
             is_signal = path == PULSE and bool(moves)
@@ -67,7 +73,7 @@ class Site:
         with self._trash.holding([target for _, target in moves]):
             for draft, target in moves:
                 _move(draft, target)
-        self._sources, self._hashes, self._renderer = wanted, hashes, renderer
+        self._sections, self._hashes, self._renderer = now, hashes, renderer
         return bool(moves or stale)
 
     def _draft(self, number: int, data: bytes) -> str:
@@ -91,6 +97,12 @@ class Site:
         (self._folder / path).unlink(missing_ok=True)
         with suppress(OSError):
             os.removedirs((self._folder / path).parent)
+
+
+def _files_apart(ours: Sequence[Section], others: Sequence[Section]) -> dict[str, Source]:
+    """Returns the files of the sections that are not also among the others."""
+    shared = set(map(id, others))
+    return {path: source for section in ours if id(section) not in shared for path, source in section.items()}
 
 
 def _files(path: str, data: bytes) -> dict[str, bytes]:

@@ -84,8 +84,10 @@ class Board:
     at_freeze: FrozenBoard | None = None
     # Whether the standings take in attempts that came after `round`.
     is_ahead: bool = False
-    # The rounds up to `round` that changed any standing, since to compare the timeline's would rank them all.
+    # With `thawed_from`: the rounds that changed any standing, since to compare the timeline's would rank them all.
     moves: Sequence[int] = ()
+    # The last round up to `round` that changed any standing, or 0.
+    last_move: int = 0
     # By team and challenge: the points that the jury has added to the mark.
     grants: Mapping[tuple[str, str], Fraction] = field(default_factory=dict)
 

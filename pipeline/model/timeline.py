@@ -95,6 +95,11 @@ class Timeline(Sequence[Snapshot]):
         """Yields the rounds that changed any standing."""
         return (number for number in range(1, len(self)) if self._tables[number] != self._tables[number - 1])
 
+    def last_move(self) -> int:
+        """Returns the last round that changed any standing, or 0."""
+        backwards = reversed(range(1, len(self)))
+        return next((number for number in backwards if self._tables[number] != self._tables[number - 1]), 0)
+
     def after(self, standings: Iterable[Standing]) -> "Timeline":
         """Returns it with one more round. A team that is left out stays as it was."""
         return self.extended([{standing.team: row_of(standing) for standing in standings}])

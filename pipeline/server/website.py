@@ -39,10 +39,12 @@ class _Audience:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self._domes = Domes()
+        self._view: Scoreboard | None = None
         self._renderers: dict[tuple[str, str], Renderer] = {}
 
     def view(self, board: Board) -> Scoreboard:
-        return scoreboard(board, self._domes)
+        self._view = scoreboard(board, self._domes, self._view)
+        return self._view
 
     def renderer(self, theme: Tree, zone: str) -> Renderer:
         if (key := (theme.id, zone)) not in self._renderers:

@@ -26,7 +26,8 @@ def unfrozen(
     """Returns the board with all results. It has the last freeze as the public saw it, for the reveal."""
     seen = FrozenBoard(Snapshot.of(at_freeze.standings), at_freeze.since, at_freeze.grants) if at_freeze else None
     board = _board(spec, clock, latest.history, statements, latest)
-    return replace(board, thawed_from=clock.freeze, at_freeze=seen)
+    moves = () if clock.freeze is None else tuple(latest.history.timeline.moves())
+    return replace(board, thawed_from=clock.freeze, at_freeze=seen, moves=moves)
 
 
 def frozen(
@@ -59,7 +60,7 @@ def _board(spec: ContestSpec, clock: Clock, history: History, statements: Mappin
         {challenge.name: statements.get(challenge.name, "") for challenge in spec.challenges},
         [event for event in events if event.type == "announcement"],
         is_ahead=bool(shown.since) and not RULES[spec.rules].adds_up_rounds,
-        moves=tuple(shown.history.timeline.moves()),
+        last_move=shown.history.timeline.last_move(),
         grants=shown.grants,
     )
 

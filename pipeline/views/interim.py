@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from pipeline.model.history import History, Key
 from pipeline.model.records import Event, Standing, Status
@@ -33,12 +34,22 @@ class Interim:
         self._settled = {standing.team: standing for standing in history.last.standings}
         self._merit = RULES[spec.rules].merit
         self._since: Mapping[Key, Status] = {}
-        rows = self._folded(self._teams) if has_new_spec else fold.meanwhile(spec, history.last.standings, events)
+        # While nothing has happened since that round, its order and its ranks hold.
+        self._in_order: tuple[Standing, ...] | None = None
+        if has_new_spec:
+            rows = self._folded(self._teams)
+        elif events or not history.last.number:
+            rows = fold.meanwhile(spec, history.last.standings, events)
+        else:
+            rows = self._in_order = tuple(each for each in history.last.standings if each.team in self._teams)
         # By team. Their ranks are out of date.
         self._rows = {standing.team: standing for standing in rows}
-        # The merits of the teams that have a rank, in order, so that a push learns its rank without a sort.
-        self._merits: list[Merit] = sorted(self._merit(row) for row in self._rows.values() if row.rank)
         self._results: Results | None = None
+
+    @cached_property
+    def _merits(self) -> list[Merit]:
+        """The merits of the teams that have a rank, in order, so that a push learns its rank without a sort."""
+        return sorted(self._merit(row) for row in self._rows.values() if row.rank)
 
     def follow(self, since: Mapping[Key, Status]) -> None:
         """Takes the statuses that now differ from the round's. One that has not changed must be the same object."""
@@ -48,7 +59,7 @@ class Interim:
         changed = {team for (team, name), status in since.items() if before.get((team, name)) is not status}
         changed |= {team for team, _ in before.keys() - since.keys()}
         if changed:
-            self._results = None
+            self._results = self._in_order = None
             for row in self._folded(changed & self._teams.keys()):
                 if row.rank:
                     del self._merits[bisect_left(self._merits, self._merit(self._rows[row.team]))]
@@ -70,7 +81,7 @@ class Interim:
     def results(self) -> Results:
         """Returns the results of all teams, as the same object for as long as they stay the same."""
         if not self._results:
-            standings = ranked(self._spec, self._rows.values(), self._merit)
+            standings = self._in_order or ranked(self._spec, self._rows.values(), self._merit)
             self._results = Results(self._history, self._since, standings, self._events)
         return self._results
 

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from pipeline import wording
-from pipeline.model.history import History
+from pipeline.model.history import History, Key
 from pipeline.model.outcomes import Verdict
 from pipeline.model.overrules import Overrules
-from pipeline.model.records import TRY, Clock, Event, Question, Receipt, Reply, Standing
+from pipeline.model.records import TRY, Clock, Event, Question, Receipt, Reply, Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.model.submissions import NoVerdict, Submission
 from pipeline.rules.lateness import Extensions
@@ -88,9 +90,9 @@ def troubles(
             is_overruled = push.number in overrules.standing((push.team, name))
             if reply.outcome and reply.outcome.verdict is Verdict.JUDGE_ERROR and not is_overruled:
                 errors[push.team, name, f"receipt {push.number}"] = reply.outcome.reason
-    for (team, name), statuses in history.status_changes.items():
-        # A task's judge errors are those of its attempts, which are listed above.
-        for index, status in enumerate(() if statuses[-1].attempts else statuses):
+    for team, name in _ever_provisional(history.status_changes).keys:
+        statuses = history.status_changes[team, name]
+        for index, status in enumerate(statuses):
             if status.provisional and not status.attempts:
                 last = statuses[index + 1].round - 1 if statuses[index + 1 :] else history.last.number
                 where = wording.rounds(status.round, last)
@@ -110,6 +112,22 @@ def troubles(
         "not_judged": not_judged,
         "questions": [_question(each, teams, spec.timezone) for each in questions if not each.answer],
     }
+
+
+class _Found(NamedTuple):
+    keys: list[Key]
+    # It is kept so that no other object gets its id.
+    among: object
+
+
+@cached(LRUCache(1), key=id)
+def _ever_provisional(changes: Mapping[Key, Sequence[Status]]) -> _Found:
+    """Finds the results that a round could not judge. Rounds that change no status share one search.
+
+    It leaves out tasks, whose judge errors are those of their attempts.
+    """
+    by_rounds = ((key, statuses) for key, statuses in changes.items() if not statuses[-1].attempts)
+    return _Found([key for key, statuses in by_rounds if any(each.provisional for each in statuses)], changes)
 
 
 def _question(question: Question, names: Mapping[str, str], zone: str) -> dict[str, Any]:

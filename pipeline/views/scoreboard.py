@@ -90,9 +90,12 @@ class Scoreboard:
         return found | {"challenges": labels} if labels else found
 
 
-def scoreboard(board: Board, domes: Domes) -> Scoreboard:
+def scoreboard(board: Board, domes: Domes, before: Scoreboard | None = None) -> Scoreboard:
+    """Returns the view of a board. It shares what has not changed with the view `before`, which is quick to compare."""
     spec = board.spec
     rows = tuple(_rows(board, domes))
+    if before and before.rows == rows:
+        rows = before.rows
     displays = [(c, [each for each in board.displays if each.challenge == c.name]) for c in spec.challenges]
     disqualified = {row.place.id for row in rows if row.is_disqualified}
     players = frozenset(
@@ -108,7 +111,7 @@ def scoreboard(board: Board, domes: Domes) -> Scoreboard:
         _progress(board),
         rows,
         summaries(domes.systems(board), players),
-        Trends(board, [row.place.id for row in rows]),
+        Trends(board, [row.place.id for row in rows], before.trends if before else None),
         {challenge.name: showcase(spec, challenge, own, disqualified) for challenge, own in displays if own},
     )
 

@@ -23,7 +23,13 @@ class Trend(NamedTuple):
 
 
 class Trends:
-    def __init__(self, board: Board, teams: Sequence[str]) -> None:
+    scores: dict[str, Trend]
+    # The same, each `until_still`.
+    still_scores: dict[str, Trend]
+    levels: dict[str, dict[str, Trend]]
+
+    def __init__(self, board: Board, teams: Sequence[str], before: "Trends | None" = None) -> None:
+        """Takes over the lines of those `before`, if they are drawn from the same."""
         # Attempts and the jury may have changed the standings since the last round.
         now = Snapshot.of(board.standings, board.timeline[board.round])
         # Lines end here, so that a round in which nothing happens changes no chart.
@@ -36,8 +42,13 @@ class Trends:
         self._rounds = (*earlier, latest)
         self._snapshots = [*(board.timeline[number] for number in earlier), now]
         self._teams = teams
-        self.scores = self._across(lambda snapshot: snapshot.scores)
-        self.levels = {name: self._levels(name) for name in board.spec.resources}
+        self._basis: object = self._rounds, self._snapshots, teams, tuple(board.spec.resources)
+        if before and before._basis == self._basis:
+            self.scores, self.still_scores, self.levels = before.scores, before.still_scores, before.levels
+        else:
+            self.scores = self._across(lambda snapshot: snapshot.scores)
+            self.still_scores = {team: trend.until_still() for team, trend in self.scores.items()}
+            self.levels = {name: self._levels(name) for name in board.spec.resources}
 
     def _levels(self, resource: str) -> dict[str, Trend]:
         return self._across(lambda snapshot: snapshot.levels.get(resource))
@@ -71,4 +82,4 @@ def _last_move(board: Board, now: Snapshot) -> int:
         if team in settled.seats
     ):
         return board.round + board.is_ahead
-    return board.moves[-1] if board.moves else 0
+    return board.last_move

@@ -26,11 +26,11 @@ CONFIG = f'rules = "points"\n[schedule]\nrounds = {2 * ROUNDS}\nround_length = "
 
 def measure(scratch, _):
     empty = scratch / "empty"
-    launch, idle = begin(empty)
+    launch = begin(empty)
     filled = _copy(empty, scratch / "filled")
     courses.play_until(filled, FILLED_BY, TASKS)
     with _server(filled) as server:
-        filled_idle = _idle_round(server)
+        idle, filled_idle = _idle_rounds(empty, server)
     print(f"\nA course of {STUDENTS} students and {TASKS} tasks at its start")
     say("a launch", f"{launch:.1f} s")
     say("an idle round, CPU", f"{idle * 1000:.0f} ms", "with an empty board")
@@ -39,27 +39,27 @@ def measure(scratch, _):
         print(f"\nThe same course at round {ROUNDS}, with {attempts} attempts each")
         folder = _copy(empty, scratch / f"course-{attempts}")
         courses.play_until(folder, ROUNDS, attempts)
-        yield from measure_late(folder, idle)
+        yield from measure_late(folder, empty)
 
 
 def begin(folder):
-    """Returns the seconds of a launch in the first rounds, and the CPU seconds of an idle round."""
+    """Returns the seconds of a launch in the first rounds."""
     tasks = {f"task{number}": kjudge() for number in range(TASKS)}
     with _server(make_contest(folder, CONFIG, [f"student{n}" for n in range(STUDENTS)], tasks)) as server:
         server.ask("start")
         server.ask("round")
         server.stop()
-        return timed(server.launch), _idle_round(server)
+        return timed(server.launch)
 
 
-def measure_late(folder, early_idle):
+def measure_late(folder, empty):
     server = _server(folder)
     launch = timed(server.launch)
     try:
         say("a launch", f"{launch:.1f} s")
-        idle = _idle_round(server)
-        most = IDLE_RATIO * early_idle
-        yield say("an idle round, CPU", f"{idle * 1000:.0f} ms", f"target {most * 1000:.0f} ms", idle <= most)
+        early, idle = _idle_rounds(empty, server)
+        target = f"{idle / early:.2f} times the start's {early * 1000:.0f} ms, target {IDLE_RATIO}"
+        yield say("an idle round, CPU", f"{idle * 1000:.0f} ms", target, idle <= IDLE_RATIO * early)
 
         dome(folder, "rejudge", "--team", "student0", "--challenge", "task0", "--rounds", "1-")
         wait_until_idle(server)
@@ -102,18 +102,28 @@ def _server(folder):
     return Server(folder, command=DOME)
 
 
-def _idle_round(server):
-    """Returns the CPU seconds of the server and MongoDB, for a round with its site and its commit."""
-    server.ask("round")
-    # A launch goes on checking the tasks, and deleting the site that it has replaced.
+def _idle_rounds(empty, server):
+    """Returns the CPU seconds of a round with its site and its commit, at the course's start and in this server.
+
+    The two take turns, since a machine's speed can change by half from one minute to the next.
+    """
+    with _server(_copy(empty, server.folder.with_name(f"before-{server.folder.name}"))) as early:
+        both = early, server
+        for each in both:
+            each.ask("round")
+            _wait_until_quiet(each)
+        before = [_cpu_seconds(each) for each in both]
+        for each in both * IDLE_ROUNDS:
+            each.ask("round")
+        return [(_cpu_seconds(each) - began) / IDLE_ROUNDS for each, began in zip(both, before, strict=True)]
+
+
+def _wait_until_quiet(server):
+    """A launch goes on checking the tasks, and deleting the site that it has replaced."""
     before = 0
     while (now := _cpu_seconds(server)) - before > QUIET_CPU_SECONDS:
         before = now
         time.sleep(1)
-    before = now
-    for _ in range(IDLE_ROUNDS):
-        server.ask("round")
-    return (_cpu_seconds(server) - before) / IDLE_ROUNDS
 
 
 def _cpu_seconds(server):

@@ -153,8 +153,54 @@ def test_a_page_says_when_the_server_goes_quiet_and_recovers(site, browser):
     # The page's clock runs fast, to spare the wait.
     browser.execute_script("const now = Date.now, began = now(); Date.now = () => began + 20 * (now() - began)")
     until(lambda: texts(browser, "#quiet p"))
+    in_view = "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight + 1"
+    resize(browser, 390, 400)
+    browser.execute_script("scrollTo(0, 600)")
+    assert browser.execute_script(in_view, browser.find_element(By.CSS_SELECTOR, "#quiet p"))
     with http_server(site.folder, port):
         until(lambda: not texts(browser, "#quiet p"))
+
+
+def test_pages_that_are_missing_or_taken_out_and_what_a_page_takes_from_the_pulse(site, browser, tmp_path):
+    teams = Team("a", "Łódź Straße"), Team("b", "Tromso\u2019s")
+    game = Game(spec_of("points", teams, 1)).settle({("a", "oxygen"): 1}).happen("announcement", "Hear. " * 60 + "End")
+    site.write(game.board())
+    with nginx(site.folder, tmp_path) as base:
+        for typed, team in (("LODZ strasse", teams[0]), ("tromsø's", teams[1])):
+            browser.get(f"{base}?search={typed}")
+            assert texts(browser, "#rows .team a") == [team.name]
+        browser.get(f"{base}team/a/")
+        until(lambda: texts(browser, ".as-of") == ["After round 1"])
+        site.write(game.settle().board())
+        until(lambda: texts(browser, ".as-of") == ["After round 2"])
+        site.write(
+            replace(game.board(), spec=replace(game.spec, teams=teams[1:]), standings=game.board().standings[1:])
+        )
+        until(lambda: texts(browser, "main") == ["Not found This page is no longer on the site."])
+        site.write(game.board())
+        until(lambda: texts(browser, "h1, .as-of") == [teams[0].name, "After round 2"])
+        browser.find_element(By.LINK_TEXT, "Read the rest").click()
+        across_loads(lambda: texts(browser, ":target p") == ["Hear. " * 60 + "End"])
+
+        assert get(f"{base}team/c/oxygen/")[0] == 404
+        browser.get(f"{base}team/c/oxygen/")
+        [link] = until(lambda: browser.find_elements(By.LINK_TEXT, "Go to the ranking"))
+        assert link.get_attribute("href") == f"{base}index.html" and violations(browser) == []
+
+
+def test_the_server_has_a_page_for_any_missing_address_and_the_desk_folds_its_searches(tmp_path, browser):
+    with Server(make_contest(tmp_path / "contest", "", ["Otters", "Łódź Straße"])) as server:
+        server.ask("start")
+        server.ask("grant", team="Łódź Straße", amounts={"points": "1"}, reason="Für Søren")
+        jury = server.login(JURY)
+        for path in ("nothing", "team/otters/no/such/page", "me/%C5%81", ".git/HEAD", "team/", "jury/team/x/"):
+            status, text = get(server.url + path, jury)
+            assert status == 404 and f'<a href="{"../" * path.count("/") or "./"}index.html">Go to' in text
+        for search in ("teams?find=l%C3%B3dz+strasse", "log?find=fur+soren", "log?team=%C5%81odz"):
+            assert "lodz-strasse" in get(f"{server.url}jury/{search}", jury)[1].partition("<tbody>")[2], search
+        browser.get(f"{server.url}team/otters/no/such/page")
+        until(lambda: [text[:7] for text in texts(browser, ".stage, h1")] == ["Round 1", "Not fou"])
+        assert violations(browser) == []
 
 
 def test_the_projector_turns_its_pages_and_follows_the_theme(site, browser):

@@ -60,6 +60,13 @@ def test_a_theme_changes_words_colours_logo_and_templates(site):
     assert [path for path in site.files() if path.startswith("theme/")] == ["theme/style.css"]
 
 
+def test_a_ranking_that_prints_the_round_is_told_each(site):
+    game = Game(spec_of("points", 2, 1))
+    for number in (1, 2):
+        site.write(game.settle().board(), extending("ranking.html", "footer", "Shown: {{ progress.round }}"))
+        assert f"Shown: {number}" in site.read("index.html")
+
+
 def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_site):
     theme = {f"templates/{path.name}": path.read_text() for path in TEMPLATES.iterdir()}
     check_theme(theme_of(theme))

@@ -54,6 +54,25 @@ def test_a_round_writes_only_what_changed(site, tmp_path):
     until(lambda: not list(staging.iterdir()))
 
 
+def test_charts_put_a_late_change_at_its_own_round_and_idle_rounds_never_move_them(site, other_site):
+    def last_point(path):
+        return re.findall(r'<polyline points="[^"]* (\S+)"', site.read(path))[-1]
+
+    game = Game(spec_of("points", 3, 2, rounds=600))
+    for _ in range(128):
+        game.settle()
+    site.write(game.settle({("t0", "oxygen"): 1}).board())
+    assert last_point("team/t0/index.html") == last_point("index.html") == "129,100"
+    site.write(game.settle().board())
+    assert "team/t0/index.html" not in site.write(game.settle({("t1", "oxygen"): 0.5}).board())
+    site.write(game.settle().board())
+    # These pass the next point of the charts, and the round at which their scale would double.
+    for _ in range(130):
+        assert site.write(game.settle().board()) == {"pulse.html", "standings.json"}
+    other_site.write(game.board())
+    assert site.files() == other_site.files() and last_point("team/t1/index.html") == "131,50"
+
+
 def test_an_idle_round_reuses_what_it_made_of_the_cells_until_a_team_is_renamed(site, other_site):
     game, domes = Game(spec_of("icpc", 3, 2)).settle({("t0", "oxygen"): 1}).settle(), Domes()
     site.write(game.board())

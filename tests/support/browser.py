@@ -109,7 +109,8 @@ def violations(browser):
 def nginx(site, scratch):
     """Yields the site's address, which has a path. Requests are logged in `scratch`/access.log."""
     port = free_port()
-    with _nginx(f"listen 127.0.0.1:{port}; location /contests/dome/ {{ alias {site}/; }}", port, scratch):
+    location = f"location /contests/dome/ {{ alias {site}/; error_page 404 /contests/dome/404.html; }}"
+    with _nginx(f"listen 127.0.0.1:{port}; {location}", port, scratch):
         yield f"http://127.0.0.1:{port}/contests/dome/"
 
 
