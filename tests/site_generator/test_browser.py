@@ -201,6 +201,9 @@ def test_the_server_has_a_page_for_any_missing_address_and_the_desk_folds_its_se
         browser.get(f"{server.url}team/otters/no/such/page")
         until(lambda: [text[:7] for text in texts(browser, ".stage, h1")] == ["Round 1", "Not fou"])
         assert violations(browser) == []
+        sign_in(browser, f"{server.url}jury/teams/otters", jury)
+        server.deploy({"teams.csv": "name\nŁódź Straße\n"})
+        until(lambda: texts(browser, "h1") == ["Not found"])
 
 
 def test_the_projector_turns_its_pages_and_follows_the_theme(site, browser):
