@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pipeline.kinds.suite.command import AnyCommand
 from pipeline.kinds.suite.framework import Framework
+from pipeline.kinds.suite.junit.framework import Junit
 from pipeline.kinds.suite.python.framework import Pytest
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.model.errors import BadInput
@@ -11,6 +12,7 @@ from pipeline.model.files import Tree
 
 FRAMEWORKS: dict[str, Callable[[SuiteSettings, Tree], Framework]] = {
     "pytest": Pytest,
+    "junit": Junit,
     "command": AnyCommand,
 }
 

@@ -1,0 +1,1 @@
+"""The JUnit framework of suites."""

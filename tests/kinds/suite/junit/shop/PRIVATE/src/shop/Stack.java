@@ -1,0 +1,3 @@
+package shop;
+
+public class Stack<T> extends java.util.Stack<T> {}
