@@ -24,7 +24,7 @@ from pipeline.views import arrivals as view
 PLACES = 4 * len(os.sched_getaffinity(0))
 # In a rush, with so many teams waiting, no git starts in the last seconds before a deadline or a due date.
 RUSH_TEAMS = 4 * PLACES
-# The lull grows with the queue: the faster pushes come, the more of a core it takes to sign them in, over SSH above all.
+# That lull grows with the queue: the faster pushes come, the more of a core it takes to sign them in.
 LULL_SECONDS, LONGEST_LULL_SECONDS = 2, 10
 # A git that still unpacks after so long goes on without its place, so that it holds up no other team.
 SLOW_SECONDS = 5
