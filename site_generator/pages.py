@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from pipeline.model.displays import Replay, unpack
+from pipeline.model.files import File
+from pipeline.model.statements import Statement
 from pipeline.rules.icpc import counts_solves
 from pipeline.views.cells import Dome
 from pipeline.views.resolver import resolve
@@ -17,6 +19,7 @@ from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import Contest, Row, Scoreboard
 from pipeline.views.search import PLAIN_LETTERS
 from site_generator.rendering import Renderer
+from site_generator.statements import page_name
 
 # The small file that open pages ask for, to learn the time and whether anything has changed.
 PULSE = "pulse.html"
@@ -35,7 +38,7 @@ class Page(NamedTuple):
     is_placed: bool = False
 
 
-Source = Page | Replay | bytes
+Source = Page | Replay | File | bytes
 # Some of the site's files, by path.
 Section = Mapping[str, Source]
 # By dome and team: the pages of its cells, which are most of a site, and all else that they were listed from.
@@ -50,7 +53,7 @@ def content(source: Source, renderer: Renderer) -> bytes:
     if isinstance(source, Replay):
         about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
         return json.dumps(about | unpack(source.transcript)).encode()
-    return source
+    return source.read() if isinstance(source, File) else source
 
 
 class Sitemap:
@@ -115,8 +118,12 @@ def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
         if show:
             yield from ((f"{folder}/replays/{key}.json", replay) for key, replay in show.replays)
             yield f"{folder}/replay.html", Page("replay.html", values)
-        values = values | {"statement": view.board.statements.get(system.name, "")}
-        yield f"{folder}/statement.html", Page("statement.html", values)
+        statement = view.board.statements.get(system.name) or Statement()
+        values = values | {"statement": statement}
+        yield from ((f"{folder}/{address}", file) for address, file in statement.files.items())
+        for each in statement.translations if len(statement.translations) > 1 else ():
+            yield f"{folder}/{page_name(each)}", Page("statement.html", values | {"chosen": each.language})
+        yield f"{folder}/statement.html", Page("statement.html", values | {"chosen": None})
         values = values | {"summary": summary, "show": show, "teams": summary.teams}
         yield f"{folder}/index.html", Page("challenge.html", values)
     values = {"root": "../", "contest": view.contest, "summaries": view.summaries, "teams": len(view.rows)}

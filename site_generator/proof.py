@@ -10,6 +10,7 @@ from pipeline.model.files import Tree
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Clock, Event, Gauge, Standing, Status, Tally
 from pipeline.model.spec import Challenge, ContestSpec, Policy, Resource, Schedule, Team
+from pipeline.model.statements import Statement, Translation
 from pipeline.views.cells import Domes
 from pipeline.views.scoreboard import scoreboard
 from site_generator.pages import Page, Sitemap
@@ -54,7 +55,7 @@ def _boards() -> Iterator[Board]:
             [snapshot] * 3,
             {(team, "pump"): (Status(team, "pump", 2, "", "", tally),) for team, tally in tallies.items()},
             [Display("pump", 2, Ratings({"a": 1.0}))],
-            {"pump": "Fix it."},
+            {"pump": Statement((Translation("", "README.md", "<p>Fix it.</p>"),))},
             [Event("announcement", 0.0, "Hello.")],
             last_move=2,
         )

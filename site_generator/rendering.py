@@ -20,11 +20,11 @@ from pipeline.model.errors import BadInput, Problems
 from pipeline.rules.attempts import WRONG_MINUTES
 from pipeline.views.cells import MAX_SPELLS, Dome
 from pipeline.views.verdicts import tone_of
+from site_generator import statements
 from site_generator.charts import ahead, chart, plot, ratings
 from site_generator.contrast import ink
 from site_generator.dome import panes
 from site_generator.sandbox import Sandbox, TooSlow
-from site_generator.statements import statement
 from site_generator.theme import SIGNED_IN, TEMPLATES, Theme
 from site_generator.words import Words
 
@@ -173,7 +173,13 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
     environment.globals |= {"_": words.say, "language": settings.language, "logo": theme.logo, "max_spells": MAX_SPELLS}
     environment.globals |= {"chart": chart, "panes": panes, "same_rows": same_rows, "wrong_minutes": WRONG_MINUTES}
     environment.filters |= {"number": words.number, "signed": words.signed, "duration": words.duration}
-    environment.filters |= {"resource": words.resource, "markdown": statement, "ink": ink, "span": words.span}
+    environment.filters |= {"resource": words.resource, "markdown": statements.text_of, "ink": ink, "span": words.span}
+    environment.globals |= {
+        "statement_parts": statements.parts,
+        "statement_page": statements.page_name,
+        "unchanged": str,
+    }
+    environment.filters |= {"turns": statements.turns, "language_name": statements.language_name}
     environment.filters |= {"said_again": words.say_again, "script_hash": _script_hash}
     environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
     environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import time
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from site_generator.trash import Trash
 _FOLDERS = ("team", "challenge", "theme")
 # A page of this many bytes gets a compressed copy beside it, which aiohttp and nginx send in its place.
 _LARGE, _PACKED = 64 * 1024, ".gz"
+_OF_A_STATEMENT = re.compile(r"challenge/[^/]+/files/")
 
 
 class Site:
@@ -106,8 +108,8 @@ def _files_apart(ours: Sequence[Section], others: Sequence[Section]) -> dict[str
 
 
 def _files(path: str, data: bytes) -> dict[str, bytes]:
-    """Returns a file by its path, with a compressed copy if it is large. A theme's files are copied as they are."""
-    if len(data) < _LARGE or path.startswith("theme/"):
+    """Returns a file by its path, with a compressed copy if it is large. An author's files are copied as they are."""
+    if len(data) < _LARGE or path.startswith("theme/") or _OF_A_STATEMENT.match(path):
         return {path: data}
     return {path + _PACKED: gzip.compress(data, 6, mtime=0), path: data}
 

@@ -1,43 +1,79 @@
-"""Turns a statement's Markdown into HTML that loads nothing and runs nothing."""
+"""Lays out a converted statement for the templates."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from site_generator.formulas import formula
+from pipeline.model.statements import Sample, Statement, Translation
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_MARKDOWN.inline.ruler.before("escape", "formula", formula)
-
-
-@lru_cache(256)
-def statement(text: str) -> Markup:
-    """Returns a statement as HTML to stand under a heading of level 2. A title of its own is left out."""
-    tokens = _MARKDOWN.parse(text.removeprefix("\ufeff"))
-    if [index for index, token in enumerate(tokens) if token.tag == "h1"] == [0, 2]:
-        tokens = tokens[3:]
-    above: list[str] = []
-    for token in tokens:
-        if token.type == "heading_open":
-            above = [*(tag for tag in above if tag < token.tag), token.tag]
-        if token.type.startswith("heading_"):
-            token.tag = f"h{min(6, 2 + len(above))}"
-        token.children = token.children and _inert(token.children)
-    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+# Returns what a page calls the file that has this address, or "" if the page cannot offer it.
+Locate = Callable[[str], str]
+_ADDRESS = re.compile(r'(?<==")files/[\w.-]+(?=")')
+_PLACE = re.compile(r'(?:<p>)?<(?:div|span) class="(next-sample|remaining-samples)">\s*</(?:div|span)>(?:</p>)?')
+_LANGUAGES = {
+    "ar": "العربية", "cs": "Čeština", "da": "Dansk", "de": "Deutsch", "el": "Ελληνικά", "en": "English",
+    "es": "Español", "et": "Eesti", "fa": "فارسی", "fi": "Suomi", "fr": "Français", "he": "עברית", "hr": "Hrvatski",
+    "hu": "Magyar", "id": "Indonesia", "is": "Íslenska", "it": "Italiano", "ja": "日本語", "ko": "한국어",
+    "lt": "Lietuvių", "lv": "Latviešu", "nb": "Norsk", "nl": "Nederlands", "no": "Norsk", "pl": "Polski",
+    "pt": "Português", "ro": "Română", "ru": "Русский", "sv": "Svenska", "th": "ไทย", "tr": "Türkçe",
+    "uk": "Українська", "vi": "Tiếng Việt", "zh": "中文",
+}  # fmt: skip
 
 
-def _inert(tokens: Sequence[Token]) -> list[Token]:
-    """Turns images, and links to the challenge's other files, into text, since those files are not on the site."""
-    kept, is_link = [], False
-    for token in tokens:
-        if token.type == "link_open":
-            is_link = str(token.attrs["href"]).lower().startswith(("https://", "http://", "mailto:"))
-            token.attrs |= {"target": "_top", "rel": "noreferrer"}
-        if token.type == "image":
-            kept.append(Token("text", "", 0, content=f"[{token.content or token.attrs['src']}]"))
-        elif is_link or not token.type.startswith("link_"):
-            kept.append(token)
-    return kept
+class Part(NamedTuple):
+    """A stretch of a statement's text, and the samples that follow it, each with its number."""
+
+    html: Markup
+    samples: Sequence[tuple[int, Sample]]
+
+
+class Turn(NamedTuple):
+    """Consecutive lines of an interactive sample that the program reads, or writes, or the start of another pass."""
+
+    action: Literal["reads", "writes", "pass"]
+    text: str
+
+
+def parts(statement: Statement, translation: Translation, locate: Locate) -> Iterator[Part]:
+    """Yields the text with each sample where its author put it. The others come last."""
+
+    def located(address: re.Match[str]) -> str:
+        return escape(locate(address[0])) if address[0] in statement.files else address[0]
+
+    pieces, samples = _PLACE.split(_ADDRESS.sub(located, translation.html)), list(enumerate(statement.samples, 1))
+    for text, place in zip(pieces[::2], [*pieces[1::2], "remaining-samples"], strict=True):
+        count = 1 if place == "next-sample" else len(samples)
+        yield Part(Markup(text), samples[:count])
+        samples = samples[count:]
+
+
+def text_of(statement: Statement) -> Markup:
+    """Returns the text alone, in its first language, for a page in the challenge's own folder."""
+    return Markup(statement.in_language("en").html)
+
+
+def turns(dialogue: str) -> list[Turn]:
+    """Reads an `.interaction` file, where `<` begins a line of the judge's, and `>` one of the program's."""
+    found: list[Turn] = []
+    for line in dialogue.removesuffix("\n").split("\n"):
+        if line.rstrip() == "---":
+            found.append(Turn("pass", ""))
+            continue
+        turn = Turn("writes" if line.startswith(">") else "reads", re.sub("^[<>]", "", line) + "\n")
+        if found and found[-1].action == turn.action:
+            turn = turn._replace(text=found.pop().text + turn.text)
+        found.append(turn)
+    return found
+
+
+def language_name(code: str) -> str:
+    """Returns what a language's speakers call it, or its code."""
+    language, _, region = code.partition("-")
+    return _LANGUAGES.get(language, language) + (f" ({region.upper()})" if region else "")
+
+
+def page_name(translation: Translation) -> str:
+    """Returns the name of a translation's page in its challenge's folder on the site."""
+    return f"statement.{translation.language or 'default'}.html"

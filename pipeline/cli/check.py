@@ -7,14 +7,17 @@ import time
 from bisect import bisect_left
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from pipeline import wording
 from pipeline.cli import lookup, terminal
-from pipeline.contest.challenges import LoadedChallenge, examine
+from pipeline.contest.challenges import LoadedChallenge, converted_statement, examine
 from pipeline.contest.config import CONFIG
 from pipeline.contest.contest import Contest, gather_contest
+from pipeline.grading.cache import ResultCache
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.protocol import Findings, SolutionRow
@@ -28,6 +31,9 @@ from pipeline.rules.forecast import Fate, forecast
 from pipeline.server import host
 from pipeline.views import jury
 
+if TYPE_CHECKING:
+    from pipeline.cli.preview import Preview
+
 _HEADINGS = ("Solution", "Expected", "Actual", "Slowest", "")
 _ALTERED = (
     "git commits other bytes than are on disk, and `check` and `serve` both read git's: {}. "
@@ -35,7 +41,7 @@ _ALTERED = (
 )
 
 
-def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
+def once(folder: Path, names: list[str], jobs: int | None, as_json: bool, watcher: "_Watcher | None" = None) -> int:
     """Checks once, and returns the exit status. It goes on past what it cannot read, to list all problems at once."""
     unreadable = Problems()
     challenges: dict[str, LoadedChallenge] = {}
@@ -69,7 +75,8 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int
     if challenges:
         host.fetch_toolchains(challenges.values())
         with host.sandboxes([folder, *paths]) as pool, host.executor(pool, jobs, None) as executor:
-            found = asyncio.run(_examine(challenges, Grader(executor, None), as_json))
+            grader = Grader(executor, watcher.results if watcher else None)
+            found = asyncio.run((watcher.examine if watcher else _examine)(challenges, grader, as_json))
     problems = len(unreadable) + sum(len(each.problems) for each in found.values())
     if as_json:
         rows = [{"name": name, "ok": not found[name].problems, **encode(found[name])} for name in challenges]
@@ -163,9 +170,39 @@ def _cells(row: SolutionRow) -> tuple[str, ...]:
     return row.name, row.expected, actual, time, "" if row.ok else "<--"
 
 
+@dataclass
+class _Watcher:
+    """What `--watch` keeps from one check to the next."""
+
+    preview: "Preview"
+    # With these, an edit to a statement runs no solution again.
+    results: ResultCache
+    _limits: dict[str, str] = field(default_factory=dict)
+
+    async def examine(
+        self, challenges: Mapping[str, LoadedChallenge], grader: Grader, quiet: bool
+    ) -> dict[str, Findings]:
+        """Checks the challenges. Their statements are shown before that, and again with the limits that it finds."""
+        run = grader.runner(JobRequest(Urgency.PUSH, "/statements"))
+        statements = {name: await converted_statement(challenge, run) for name, challenge in challenges.items()}
+
+        def show(name: str) -> str:
+            statement = statements[name].with_limits(self._limits.get(name, ""))
+            return f"Preview of {name}: {self.preview.show(name, challenges[name].settings.title or name, statement)}"
+
+        terminal.complain(*map(show, challenges))
+        found = await _examine(challenges, grader, quiet)
+        for name, findings in found.items():
+            if self._limits.get(name) != findings.brief:
+                self._limits[name] = findings.brief
+                show(name)
+        return found
+
+
 def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> int:
     from watchdog.observers import Observer
 
+    from pipeline.cli.preview import Preview
     from pipeline.server import edits
 
     changes: queue.Queue[Path] = queue.Queue()
@@ -178,10 +215,12 @@ def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> in
     for path in _paths(folder, names) or [folder]:
         edits.watch(observer, path.resolve(), changed, recursive=True)
     observer.start()
-    with suppress(KeyboardInterrupt):
+    preview = Preview()
+    with suppress(KeyboardInterrupt), preview.serving(), TemporaryDirectory(prefix="dome-") as scratch:
+        watcher = _Watcher(preview, ResultCache(Path(scratch)))
         while True:
             try:
-                once(folder, names, jobs, as_json)
+                once(folder, names, jobs, as_json, watcher)
             except BadInput as error:
                 terminal.complain(*error.problems)
             terminal.complain("Watching for changes. Ctrl-C stops.")

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -12,9 +13,11 @@ from pipeline.contest.config import CONFIG, Config, languages
 from pipeline.contest.starters import NOT_ON_WINDOWS, starter_of, starter_problems, starter_warnings
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import ChallengeSettings, Findings, HasHiddenTests, Kind
+from pipeline.kinds.statements import StatementFiles
 from pipeline.kinds.table import KINDS
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.files import Tree
+from pipeline.model.statements import Statement
 from pipeline.parsing.leftovers import is_emacs_lock
 from pipeline.parsing.links import without_links
 from pipeline.parsing.settings import read_toml, validate
@@ -35,6 +38,10 @@ class LoadedChallenge:
     def starter(self) -> Tree:
         """Returns the files that teams get."""
         return starter_of(self.kind)
+
+    @cached_property
+    def statement(self) -> StatementFiles:
+        return KINDS[self.kind_name].statement(self.starter())
 
 
 def check_name(name: str) -> None:
@@ -115,4 +122,19 @@ async def examine(challenge: LoadedChallenge, run: Runner, thorough: bool) -> Fi
     # This check reads files, which must not hold up a server that is taking pushes.
     problems = await asyncio.to_thread(tuple, starter_problems(challenge.kind))
     warnings = (*starter_warnings(challenge.kind), *found.warnings)
-    return replace(found, problems=(*problems, *found.problems), warnings=warnings)
+    found = replace(found, problems=(*problems, *found.problems), warnings=warnings)
+    statement = await converted_statement(challenge, run)
+    # The quick check lets a contest run with a statement that is shown as it was typed.
+    if thorough:
+        return replace(found, problems=found.problems + statement.problems, warnings=warnings + statement.warnings)
+    return replace(found, warnings=warnings + statement.problems + statement.warnings)
+
+
+async def converted_statement(challenge: LoadedChallenge, run: Runner) -> Statement:
+    """Returns the challenge's statement. If a converter cannot be run, it is as typed, and has that problem."""
+    from pipeline.statements.converting import convert  # Slow to import.
+
+    try:
+        return await convert(challenge.statement, run)
+    except JudgeError as error:
+        return replace(await convert(challenge.statement, None), problems=(f"The statement is not converted. {error}",))

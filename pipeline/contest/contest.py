@@ -14,7 +14,6 @@ from pipeline.contest.config import CONFIG, Config, read_config, resources
 from pipeline.contest.labels import clashes, labelled
 from pipeline.contest.problem_list import PROBLEM_LIST, Listed, read_problem_list
 from pipeline.contest.teams import Enrolment, read_roster
-from pipeline.kinds.protocol import HasStatements
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import Tree
 from pipeline.model.limits import MIB
@@ -94,19 +93,6 @@ class Contest:
             for name, settings in ((name, challenge.settings) for name, challenge in self.opened.items())
             if settings.due
         )
-
-    @cached_property
-    def statements(self) -> dict[str, str]:
-        """Returns each challenge's statement in Markdown, by name. The first use reads git."""
-        starters = ((name, opened.kind.starter()) for name, opened in self.opened.items())
-        found = ((name, files.get("statements.md") or files.get("README.md")) for name, files in starters)
-        return {name: file.text() for name, file in found if file}
-
-    def statement_files(self, name: str) -> Tree:
-        """Returns the files that tell teams what a challenge asks. Without others, that is its README."""
-        kind = self.opened[name].kind
-        own = kind.statement_files() if isinstance(kind, HasStatements) else Tree()
-        return own or kind.starter().where(lambda path: path in ("statements.md", "README.md"))
 
     def starter(self, names: Iterable[str]) -> Tree:
         """Returns the files that teams get of those challenges."""

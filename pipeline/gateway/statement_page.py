@@ -1,39 +1,34 @@
-"""A challenge's statement, in whatever format it has. The public site shows only a README or a `statements.md`."""
+"""An open challenge's statement, for a team that has signed in. Its pictures and files are the public site's."""
 
-import asyncio
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
-
-from aiohttp import hdrs, web
-from aiohttp.helpers import content_disposition_header
 
 from pipeline.gateway.pages import Page, Shown, Visit
 from pipeline.model.errors import BadInput
+from pipeline.model.statements import Statement
 from pipeline.state.contest_state import ContestState
 from pipeline.views.cells import system_of
-from pipeline.views.statements import statement_files
 
 
 @dataclass(frozen=True)
 class StatementPage:
     state: ContestState
+    # Returns the statements of the version in force, by challenge.
+    statements: Callable[[], Awaitable[Mapping[str, Statement]]]
 
     def page(self) -> Page:
         return Page("/me/statements/{challenge}", "teams", self._show, version=self._version)
 
-    async def _show(self, visit: Visit) -> Shown | web.Response:
+    async def _show(self, visit: Visit) -> Shown:
+        statements = await self.statements()
         challenges = self.state.spec.challenges if self.state.clock.round else ()
         if not (challenge := next((each for each in challenges if each.name == visit.path["challenge"]), None)):
             raise BadInput("No open challenge has that name.")
-        files = await asyncio.to_thread(self.state.contest.statement_files, challenge.name)
-        if (path := visit.query.get("file")) is None:
-            shown = await asyncio.to_thread(statement_files, files)
-            return Shown("own_statement.html", {"system": system_of(challenge), "files": shown})
-        if path not in files:
-            raise BadInput("The statement has no such file.")
-        # It is saved and never opened here, where a statement in HTML could act in the session.
-        saved = {hdrs.CONTENT_DISPOSITION: content_disposition_header("attachment", filename=PurePosixPath(path).name)}
-        return web.Response(body=await asyncio.to_thread(files[path].read), headers=saved)
+        values = {"system": system_of(challenge), "statement": statements.get(challenge.name)}
+        return Shown("own_statement.html", values)
 
     async def _version(self, visit: Visit) -> object:
-        return self.state.deployment.number, bool(self.state.clock.round)
+        statement = (await self.statements()).get(visit.path["challenge"], Statement())
+        # A statement that was shown as typed may have been converted since.
+        sizes = [len(translation.html) for translation in statement.translations]
+        return self.state.deployment.number, bool(self.state.clock.round), sizes

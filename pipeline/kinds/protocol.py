@@ -12,6 +12,7 @@ from pipeline.kinds.bases import Base
 from pipeline.kinds.evidence import TestData
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
+from pipeline.kinds.statements import StatementFiles, readme_statement
 from pipeline.model.errors import JudgeError, as_judge_error, describe
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import Tree
@@ -166,14 +167,6 @@ class Kind(Protocol):
 
 
 @runtime_checkable
-class HasStatements(Protocol):
-    """A kind whose statement is not its README."""
-
-    def statement_files(self) -> Tree:
-        """Returns the files of the starter that are the statement, in each of its languages and formats."""
-
-
-@runtime_checkable
 class StopsEarly(Protocol):
     """A kind that leaves out of an attempt the tests which cannot change its result."""
 
@@ -216,6 +209,8 @@ class Format:
     reads: Callable[[Tree, str], bool] = lambda files, path: True
     # Whether a team's result depends on the other teams' entries.
     has_rivals: bool = False
+    # Picks the statement out of the files that teams get.
+    statement: Callable[[Tree], StatementFiles] = readme_statement
     # For a kind that has a scaffold for each of several frameworks: all of them, by name.
     variants: Mapping[str, Path] = field(default_factory=dict)
     # Runs the public tests in a team's copy of the folder, the first tree, on the source folder that is the second.

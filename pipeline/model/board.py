@@ -8,6 +8,7 @@ from fractions import Fraction
 from pipeline.model.displays import Display
 from pipeline.model.records import Clock, Event, Standing, Status
 from pipeline.model.spec import ContestSpec
+from pipeline.model.statements import Statement
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ class Board:
     history: Mapping[tuple[str, str], tuple[Status, ...]]
     # Each challenge's displays of the last round up to `round` that had any, and its ratings of earlier rounds.
     displays: Sequence[Display]
-    # Each challenge's statement, in Markdown.
-    statements: Mapping[str, str] = field(default_factory=dict)
+    # By challenge.
+    statements: Mapping[str, Statement] = field(default_factory=dict)
     # Oldest first.
     announcements: Sequence[Event] = ()
     is_frozen: bool = False

@@ -1,7 +1,6 @@
 """Gives each audience its board and standings as of now. What a freeze hides is decided in `views/freezes.py`."""
 
-import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from pipeline.model.board import Board
 from pipeline.model.history import History, Key
 from pipeline.model.records import Standing, Status
 from pipeline.model.results import Results
+from pipeline.model.statements import Statement
 from pipeline.state.contest_state import ContestState
 from pipeline.store.rounds import RoundStore
 from pipeline.views import boards, freezes, push
@@ -36,6 +36,8 @@ class Boards:
     changed_tasks: Mapping[int, Collection[str]]
     # Returns the statuses that an overrule has changed behind a freeze, as the public still sees them.
     before_hidden_overrules: Callable[[], Mapping[Key, Status | None]]
+    # Returns the statements of the version that is in force when it returns.
+    statements: Callable[[], Awaitable[Mapping[str, Statement]]]
     # Each is kept with what it was worked out from.
     _interim: tuple[object, Interim] | None = None
     _freeze: tuple[object, Freeze] | None = None
@@ -71,10 +73,10 @@ class Boards:
 
     async def for_the_jury(self) -> Board:
         """Returns the board with every result and every name, as the same object while it stays the same."""
-        statements = await self._statements()
+        statements = await self.statements()
         freeze = await self._last_freeze()
         state, latest = self.state, self.results()
-        basis = latest, replace(state.clock, heartbeat=0)
+        basis = latest, replace(state.clock, heartbeat=0), statements
         if not self._jury_board or self._jury_board[0] != basis:
             at_freeze = freeze.results() if freeze else None
             self._jury_board = basis, boards.unfrozen(state.spec, state.clock, latest, statements, at_freeze)
@@ -86,7 +88,7 @@ class Boards:
         return board
 
     async def public_board_and_results(self) -> tuple[Board, PublicResults]:
-        statements = await self._statements()
+        statements = await self.statements()
         freeze = await self._last_freeze()
         # Nothing is awaited from here on, so all is of one moment.
         state = self.state
@@ -109,14 +111,6 @@ class Boards:
             hidden = freezes.hidden_attempts(state.spec, state.clock, shown, state.pushes, self.changed_tasks)
             self._hidden = basis, hidden
         return PublicResults(shown, self._hidden[1])
-
-    async def _statements(self) -> Mapping[str, str]:
-        """Returns the statements of the version that is in force when it returns."""
-        while True:
-            contest = self.state.contest
-            statements = await asyncio.to_thread(lambda: contest.statements)  # noqa: B023
-            if contest is self.state.contest:
-                return statements
 
     def _latest(self) -> Interim:
         state, basis = self.state, self._basis()

@@ -11,16 +11,20 @@ from importlib import metadata
 from pathlib import Path
 from typing import TextIO
 
+from pipeline.contest.challenges import converted_statement
+from pipeline.contest.contest import Contest
 from pipeline.kinds.describable import Describable
+from pipeline.kinds.jobs import Runner
 from pipeline.model.deployments import Deployment
 from pipeline.model.errors import BadInput, describe
 from pipeline.model.files import Tree
 from pipeline.model.spec import ContestSpec
 from pipeline.publishing.boards import Boards
+from pipeline.publishing.package_statements import Standalone, write_statement
 from pipeline.rounds.entries import Entries, UnreadEntry
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
-from pipeline.views import package, package_attempts, package_limits
+from pipeline.views import clics, package, package_attempts, package_limits
 from pipeline.views.package import Json, Package
 from pipeline.views.package_attempts import Submitted
 from pipeline.views.package_times import times_of
@@ -36,6 +40,9 @@ class PackageWriter:
     boards: Boards
     version_reader: VersionReader
     entries: Entries
+    # It meets the stored conversions of the statements.
+    run: Runner
+    standalone: Standalone
 
     async def write(self, target: Path, is_whole: bool) -> None:
         """Makes the folder `target`, or raises BadInput. Unless the results are whole, it calls none of them final."""
@@ -71,7 +78,22 @@ class PackageWriter:
             used |= await asyncio.to_thread(self._write_sources, own, kinds, target / "submissions")
             if done % _TEAMS_BETWEEN_COLLECTIONS == 0:
                 gc.collect()
-        await asyncio.to_thread(_write_objects, Package(board, times, columns, aliases), tasks, submitted, used, target)
+        files = await self._write_statements(board.spec, contest, deployments.latest, target / "problems")
+        view = Package(board, times, columns, aliases, files)
+        await asyncio.to_thread(_write_objects, view, tasks, submitted, used, target)
+
+    async def _write_statements(
+        self, spec: ContestSpec, contest: Contest, deployment: Deployment, folder: Path
+    ) -> dict[str, Json]:
+        """Writes each task's statement and attachments, and returns the references to them, by task."""
+        found = {}
+        for each in (each for each in spec.challenges if each.name in contest.opened):
+            statement = await converted_statement(contest.opened[each.name], self.run)
+            statement, own = statement.with_limits(deployment.proved[each.name].brief), clics.identifier(each.name)
+            found[each.name] = await asyncio.to_thread(
+                write_statement, each.title, statement, self.standalone, folder / own
+            )
+        return found
 
     async def _task(self, deployment: Deployment, name: str) -> Describable:
         kind = (await self.version_reader.kinds(deployment))[name]

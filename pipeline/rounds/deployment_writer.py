@@ -1,14 +1,16 @@
 """Writes a deployment to git and the database, and hands its files to the teams."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline.contest.contest import Contest
 from pipeline.model.deployments import CheckResult, Deployment, Deployments
+from pipeline.model.files import Tree
 from pipeline.model.history import Settled
 from pipeline.model.records import Clock, Login, Round, Seal
+from pipeline.model.spec import ContestSpec
 from pipeline.repos.teams import TeamRepos
 from pipeline.rules import fold
 from pipeline.state.version_reader import VersionReader
@@ -38,6 +40,8 @@ class DeploymentWriter:
     version_reader: VersionReader
     # The commit that each team's `main` has before the start.
     welcome: str
+    # Returns the files that make the statements of the open challenges readable in a repository.
+    readable_statements: Callable[[Contest, ContestSpec, Mapping[str, CheckResult]], Awaitable[Tree]]
     _handed_out: Deployment | None = None
 
     async def make_repositories(self, contest: Contest) -> None:
@@ -54,6 +58,7 @@ class DeploymentWriter:
         spec = contest.spec_after([each.spec for each in earlier]).with_open(names)
         briefs = {name: each.brief for name, each in proved.items()}
         files = contest.starter(c.name for c in spec.challenges) | handout.starter(spec, briefs, contest.config.push)
+        files = await self.readable_statements(contest, spec, proved) | files
         parent = earlier[-1].upstream if earlier else self.welcome
         message = "Update the challenges" if earlier else "Hand out the challenges"
         upstream = await asyncio.to_thread(self.repos.write_starter, files, parent, message)

@@ -1,13 +1,18 @@
 """Writes a dump or an export of a contest, whether or not its server is running."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from pipeline.model.errors import BadInput
+from pipeline.background import BackgroundTasks
+from pipeline.kinds.jobs import Job, Runner
+from pipeline.model.documents import decode
+from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.state_folder import DUMP, StateFolder
+from pipeline.model.statements import Statement
 from pipeline.publishing.boards import Boards
 from pipeline.publishing.exports import Exporter
 from pipeline.publishing.package_writer import PackageWriter
@@ -20,12 +25,16 @@ from pipeline.rounds.known_attempts import KnownAttempts
 from pipeline.rounds.live import LiveStatuses
 from pipeline.rounds.timekeeper import Timekeeper
 from pipeline.server import databases
+from pipeline.server.statement_documents import standalone
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
 from pipeline.store import dumps, folder
 from pipeline.store.database import Database
 from pipeline.store.receipts import ReceiptStore
+from pipeline.store.results import StoredResults
 from pipeline.store.rounds import RoundStore
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -66,18 +75,18 @@ def while_stopped(
     """Opens the database of a contest whose server is not running, and writes a dump or an export from it."""
 
     async def write(contest_id: str) -> list[str]:
-        async with databases.opened(paths, mongo) as db:
+        async with databases.opened(paths, mongo) as db, aclosing(BackgroundTasks()) as queries:
             await databases.stored_setup(db, paths, contest_id)
             if what == DUMP:
                 await dumps.dump(db, target, nullcontext())
                 return []
-            return await (await _stopped_exporter(db, paths)).write(what, target, wait, is_partial)
+            return await (await _stopped_exporter(db, paths, queries)).write(what, target, wait, is_partial)
 
     with folder.hold(paths) as contest_id:
         return asyncio.run(write(contest_id))
 
 
-async def _stopped_exporter(db: Database, paths: StateFolder) -> Exporter:
+async def _stopped_exporter(db: Database, paths: StateFolder, queries: BackgroundTasks) -> Exporter:
     """Returns an exporter that knows the stored verdicts, and judges nothing."""
     reader, entries, receipts = VersionReader(paths.contest), Entries(TeamRepos(paths)), ReceiptStore(db)
     state = await ContestState.load(db, reader)
@@ -85,8 +94,26 @@ async def _stopped_exporter(db: Database, paths: StateFolder) -> Exporter:
     async for number, replies in receipts.replies():
         known.recall(number, replies)
     live = LiveStatuses(state, known)
-    boards = Boards(state, RoundStore(db), live.now, known.sources, live.before_hidden_overrules)
+    boards = Boards(state, RoundStore(db), live.now, known.sources, live.before_hidden_overrules, _no_statements)
     spooled = (stamp for arrival in Spool(paths.spool).waiting() for stamp in arrival.stamps)
     landing = {*spooled, *await receipts.unconfirmed()}
     unfinished = Unfinished(state, boards, reader, entries, lambda: landing, live.unjudged, is_served=False)
-    return Exporter(state, boards, reader, entries, unfinished, PackageWriter(state, boards, reader, entries))
+    package_writer = PackageWriter(state, boards, reader, entries, _recalling(StoredResults(db, queries)), standalone)
+    return Exporter(state, boards, reader, entries, unfinished, package_writer)
+
+
+async def _no_statements() -> Mapping[str, Statement]:
+    """Stands in for the statements on the boards of a stopped contest, of which no site is made."""
+    return {}
+
+
+def _recalling(results: StoredResults) -> Runner:
+    """Returns a runner that gives the results which the server stored, and runs nothing."""
+
+    async def recall(job: Job[R]) -> R:
+        if (stored := await results.get(job.key)) is None:
+            raise JudgeError("The server has not run this job.")
+        result: R = decode(job.result, stored)
+        return result
+
+    return recall

@@ -22,6 +22,7 @@ from pipeline.repos.teams import TeamRepos
 from pipeline.rounds.deployment_writer import DeploymentWriter
 from pipeline.server import host, website
 from pipeline.server.databases import stored_setup
+from pipeline.server.statements import Statements
 from pipeline.state.version_reader import VersionReader
 from pipeline.store.contests import ContestStore
 from pipeline.store.database import Database
@@ -78,7 +79,7 @@ class Launch:
         """Returns each version that has run, or whose deploy this launch will complete."""
         return {setup.head, versions.running(self.paths.contest), *(each.version for each in deployments.all)}
 
-    async def choose_version(self, db: Database, grader: Grader) -> tuple[Setup, bool]:
+    async def choose_version(self, db: Database, grader: Grader, statements: Statements) -> tuple[Setup, bool]:
         """Deploys HEAD if the contest has not started and that is newer. Returns the set-up, and whether it did."""
         contests, repos, version_reader = ContestStore(db), TeamRepos(self.paths), self.version_reader
         setup, clock = await stored_setup(db, self.paths, self.contest_id), await contests.clock()
@@ -103,7 +104,7 @@ class Launch:
         if not setup:
             welcome = repos.write_starter(handout.welcome(), None, "Welcome")
             setup = Setup(self.contest_id, secrets.token_hex(32), welcome, self._head)
-        writer = DeploymentWriter(db, repos, version_reader, setup.welcome)
+        writer = DeploymentWriter(db, repos, version_reader, setup.welcome, statements.for_repositories)
         if takes_head:
             # `main` moves first, as in a push: a launch completes what it finds there.
             versions.set_main(self.paths.contest, self._head)

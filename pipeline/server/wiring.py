@@ -38,6 +38,7 @@ from pipeline.gateway.team_page import TeamPage
 from pipeline.gateway.visitors import Visitors
 from pipeline.gateway.web import Web
 from pipeline.grading.grader import Grader
+from pipeline.grading.order import JobRequest, Urgency
 from pipeline.jury.desk import JuryDesk
 from pipeline.jury.overruling import Overruling
 from pipeline.jury.questions import Questions
@@ -81,11 +82,14 @@ from pipeline.server.dump_writer import DumpWriter
 from pipeline.server.executors import GradingOptions
 from pipeline.server.launch import Launch, prepare, report_problems
 from pipeline.server.listeners import Listeners
+from pipeline.server.statement_documents import standalone
+from pipeline.server.statements import Statements
 from pipeline.server.website import Website
 from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
 from pipeline.state.mailbox import Mailbox
 from pipeline.state.version_reader import VersionReader
+from pipeline.statements.library import StatementLibrary
 from pipeline.store import disk
 from pipeline.store import folder as state_folder
 from pipeline.store.contests import ContestStore
@@ -168,7 +172,10 @@ async def _run_contest(
 ) -> None:
     """Makes each part of the server from the bottom up, and then goes on from wherever the contest was."""
     folder, paths, reader, addresses = launch.folder, launch.paths, launch.version_reader, listeners.addresses
-    setup, has_new_version = await launch.choose_version(db, grader)
+    converting = grader.runner(JobRequest(Urgency.PUSH, "/statements"))
+    library = StatementLibrary(converting, await stack.enter_async_context(aclosing(BackgroundTasks())))
+    statements = Statements(library)
+    setup, has_new_version = await launch.choose_version(db, grader, statements)
     contests, receipts, rounds, repos = ContestStore(db), ReceiptStore(db), RoundStore(db), TeamRepos(paths)
     state, faults = await ContestState.load(db, reader), Faults()
     _stamp_log_in(lambda: state.deployment.spec.timezone)
@@ -180,7 +187,7 @@ async def _run_contest(
     await mailbox.recall()
 
     # Rounds.
-    writer = DeploymentWriter(db, repos, reader, setup.welcome)
+    writer = DeploymentWriter(db, repos, reader, setup.welcome, statements.for_repositories)
     timekeeper = Timekeeper(state, contests, writer, faults, lambda: issuer.last_number())
     issuer: ReceiptIssuer = ReceiptIssuer(state, timekeeper, receipts, repos, faults)
     entries, evidence = Entries(repos), EvidenceStore(db, tasks)
@@ -202,11 +209,13 @@ async def _run_contest(
     hidden_tests = HiddenTests(state, submissions, reader, examiner)
 
     # Publishing.
-    boards = Boards(state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules)
+    statements_in_force = partial(statements.in_force, state)
+    boards = Boards(state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules, statements_in_force)
     ledger_writer = LedgerWriter(state, boards, rounds, receipts, Ledger(paths.ledger), setup.seed, rounds_lock)
     publisher = Publisher(state, boards, ledger_writer, site.write, rehearser.rehearse_soon, faults)
     unfinished = Unfinished(state, boards, reader, entries, issuer.landing, live.unjudged)
-    exporter = Exporter(state, boards, reader, entries, unfinished, PackageWriter(state, boards, reader, entries))
+    package_writer = PackageWriter(state, boards, reader, entries, converting, standalone)
+    exporter = Exporter(state, boards, reader, entries, unfinished, package_writer)
     dumps = DumpWriter(db, exporter, timekeeper, issuer, settling)
 
     # The jury.
@@ -274,7 +283,7 @@ async def _run_contest(
     desk = DeskFrame(state, questions, tasks)
     pages = [
         *TeamPage(state, teams, submissions, hidden_tests, addresses).pages(),
-        StatementPage(state).page(),
+        StatementPage(state, statements_in_force).page(),
         OverviewPage(state, desk, jury, submissions, jury_site, tasks, folder).page(),
         SubmissionListPage(state, desk, jury, submissions).page(),
         SubmissionPage(state, desk, jury, submissions, records, addresses, tasks).page(),
@@ -308,6 +317,7 @@ async def _run_contest(
     tasks.start(pending.judge_what_is_let_in())
     tasks.start(publisher.follow_verdicts())
     tasks.start(publisher.rebuild_when(theme_edited))
+    tasks.start(publisher.rebuild_when(library.has_caught_up))
     tasks.start(sessions.end_those_of_removed_teams())
     tasks.start(submissions.keep_warm(attempts.changed, faults))
     tasks.start(_keep_packed(paths, faults))

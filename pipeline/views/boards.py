@@ -10,6 +10,7 @@ from pipeline.model.history import History, Key
 from pipeline.model.records import Clock, Login, Standing
 from pipeline.model.results import Results
 from pipeline.model.spec import ContestSpec, Names
+from pipeline.model.statements import Statement
 from pipeline.rules import fold
 from pipeline.rules.lateness import Extensions
 from pipeline.rules.table import RULES
@@ -21,7 +22,7 @@ def standings(spec: ContestSpec, clock: Clock, history: History) -> tuple[Standi
 
 
 def unfrozen(
-    spec: ContestSpec, clock: Clock, latest: Results, statements: Mapping[str, str], at_freeze: Results | None
+    spec: ContestSpec, clock: Clock, latest: Results, statements: Mapping[str, Statement], at_freeze: Results | None
 ) -> Board:
     """Returns the board with all results. It has the last freeze as the public saw it, for the reveal."""
     seen = FrozenBoard(Snapshot.of(at_freeze.standings), at_freeze.since, at_freeze.grants) if at_freeze else None
@@ -34,7 +35,7 @@ def frozen(
     spec: ContestSpec,
     clock: Clock,
     history: History,
-    statements: Mapping[str, str],
+    statements: Mapping[str, Statement],
     shown: Results,
     hidden: Mapping[Key, int],
 ) -> Board:
@@ -42,7 +43,9 @@ def frozen(
     return replace(_board(spec, clock, history, statements, shown), is_frozen=True, hidden=hidden)
 
 
-def _board(spec: ContestSpec, clock: Clock, history: History, statements: Mapping[str, str], shown: Results) -> Board:
+def _board(
+    spec: ContestSpec, clock: Clock, history: History, statements: Mapping[str, Statement], shown: Results
+) -> Board:
     events = history.all_events(clock)
     extensions = Extensions(events)
     challenges = tuple(replace(each, due=each.due and extensions.due(each, "")) for each in spec.challenges)
@@ -57,7 +60,7 @@ def _board(spec: ContestSpec, clock: Clock, history: History, statements: Mappin
         shown.history.timeline,
         shown.status_changes,
         shown.history.displays,
-        {challenge.name: statements.get(challenge.name, "") for challenge in spec.challenges},
+        {challenge.name: statements.get(challenge.name) or Statement() for challenge in spec.challenges},
         [event for event in events if event.type == "announcement"],
         is_ahead=bool(shown.since) and not RULES[spec.rules].adds_up_rounds,
         last_move=shown.history.timeline.last_move(),

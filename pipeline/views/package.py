@@ -56,6 +56,8 @@ class Package:
     # By team: the columns of the teams file that we do not read, and its alias if the public may not know its name.
     columns: Mapping[str, Mapping[str, str]]
     aliases: Mapping[str, str]
+    # By task: the properties that refer to its statement and attachments.
+    files: Mapping[str, Json]
 
     def contest(self) -> Json:
         spec = self.board.spec
@@ -102,7 +104,7 @@ class Package:
                 "test_data_count": own.tests,
                 "max_score": None if counts_solves(self.board.spec) else float(challenge.points),
             }
-            yield {key: value for key, value in found.items() if value is not None}
+            yield {key: value for key, value in found.items() if value is not None} | self.files.get(challenge.name, {})
 
     def groups(self) -> list[Json]:
         found = [{"id": clics.identifier(name), "name": name, "type": "category"} for name in self._categories]

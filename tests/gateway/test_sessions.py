@@ -10,7 +10,7 @@ from tests.support.arenas import highest, names
 from tests.support.commands import until
 from tests.support.contests import FIXED, adder, make_contest
 from tests.support.servers import Server
-from tests.support.tasks import RIGHT, WRONG, kjudge, package
+from tests.support.tasks import RIGHT, WRONG, kjudge
 from tests.support.web import SCRIPT, TAB, get, request, seal_in, session, words
 
 
@@ -161,25 +161,6 @@ def test_a_teams_page_lists_all_newest_first_and_changes_only_with_what_the_team
         assert re.search("by the jury [-+:0-9 ]+ The jury: The checker was wrong", words(get(me, headers=otters)[1]))
         server.ask("thaw")
         assert has_changed() and "game accepted 10 points" in words(get(me, headers=otters)[1])
-
-
-def test_a_team_reads_each_open_statement_in_its_own_format(tmp_path):
-    def ask(path):
-        return request(f"{server.url}me/statements/{path}", server.login("otters"))
-
-    texts = {"problem.de.md": "*Summe*", "problem.en.tex": "Add <a> and $b$. % A hint\n", "problem.en.pdf": "%PDF-1.4"}
-    files = {f"problem_statement/{name}": text for name, text in (texts | {"solution.tex": "Use +."}).items()}
-    challenges = {"sum": package(files), "adder": adder({"PUBLIC/README.md": "Mend the *adder*."})}
-    with Server(make_contest(tmp_path / "contest", challenges=challenges)) as server:
-        assert ask("sum").status == 404
-        server.ask("start")
-        page = ask("sum").text
-        assert re.search(r"problem\.en\.pdf.*<pre>Add &lt;a&gt; and \$b\$\..*<em>Summe</em>", page, re.DOTALL)
-        assert "A hint" not in page and "%PDF" not in page and "<em>adder</em>" in ask("adder").text
-        pdf = ask("sum?file=statement/problem.en.pdf")
-        assert (pdf.text, pdf.headers["Content-Disposition"]) == ("%PDF-1.4", 'attachment; filename="problem.en.pdf"')
-        for path in ("statement/solution.tex", "data/secret/large/1.in", "../adder/README.md", ""):
-            assert ask(f"sum?file={path}").status == 404
 
 
 @pytest.mark.parametrize("pages", [10, 1000])

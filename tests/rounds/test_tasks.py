@@ -30,7 +30,11 @@ def test_an_icpc_contest(tmp_path):
         server.ask("start")
         otters, herons = server.clone("otters"), server.clone("herons")
         public = ["README.md", "attachments/tool.py", "samples/1.ans", "samples/1.in", "statement/plot.png"]
-        assert git(otters.folder / "a", "ls-files").split() == [*public, "statement/problem.en.tex"]
+        assert git(otters.folder / "a", "ls-files").split() == [
+            *public,
+            "statement/problem.en.html",
+            "statement/problem.en.tex",
+        ]
         assert git(otters.folder / "b", "ls-files").split() == ["README.md", *public[2:4], "statements.md"]
         assert "`a/`: Sum. 1 s and 2 GiB for each test. Sources: ." in (otters.folder / "README.md").read_text()
 

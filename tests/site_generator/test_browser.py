@@ -14,7 +14,7 @@ from pipeline.model.displays import Battle, Battles, Display
 from pipeline.model.records import JURY
 from pipeline.model.spec import Team
 from tests.support.arenas import highest, names
-from tests.support.boards import Game, spec_of
+from tests.support.boards import Game, spec_of, statement
 from tests.support.browser import across_loads, http_server, launch, nginx, resize, sign_in, texts, violations
 from tests.support.commands import until
 from tests.support.contests import FIXED, commit_all, make_contest, write
@@ -36,7 +36,7 @@ def thirsty():
         Team("guests", "Guests", "Open", levels={"energy": Fraction(50)}, is_guest=True),
     ]
     game = Game(spec_of("dome", teams, 2))
-    game.statements["oxygen"] = STATEMENT
+    game.statements["oxygen"] = statement(STATEMENT)
     game.settle().settle({("otters", "oxygen"): 1}).happen("announcement", "<b>Lunch</b>")
     return game.settle({("otters", "lighting"): 1})
 

@@ -13,7 +13,7 @@ from pipeline.model.records import Clock
 from pipeline.views.boards import named
 from pipeline.views.cells import Domes
 from pipeline.views.scoreboard import scoreboard
-from tests.support.boards import Game, spec_of, website
+from tests.support.boards import Game, spec_of, statement, website
 from tests.support.commands import until
 from tests.support.contests import FIXED, write
 
@@ -46,7 +46,7 @@ def test_a_round_writes_only_what_changed(site, tmp_path):
     own = {"team/t1/index.html", "team/t1/lighting/index.html", "challenge/lighting/index.html"}
     own |= {"index.html", "projector.html"}
     assert site.write(game.settle({("t1", "lighting"): 0}).board()) == always | own
-    game.statements["oxygen"] = "New words."
+    game.statements["oxygen"] = statement("New words.")
     assert site.write(game.board()) == {"challenge/oxygen/index.html", "challenge/oxygen/statement.html", "pulse.html"}
     staging = write(site.folder.with_name("staging"), {"trash-of-a-crash/0": ""})
     site.website, _ = website(tmp_path / "contest")
@@ -78,7 +78,7 @@ def test_an_idle_round_reuses_what_it_made_of_the_cells_until_a_team_is_renamed(
     site.write(game.board())
     assert scoreboard(game.board(), domes).summaries is scoreboard(game.settle().board(), domes).summaries
     game.spec = replace(game.spec, teams=(replace(game.spec.teams[0], name="Renamed"), *game.spec.teams[1:]))
-    game.statements["oxygen"] = ""
+    game.statements["oxygen"] = statement("")
     for each in (site, other_site):
         each.write(game.board())
     assert site.files() == other_site.files() and "Renamed" in site.read("team/t0/oxygen/index.html")
@@ -139,11 +139,11 @@ def test_large_pages_have_a_compressed_copy_that_is_never_stale(site, tmp_path):
     write(site.folder, {"own.gz": "a"})
     game = Game(spec_of("dome", 2, 1)).settle()
     for word in ("long ", "wide "):
-        game.statements["oxygen"] = word * 20_000
+        game.statements["oxygen"] = statement(word * 20_000)
         site.write(game.board())
         assert packed() == {"challenge/oxygen/index.html.gz", "challenge/oxygen/statement.html.gz"}
     assert not any(path.endswith(".gz") for path in site.write(game.settle().board())) and len(packed()) == 2
-    game.statements["oxygen"] = "Short."
+    game.statements["oxygen"] = statement("Short.")
     site.write(game.freeze().settle().thaw().board(spec=replace(game.spec, title="a" * 40_000)))
     assert {"index.html.gz", "reveal.html.gz"} < packed()
     site.website, _ = website(tmp_path / "contest")

@@ -13,10 +13,13 @@ from pipeline.model.records import Attempt, Clock, Event, Round, Seal, Status, T
 from pipeline.model.results import Results
 from pipeline.model.spec import Challenge, ContestSpec, Policy, Resource, Schedule, Team
 from pipeline.model.state_folder import StateFolder
+from pipeline.model.statements import Statement, Translation
 from pipeline.rules import attempts, fold
 from pipeline.rules.changes import ranking
 from pipeline.rules.table import RULES
 from pipeline.server.website import Website
+from pipeline.statements.cleaning import cleaned
+from pipeline.statements.markdown import from_markdown
 from pipeline.views import boards
 from pipeline.views.freezes import Freeze
 
@@ -59,11 +62,18 @@ def spec_of(rules="dome", teams=3, challenges=15, rounds=36):
     return RULES[rules].adapt(ContestSpec("Dome 2027", rules, 1, schedule, resources, entered, tuple(systems)))
 
 
+def statement(readme):
+    """Returns the converted statement of a challenge with that README."""
+    if not readme:
+        return Statement()
+    return Statement((Translation("", "README.md", cleaned(from_markdown(readme).html, {}, lambda _: None)),))
+
+
 class Game:
     def __init__(self, spec, seed=1):
         self.spec = spec
         self.statements = {
-            c.name: f"# {c.title}\n\nMend the **{c.name}**.\n\n## Input\n\n`a b`\n" for c in spec.challenges
+            c.name: statement(f"# {c.title}\n\nMend the **{c.name}**.\n\n## Input\n\n`a b`\n") for c in spec.challenges
         }
         self.clock = Clock(1, START + spec.schedule.round_length)
         self.history = History.opened(

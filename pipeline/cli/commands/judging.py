@@ -16,7 +16,7 @@ app = typer.Typer()
 def check(
     context: Context,
     challenges: Annotated[list[str] | None, Argument(metavar="CHALLENGE", help="Names or folders.")] = None,
-    watch: Annotated[bool, Option("--watch", help="Check again whenever a file changes.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Check again at each edit, and preview the statements.")] = False,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:

@@ -6,6 +6,7 @@ from pipeline import bundled
 from pipeline.kinds.battle.settings import BattleSettings
 from pipeline.kinds.languages import Language
 from pipeline.kinds.protocol import Format, Kind
+from pipeline.kinds.statements import StatementFiles, translations
 from pipeline.model.files import Tree
 
 
@@ -21,6 +22,12 @@ def _open(files: Tree, settings: BattleSettings, languages: Mapping[str, Languag
     return kind.Battle(layout.read(files, settings))
 
 
+def _statement(starter: Tree) -> StatementFiles:
+    """Takes the README, or else what the task's own format calls its description."""
+    found = (translations(starter, name, "md|tex|html|txt|pdf") for name in ("readme", "statements?", "description"))
+    return StatementFiles(starter, next(filter(None, found), {}))
+
+
 FORMAT = Format(
     looks="a problem.py with a verifier.py, an algobattle.toml or a .algo package",
     recognises=_recognises,
@@ -29,4 +36,5 @@ FORMAT = Format(
     open=_open,
     scaffold=bundled.CHALLENGES / "ballast",
     has_rivals=True,
+    statement=_statement,
 )

@@ -9,6 +9,7 @@ from pipeline import wording
 from pipeline.kinds.archives import read_zip
 from pipeline.kinds.battle import configs, libraries
 from pipeline.kinds.battle.settings import BattleSettings
+from pipeline.kinds.statements import pictures
 from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 
@@ -44,7 +45,8 @@ class Layout:
 
     @property
     def public(self) -> Tree:
-        return self.files.where(lambda path: bool(_PUBLIC.fullmatch(path)))
+        own = self.files.where(lambda path: bool(_PUBLIC.fullmatch(path)))
+        return own | pictures(self.files, own.where(lambda path: "/" not in path))
 
 
 def _packages(files: Tree) -> list[str]:

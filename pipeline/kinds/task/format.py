@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.kinds.languages import Language
 from pipeline.kinds.protocol import Format, Kind
+from pipeline.kinds.statements import StatementFiles
 from pipeline.kinds.task.settings import PROBLEM, TaskSettings
 from pipeline.model.files import Tree
 
@@ -30,6 +31,12 @@ def _reads(files: Tree, path: str) -> bool:
     return PROBLEM not in files or package.reads(path)
 
 
+def _statement(starter: Tree) -> StatementFiles:
+    from pipeline.kinds.task.statements import statement_of
+
+    return statement_of(starter)
+
+
 def _open(files: Tree, settings: TaskSettings, languages: Mapping[str, Language]) -> Kind:
     from pipeline.kinds.task.kind import JudgedTask
 
@@ -44,4 +51,5 @@ FORMAT = Format(
     open=_open,
     scaffold=Path(__file__).with_name("scaffold"),
     reads=_reads,
+    statement=_statement,
 )

@@ -1,6 +1,5 @@
 """The task kind: an attempt is judged whole when it is pushed, and a try runs the samples."""
 
-import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -27,8 +26,6 @@ from pipeline.model.task_facts import TaskFacts
 
 # What lies beside a source and is plainly not one.
 _NOT_SOURCES = (".md", ".txt", ".in", ".out", ".ans", ".pdf", ".html", ".h", ".hpp", ".exe", ".class", ".o", ".pyc")
-# Among the public files, a package's statement, or a kjudge problem's, which has the top to itself.
-_STATEMENT = re.compile(r"statement/problem[^/]*\.(tex|md|pdf)|[^/]+", re.IGNORECASE)
 
 
 class JudgedTask:
@@ -42,9 +39,6 @@ class JudgedTask:
 
     def starter(self) -> Tree:
         return self._starter
-
-    def statement_files(self) -> Tree:
-        return self._task.public.where(lambda path: bool(_STATEMENT.fullmatch(path)))
 
     def preparations(self) -> Iterable[Preparation]:
         return self._builder.compiler.preparations(self._builder.allowed)

@@ -13,7 +13,7 @@ from pipeline.kinds.sources import script
 from pipeline.kinds.task import solutions
 from pipeline.kinds.task.model import Case, Group, Remarks, Solution, Task
 from pipeline.kinds.task.settings import CaseLocation, GroupSettings, TaskSettings
-from pipeline.kinds.task.statements import statements
+from pipeline.kinds.task.statements import OF_KJUDGE, for_teams
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 from pipeline.parsing.leftovers import is_leftover
@@ -85,7 +85,7 @@ def read(files: Tree, settings: TaskSettings) -> Task:
         problems.append(f"challenge.toml: public names {wording.some(absent)}, which is not here. Fix the name.")
     problems.raise_any()
 
-    public = dict(statements(top, "statements?", "md|pdf|html|txt"))
+    public = dict(for_teams(files, OF_KJUDGE, remarks))
     _review(top.where(lambda path: path not in public and path not in settings.public), settings, remarks)
     public |= {f"attachments/{path}": files[path] for path in settings.public}
     samples = [group for group in groups if group.is_sample]

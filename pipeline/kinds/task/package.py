@@ -206,12 +206,14 @@ def _with_constants(files: Tree, problem: Problem) -> Tree:
         variants = given if isinstance(given, dict) else {"value": given}
         values |= {f"{name}.{variant}": str(value) for variant, value in variants.items()}
 
-    def fill(file: File) -> File:
+    def fill(path: str, file: File) -> File:
         def value(found: re.Match[bytes]) -> bytes:
             name = found[1].decode()
             return values.get(name if "." in name else f"{name}.value", found[0].decode()).encode()
 
-        return File.of(re.sub(rb"\{\{([\w.]+)\}\}", value, file.read()), file.executable)
+        is_latex = path.startswith("statement/") and path.endswith(".tex")
+        filled = re.sub(rb"\\constant\{([\w.]+)\}" if is_latex else rb"\{\{([\w.]+)\}\}", value, file.read())
+        return replace(File.of(filled, file.executable), origin=file.origin)
 
-    where = re.compile(r"(output_validator|include|submissions)/.*|.*/test_group\.yaml|statement/.*\.md")
-    return files | {path: fill(file) for path, file in files.items() if values and where.fullmatch(path)}
+    where = re.compile(r"(output_validator|include|submissions)/.*|.*/test_group\.yaml|statement/.*\.(md|tex)")
+    return files | {path: fill(path, file) for path, file in files.items() if values and where.fullmatch(path)}

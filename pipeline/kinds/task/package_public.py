@@ -5,7 +5,7 @@ from dataclasses import replace
 from pipeline import wording
 from pipeline.kinds.task.model import Remarks
 from pipeline.kinds.task.package_yaml import Problem
-from pipeline.kinds.task.statements import pictures, statements
+from pipeline.kinds.task.statements import OF_A_PACKAGE, for_teams
 from pipeline.model.files import Tree
 from pipeline.parsing.leftovers import is_leftover
 
@@ -27,8 +27,7 @@ def statement_folder(files: Tree) -> Tree:
 
 def _statement(files: Tree, remarks: Remarks) -> Tree:
     folder = statement_folder(files)
-    texts = statements(folder, "problem", "tex|md|pdf")
-    found = pictures(folder, texts) | texts
+    found = for_teams(folder, OF_A_PACKAGE, remarks)
     if withheld := [path for path in folder if path.startswith("problem.") and path not in found]:
         remarks.warnings.append(
             f"Teams do not get {wording.some(withheld)}. A statement is problem.LANGUAGE.tex, .md or .pdf."

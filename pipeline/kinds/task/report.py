@@ -5,18 +5,20 @@ from fractions import Fraction
 
 from pipeline import wording
 from pipeline.kinds.failures import failure_lines
+from pipeline.kinds.statements import readable_path
 from pipeline.kinds.task import scoring
 from pipeline.kinds.task.building import Builder
 from pipeline.kinds.task.judging import Trial
 from pipeline.kinds.task.model import Group, Task
 from pipeline.kinds.task.scoring import Scored
+from pipeline.kinds.task.statements import statement_of
 from pipeline.model.files import File
 from pipeline.model.outcomes import Audience, Detail, Outcome, Verdict
 
 _README = """\
 # {title}
 
-Put your solution in this folder, as one file: `solution{extension}`, for example. {streams}
+{statement}Put your solution in this folder, as one file: `solution{extension}`, for example. {streams}
 
 The README one folder up says how to run it on the samples, at no cost, and how to submit it. That is an attempt, if the
 source has changed. A build error is none.
@@ -30,8 +32,12 @@ def readme(builder: Builder) -> File:
     streams = "The statement says how it is called." if task.scripts else "It reads stdin and writes stdout."
     if task.is_interactive:
         streams = "It talks with the judge on stdin and stdout; flush after each message."
+    readable = ", ".join(f"`{readable_path(path)}`" for path in statement_of(task.public).texts)
     text = _README.format(
-        title=builder.settings.title or "The task", extension=extensions[min(1, len(extensions) - 1)], streams=streams
+        title=builder.settings.title or "The task",
+        statement=f"Read the statement first: {readable}.\n\n" if readable else "",
+        extension=extensions[min(1, len(extensions) - 1)],
+        streams=streams,
     )
     return File.of(text.encode())
 

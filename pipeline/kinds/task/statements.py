@@ -1,13 +1,20 @@
 """Decides which files are a task's statement, and leaves out of them what their readers were not meant to see."""
 
-import posixpath
 import re
-from functools import cache
-from locale import locale_alias
 
+from pipeline.kinds.statements import StatementFiles, is_solution, pictures, translations
+from pipeline.kinds.task.model import Remarks
 from pipeline.model.files import File, Tree
+from pipeline.parsing.latex import INCLUSION, included_paths
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".pdf", ".eps")
+# A statement's name and extensions, in a package's folder for it, and at the top of a kjudge problem.
+OF_A_PACKAGE = "problem", "tex|md|pdf"
+OF_KJUDGE = "statements?", "md|pdf|html|txt"
+# The jury's own files, in either format. Of the samples, only pictures are sure to be public.
+_PRIVATE = re.compile(
+    r"data/(?!sample/.*\.(png|jpe?g|svg|pdf)$).*|(tests|submissions|\w*validators?|graders|generators|include)/.*"
+    r"|(sol|compare|between)([-_.\d][^/]*)?"
+)
 _HTML_COMMENT = rb"(?P<hidden><!--.*?-->)"
 # These find comments, by extension. Code is matched as well, so that what looks like a comment in it stays.
 _COMMENTS = {
@@ -18,30 +25,33 @@ _COMMENTS = {
     rb"|(?P<hidden>\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b(?:(?!\\if(?!f\b)|\\else).)*?\\fi\b"
     rb")|\\.|(?P<sign>%)[^\r\n]*",
 }
-# LaTeX's commands for pictures may leave out the extension. Elsewhere, a name must be whole, in brackets or quotes.
-_TEX_PICTURE = re.compile(r"\\(?:includegraphics\*?\s*(?:\[[^]]*\])?|illustration\s*\{[^}]*\})\s*\{+\s*([^{}]+?)\s*\}")
-_QUOTED_NAME = re.compile(r"""(?:[{"'<=]|\]\(|\]:)\s*([\w./-]+\.\w+)""")
 _TEX_TITLE = re.compile(r"\\problemname\s*\{((?:\\.|[^\\{}]|\{(?:\\.|[^\\{}])*\})*)\}")
 # A legacy package gives this comment where its title has markup.
 _PLAIN_TITLE = re.compile(r"^%%\s*plainproblemname:(.*)", re.MULTILINE)
 
 
-def statements(folder: Tree, name: str, extensions: str) -> Tree:
-    """Returns the statements, without their comments. `name` and `extensions` are regular expressions.
+def statement_of(starter: Tree) -> StatementFiles:
+    in_folder = translations(starter.under("statement"), *OF_A_PACKAGE)
+    texts = {f"statement/{path}": language for path, language in in_folder.items()} or translations(starter, *OF_KJUDGE)
+    return StatementFiles(starter, texts, samples="samples", attachments="attachments")
 
-    Only a language's code may follow the name, since any other word may mark a solution or a draft.
-    """
-    pattern = re.compile(rf"(?:{name})(?:[._-]([\w-]+))?\.(?:{extensions})", re.IGNORECASE)
-    found = {}
-    for path, file in folder.items():
-        if (match := pattern.fullmatch(path)) and (not match[1] or match[1].lower().replace("-", "_") in _languages()):
-            found[path] = _without_comments(path, file)
-    return Tree(found)
+
+def for_teams(folder: Tree, naming: tuple[str, str], remarks: Remarks) -> Tree:
+    """Returns the statements in a folder, without their comments, and the files there that they include or show."""
+    texts = _with_inclusions(folder, _statements(folder, naming))
+    found = pictures(folder.where(lambda path: not _PRIVATE.fullmatch(path) or "/" not in path), texts) | texts
+    origins = {path: origin for path in found if (origin := folder[path].origin)}
+    leaks = {path: origin for path, origin in origins.items() if _PRIVATE.fullmatch(origin) or is_solution(origin)}
+    remarks.faults += [
+        f"The statement's {path} is a link to {origin}, which is private. If teams may have it, put a copy there."
+        for path, origin in leaks.items()
+    ]
+    return found.where(lambda path: path not in leaks)
 
 
 def latex_title(folder: Tree) -> str:
     """Returns the title in a package's LaTeX statement, the English one first, or "" if none has one in plain text."""
-    shown = statements(folder, "problem", "tex")
+    shown = _statements(folder, ("problem", "tex"))
     for path in sorted(shown, key=lambda path: (path not in ("problem.en.tex", "problem.tex"), path)):
         if plain := _PLAIN_TITLE.search(folder[path].text()):
             return " ".join(plain[1].split())
@@ -51,28 +61,26 @@ def latex_title(folder: Tree) -> str:
     return ""
 
 
-def pictures(folder: Tree, shown_in: Tree) -> Tree:
-    """Returns the pictures in the folder that those statements show."""
-    text = "\n".join(file.text() for path, file in shown_in.items() if not path.lower().endswith(".pdf"))
-    named = {posixpath.normpath(name) for name in (*_TEX_PICTURE.findall(text), *_QUOTED_NAME.findall(text))}
-    return folder.where(
-        lambda path: (
-            path.lower().endswith(_PICTURES)
-            and not path.lower().startswith("solution")
-            and not named.isdisjoint((path, posixpath.splitext(path)[0]))
-        )
-    )
+def _statements(folder: Tree, naming: tuple[str, str]) -> Tree:
+    return Tree({path: _without_comments(path, folder[path]) for path in translations(folder, *naming)})
 
 
-@cache
-def _languages() -> frozenset[str]:
-    """Returns the codes that Python's table of locales has, such as pt and pt_br."""
-    locales = [name for name in locale_alias if re.fullmatch(r"[a-z]{2,3}_[a-z]{2}|[a-z]{2}", name)]
-    return frozenset((*locales, *(name.partition("_")[0] for name in locales)))
+def _with_inclusions(folder: Tree, texts: Tree) -> Tree:
+    found = dict(texts)
+    unread = [path for path in texts if path.lower().endswith(".tex")]
+    for source in unread:
+        for inclusion in INCLUSION.finditer(found[source].text()):
+            path = next((each for each in included_paths(inclusion["name"] or "") if each in folder), None)
+            if path and path not in found and not is_solution(path):
+                found[path] = folder[path]
+                if not inclusion["listing"]:
+                    found[path] = _without_comments(".tex", folder[path])
+                    unread.append(path)
+    return Tree(found)
 
 
 def _without_comments(path: str, file: File) -> File:
-    if not (pattern := _COMMENTS.get(posixpath.splitext(path)[1].lower())):
+    if not (pattern := _COMMENTS.get(f".{path.rpartition('.')[2].lower()}")):
         return file
 
     def kept(found: re.Match[bytes]) -> bytes:

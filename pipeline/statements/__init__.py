@@ -1,0 +1,1 @@
+"""Converts statements to HTML with MathML, with their pictures, samples and attachments."""

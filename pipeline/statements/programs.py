@@ -1,0 +1,73 @@
+"""Runs pandoc and Ghostscript in the sandbox. Each is fetched when a statement first needs it."""
+
+import asyncio
+import base64
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pipeline import conda, wording
+from pipeline.kinds.jobs import Job, JobTools, Runner
+from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.files import File, Tree
+from pipeline.model.limits import MIB, Limits
+from pipeline.sandbox.runs import Command
+from pipeline.sandbox.toolchains import Toolchain, toolchain
+
+PANDOC = ("pandoc 3.12.*",)
+GHOSTSCRIPT = ("ghostscript 10.*",)
+# A result must fit in one document of the database.
+_LIMITS = Limits(time=10, wall=30, memory=1024 * MIB, output=8 * MIB, disk=64 * MIB, processes=64)
+
+
+@dataclass(frozen=True)
+class Converted:
+    # The files that the program wrote, in Base64.
+    files: Mapping[str, str]
+    # Why it failed, if it did.
+    failure: str = ""
+
+    def read(self, path: str) -> bytes:
+        return base64.b64decode(self.files[path])
+
+
+@dataclass(frozen=True)
+class Conversion(Job[Converted]):
+    """The job that runs a converter on one file, which it finds as `source`. It sees no other file of the contest."""
+
+    result = Converted
+    semantics = 1
+
+    argv: tuple[str, ...]
+    files: Tree
+    products: tuple[str, ...]
+    # It is no part of the key, so that an upgrade of the host's own programs converts nothing again.
+    toolchain: Toolchain = field(repr=False)
+
+    def execute(self, tools: JobTools) -> Converted:
+        with tools.sandboxes.open(_LIMITS, self.toolchain.pinned) as sandbox:
+            done = sandbox.run(Command(self.argv, self.files, collect=self.products))
+        if done.breach:
+            return Converted({}, done.breach.explain(_LIMITS))
+        if done.status or not all(path in done.files for path in self.products):
+            said = " ".join(" ".join(wording.excerpt(done.log, 3)).split())
+            return Converted({}, said or f"{self.argv[0]} made nothing of it.")
+        return Converted(
+            {path: base64.b64encode(b"".join(file.pieces())).decode() for path, file in done.files.items()}
+        )
+
+
+async def convert_with(
+    packages: conda.Packages, command: str, source: File, products: tuple[str, ...], run: Runner
+) -> Converted:
+    """Returns what the program makes of the file. Raises JudgeError if the program cannot be fetched."""
+    if not conda.is_fetched(packages):
+        logging.getLogger("pipeline.notices").warning(
+            "Fetching %s from conda-forge, once, for statements.", packages[0]
+        )
+        try:
+            conda.check_cache()
+            await asyncio.to_thread(conda.fetch, packages)
+        except (BadInput, OSError) as error:
+            raise JudgeError(" ".join(str(error).splitlines()[:2])) from error
+    return await run(Conversion(tuple(command.split()), Tree({"source": source}), products, toolchain(packages)))
