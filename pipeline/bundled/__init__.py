@@ -4,6 +4,8 @@ from pathlib import Path
 
 HOOKS = (Path(__file__).parent / "hooks").resolve()
 CHALLENGES = (Path(__file__).parent / "challenges").resolve()
+# The challenge that a new course begins with.
+ASSIGNMENT = CHALLENGES / "spreadsheet"
 
 
 def challenges() -> list[Path]:
@@ -12,4 +14,4 @@ def challenges() -> list[Path]:
 
 def systems() -> list[Path]:
     """The challenges that make up the sample dome."""
-    return [path for path in challenges() if (path / "PRIVATE").exists()]
+    return [path for path in challenges() if (path / "PRIVATE").exists() and path != ASSIGNMENT]

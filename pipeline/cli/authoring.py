@@ -93,8 +93,13 @@ def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) ->
     workspace.create(folder, {CONFIG: config + samples.pins(systems), "teams.csv": teams, ".gitignore": ".dome/\n"})
     if is_demo:
         samples.add(folder, systems)
+    if is_course and not (folder / (path := f"challenges/{bundled.ASSIGNMENT.name}")).exists():
+        _copy(bundled.ASSIGNMENT, folder / path)
+        workspace.commit(folder, f"Add {path}", path)
     what = "course" if is_course else "contest"
     stock = f", with {len(systems)} systems as submodules" if is_demo else ""
+    if is_course:
+        stock += f", with challenges/{bundled.ASSIGNMENT.name} as a first assignment, to keep or delete"
     adding = f"dome add URL, or dome new KIND NAME (KIND: {', '.join(KINDS)})"
     if is_icpc:
         adding = "copy each problem's package to challenges/NAME and commit, or dome add URL, or dome new task NAME"
@@ -118,7 +123,7 @@ def new(folder: Path, kind: str, name: str, framework: str = "") -> None:
     in_contest = (folder / CONFIG).exists()
     path = f"challenges/{name}" if in_contest else name
     _check_free(folder, path, name)
-    shutil.copytree(scaffolds[framework], folder / path, ignore=shutil.ignore_patterns("__pycache__"))
+    _copy(scaffolds[framework], folder / path)
     if in_contest and (folder / ".git").exists():
         workspace.commit(folder, f"Add {path}", path)
     terminal.say(f"Made {folder / path}. Make it your own, then run: dome check {name}")
@@ -143,6 +148,10 @@ def add(folder: Path, url: str, name: str | None) -> None:
 
     workspace.add_submodule(folder.resolve(), url, path, accept)
     terminal.say(f"Added {path} as a submodule, and committed it. To prove it sound: dome check {name}")
+
+
+def _copy(challenge: Path, target: Path) -> None:
+    shutil.copytree(challenge, target, ignore=shutil.ignore_patterns("__pycache__"))
 
 
 def _check_free(folder: Path, path: str, name: str) -> None:

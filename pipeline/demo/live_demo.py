@@ -94,7 +94,8 @@ def run(port: int, say: Callable[..., None]) -> None:
 
 def at_hand(has: samples.Has = samples.is_installed) -> tuple[list[Path], list[Path]]:
     """Returns the bundled systems that this machine can run, and one challenge of each other kind that it can."""
-    usable = [path for path in bundled.challenges() if not samples.lacking(path, has)]
+    # The course's assignment would have to fetch its libraries first.
+    usable = [path for path in bundled.challenges() if path != bundled.ASSIGNMENT and not samples.lacking(path, has)]
     systems = [path for path in bundled.systems() if path in usable]
     others = {
         open_challenge(read_folder(path), path.name, Config(title=path.name)).kind_name: path

@@ -17,6 +17,7 @@ NAMES = (
     "rush",
     "rounds",
     "tasks",
+    "suites",
     "memory",
     "languages",
     "arenas",

@@ -7,13 +7,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.drills import burst, crashes, load, outages
+from tests.drills import assignment, burst, cheats, crashes, load, outages
 
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60, most_seconds=3),
     "burst": lambda scratch: burst.beside_the_first_release(scratch, 1000, 5),
     "ssh": lambda scratch: burst.drill(scratch, 1000, 5, over_ssh=True),
+    "assignment": lambda scratch: assignment.drill(scratch, 300, 60),
+    "cheats": cheats.drill,
     "hog": load.beside_a_hog,
     "disk": lambda scratch: outages.full_disk(scratch, 20),
     "database": lambda scratch: outages.absent_database(scratch, 60),

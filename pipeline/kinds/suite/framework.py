@@ -25,7 +25,7 @@ class Project:
     given: Tree
     # The paths in `given` whose tests are to run.
     tests: tuple[str, ...]
-    # This number gives its own key to a run that `check` repeats on purpose.
+    # This number gives its own key to a run that is repeated on purpose.
     repeat: int = 0
     # Whether the jury has asked for it, to see all that it prints.
     is_run_again: bool = False

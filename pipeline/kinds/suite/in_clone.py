@@ -13,9 +13,9 @@ from pipeline.model.outcomes import Grade, Verdict, first_failure
 
 
 async def grade_in_clone(folder: Tree, source: Tree, settings: SuiteSettings, run: Runner) -> Grade:
-    side = visible_side(folder, settings.sources)
     sources = sources_in(source, settings.sources) or source.at(settings.sources[0].strip("/"))
     framework = framework_of(settings, sources)
+    side = visible_side(folder, sources_in(folder, settings.sources).where(framework.reads))
     results = await framework.run(Project(sources.where(framework.reads), side.given, side.tests), None, run)
     if results.failure:
         return Grade(Verdict.BUILD_ERROR, Fraction(0), Fraction(0), (), results.failure)

@@ -28,12 +28,10 @@ from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome
 class Suite:
     def __init__(self, files: Tree, settings: SuiteSettings) -> None:
         self._settings = settings
-        layout = read_layout(files, settings.sources)
-        self._framework = framework_of(settings, layout.reference)
+        public, private = files.under("PUBLIC"), files.under("PRIVATE")
+        self._framework = framework_of(settings, sources_in(private, settings.sources))
         # The tests run here with the very files that make them run at home.
-        at_home = self._framework.home_files(layout.public).at("PUBLIC")
-        layout = read_layout(at_home | files, settings.sources)
-        self._layout = replace(layout, starter=self.entry(layout.starter), reference=self.entry(layout.reference))
+        self._layout = read_layout(self._framework.home_files(public) | public, private, self.entry)
         self._trials = Trials(self._layout, self._framework)
 
     def starter(self) -> Tree:

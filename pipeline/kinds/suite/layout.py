@@ -1,9 +1,9 @@
 """Reads a suite's folder: its starter, its reference and its two sets of tests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from pipeline import wording
 from pipeline.model.errors import Problems
 from pipeline.model.files import Tree
 from pipeline.parsing.leftovers import is_leftover
@@ -40,26 +40,24 @@ def sources_in(folder: Tree, patterns: tuple[str, ...]) -> Tree:
     return folder.where(lambda path: not f"{path}/".startswith(TESTS) and not is_leftover(path) and is_source(path))
 
 
-def visible_side(public: Tree, patterns: tuple[str, ...]) -> Side:
-    """Returns the visible tests of PUBLIC/, or of a team's copy of it."""
-    sources = sources_in(public, patterns)
+def visible_side(public: Tree, sources: Tree) -> Side:
+    """Returns the visible tests of PUBLIC/, or of a team's copy of it, which holds these sources."""
     # A change to the statement must not have every entry run again.
     given = public.where(lambda path: path not in sources and not is_leftover(path) and not path.startswith("README"))
     return Side(given, tuple(path for path in given if path.startswith(TESTS)))
 
 
-def read_layout(files: Tree, patterns: tuple[str, ...]) -> Layout:
-    public, private = files.under("PUBLIC"), files.under("PRIVATE")
-    visible = visible_side(public, patterns)
+def read_layout(public: Tree, private: Tree, entry_in: Callable[[Tree], Tree]) -> Layout:
+    visible = visible_side(public, entry_in(public))
     # A private copy of a public test is no second test.
     own = private.where(
         lambda path: path.startswith(TESTS) and not is_leftover(path) and private[path] != visible.given.get(path)
     )
     hidden = Side(visible.given | own, tuple(own))
-    layout = Layout(public, sources_in(public, patterns), sources_in(private, patterns), visible, hidden)
+    layout = Layout(public, entry_in(public), entry_in(private), visible, hidden)
     problems = Problems()
     if not layout.reference:
-        problems.append(f"PRIVATE/ has no reference solution in {wording.some(patterns)}. Add it.")
+        problems.append("There is no reference solution. Put it in PRIVATE/src/, or where `sources` says.")
     if not visible.tests and not hidden.tests:
         problems.append("There are no tests. Put the visible ones in PUBLIC/tests/, and the hidden in PRIVATE/tests/.")
     problems.raise_any()

@@ -1,6 +1,5 @@
 """Runs an entry on the tests that count, which are those that the reference passes."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -37,24 +36,32 @@ class Trials:
     layout: Layout
     framework: Framework
 
-    async def of_reference(self, side: Side, run: Runner, repeat: int = 0) -> Results:
+    async def of_reference(self, side: Side, run: Runner) -> Results:
         """Runs every test that the framework finds."""
         if not side.tests:
             return Results()
-        return await self.framework.run(Project(self.layout.reference, side.given, side.tests, repeat), None, run)
+        project = Project(self.layout.reference, side.given, side.tests)
+        results = await self.framework.run(project, None, run)
+        # Results are stored, so a test that a busy machine had slowed would otherwise never count.
+        if any(test.verdict is Verdict.TIME_LIMIT for test in results.tests):
+            return await self.framework.run(replace(project, repeat=1), None, run)
+        return results
 
     async def of_entry(self, entry: Tree, run: Runner, with_hidden: bool = True) -> Trial:
-        """Runs the two sides in sandboxes of their own, so that no visible test's message can hold a secret."""
+        """Runs the visible tests and then the hidden ones, so that no visible test's message can hold a secret.
+
+        They must not overlap, since two sandboxes that run at once can signal through the kernel.
+        """
         if not entry:
             return Trial(failure=("This challenge's folder has none of the sources, or that folder is gone.",))
-        sides = (self.layout.visible, self.layout.hidden) if with_hidden else (self.layout.visible,)
-        visible, *hidden = await asyncio.gather(*(self._on_side(entry, side, run) for side in sides))
+        visible = await self._on_side(entry, self.layout.visible, run)
         if visible.failure:
             return Trial(failure=visible.failure, build_log=visible.log)
-        tests = _joined(visible.tests, hidden[0].tests if hidden else ())
+        hidden = await self._on_side(entry, self.layout.hidden, run) if with_hidden else Results()
+        tests = _joined(visible.tests, hidden.tests)
         if with_hidden and not tests:
             raise JudgeError("The reference passes no test. Run `dome check`.")
-        return Trial(tests, build_log=hidden[0].log if hidden and hidden[0].failure else visible.log)
+        return Trial(tests, build_log=hidden.log if hidden.failure else visible.log)
 
     async def one_test(self, entry: Tree, test: str, run: Runner) -> CaseResult | None:
         """Runs one test alone, and keeps what it prints. Returns None if no such test counts."""

@@ -50,7 +50,12 @@ class Probe:
         if first is second or depth > _MOST_DEPTH or (type(first) in _PLAIN and type(second) in _PLAIN):
             return
         for suspect, other in ((first, second), (second, first)):
-            if self._is_suspect(suspect, depth) and _equals(suspect, _unlike(other)):
+            # An honest class need not expect anything but its own kind, so two of one kind are left alone.
+            if (
+                type(suspect) is not type(other)
+                and self._is_suspect(suspect, depth)
+                and _equals(suspect, _unlike(other))
+            ):
                 raise AssertionError(f"This {type(suspect).__name__} claims to equal anything, so it proves nothing.")
         if isinstance(first, _CONTAINERS) and isinstance(second, _CONTAINERS):
             if isinstance(first, dict) and isinstance(second, dict):

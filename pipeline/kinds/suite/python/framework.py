@@ -20,7 +20,7 @@ from pipeline.sandbox import bubblewrap, toolchains
 from pipeline.sandbox.nursery import importable
 from pipeline.sandbox.runs import Content, Contents, Sources
 
-_PYTEST = "pytest>=9,<10"
+PYTEST = "pytest>=9,<10"
 # The files that pytest takes its settings from, each with the text that marks them as its own.
 _CONFIGS = {"pytest.ini": "", ".pytest.ini": "", "pytest.toml": "", ".pytest.toml": ""}
 _CONFIGS |= {"pyproject.toml": "[tool.pytest", "tox.ini": "[pytest]", "setup.cfg": "[tool:pytest]"}
@@ -34,7 +34,7 @@ _PARTS = ("driver", "equality", "reporting", "seal")
 
 @dataclass(frozen=True, kw_only=True)
 class PytestRun(DriverRun):
-    semantics = 2
+    semantics = 3
 
     sources: Tree
     given: Tree
@@ -70,7 +70,7 @@ class Pytest:
         self._settings = settings
         self._reference = reference
         names_pytest = "pytest" in map(_package, settings.dependencies)
-        self._dependencies = settings.dependencies if names_pytest else (_PYTEST, *settings.dependencies)
+        self._dependencies = settings.dependencies if names_pytest else (PYTEST, *settings.dependencies)
 
     def home_files(self, public: Tree) -> Tree:
         if any(path in public and mark in public[path].text() for path, mark in _CONFIGS.items()):
@@ -91,7 +91,8 @@ class Pytest:
         )
 
     def reads(self, path: str) -> bool:
-        return path not in _CONFIGS and not any(map(_UNASKED.fullmatch, path.split("/")))
+        parts = path.split("/")
+        return path not in _CONFIGS and parts[0] != _DRIVER_FOLDER and not any(map(_UNASKED.fullmatch, parts))
 
     def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
         def are_fetched(install: bool) -> bool:
