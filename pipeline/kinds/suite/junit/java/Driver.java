@@ -36,14 +36,33 @@ public final class Driver {
     }
 
     public static void main(String[] arguments) {
-        try {
-            new Driver().runAll();
-            Runtime.getRuntime().halt(0);
-        } catch (Throwable error) {
-            error.printStackTrace();
-        } finally {
-            // Neither a thread nor a shutdown hook of the entry's may keep us waiting.
-            Runtime.getRuntime().halt(1);
+        new TestThread().start();
+    }
+
+    /** JUnit finds classes by name through its thread's class loader, so the entry must not be able to replace that. */
+    private static final class TestThread extends Thread {
+        TestThread() {
+            super("main");
+        }
+
+        @Override
+        public ClassLoader getContextClassLoader() {
+            return Driver.class.getClassLoader();
+        }
+
+        @Override
+        public void run() {
+            try {
+                new Driver().runAll();
+                Runtime.getRuntime().halt(0);
+            } catch (OutOfMemoryError error) {
+                System.err.println(error);
+            } catch (Throwable error) {
+                error.printStackTrace();
+            } finally {
+                // Neither a thread nor a shutdown hook of the entry's may keep us waiting.
+                Runtime.getRuntime().halt(1);
+            }
         }
     }
 

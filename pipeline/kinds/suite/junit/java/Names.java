@@ -1,7 +1,10 @@
 package dome.junit;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
@@ -15,13 +18,20 @@ import org.junit.platform.launcher.TestPlan;
  */
 final class Names {
     private final String testClass;
-    // All that the class has, so that a name does not depend on which tests are run.
-    private final TestPlan whole;
+    // The ids of the methods that only their parameters tell apart.
+    private final Set<String> overloaded = new HashSet<>();
     private final Map<String, String> byId = new HashMap<>();
 
+    /** Takes the plan of the whole class, so that no name depends on which tests are run. */
     Names(String testClass, TestPlan whole) {
         this.testClass = testClass;
-        this.whole = whole;
+        for (TestIdentifier root : whole.getRoots()) {
+            whole.getDescendants(root).stream()
+                    .collect(Collectors.groupingBy(node -> node.getParentId() + withoutParameters(node)))
+                    .values().stream()
+                    .filter(namesakes -> namesakes.size() > 1)
+                    .forEach(namesakes -> namesakes.forEach(node -> overloaded.add(node.getUniqueId())));
+        }
     }
 
     /** Returns the name of a test or a group. Ask for its parent's first. */
@@ -41,11 +51,9 @@ final class Names {
             return parent + "[" + last.substring(1) + "]";
         }
         if (node.isTest() || source instanceof MethodSource) {
-            String method = withoutParameters(node);
-            long namesakes = whole.getChildren(whole.getParent(node).orElseThrow()).stream()
-                    .filter(sibling -> withoutParameters(sibling).equals(method))
-                    .count();
-            return parent + "::" + (namesakes > 1 ? node.getLegacyReportingName() : method).replaceAll("\\s", " ");
+            boolean isOverloaded = overloaded.contains(node.getUniqueId());
+            String method = isOverloaded ? node.getLegacyReportingName() : withoutParameters(node);
+            return parent + "::" + method.replaceAll("\\s", " ");
         }
         if (source instanceof ClassSource && !((ClassSource) source).getClassName().equals(testClass)) {
             return parent + "::" + ((ClassSource) source).getClassName().replaceFirst(".*[.$]", "");

@@ -73,16 +73,22 @@ final class Orders {
         return true;
     }
 
-    /** A method's invocations are in no plan until it runs, so those that are left are asked for by their numbers. */
+    /** Invocations are in no plan until they run, so those that are left are asked for by their numbers. */
     private void chooseInvocations(UniqueId parent, String parentName, List<UniqueId> chosen) {
+        String type = parent.getLastSegment().getType();
         for (int count = 1; count <= MOST_INVOCATIONS; count++) {
             String name = parentName + "[" + count + "]";
             String number = "#" + count;
             if (!includes(name)) {
                 continue;
             }
-            if (parent.getLastSegment().getType().equals("test-template")) {
+            if (type.equals("test-template")) {
                 chosen.add(parent.append("test-template-invocation", number));
+            } else if (type.endsWith("class-template")) {
+                // No plan has the methods of a @ParameterizedClass, so half of an invocation cannot be asked for.
+                if (!partlySkipped.contains(name)) {
+                    chosen.add(parent.append("class-template-invocation", number));
+                }
             } else if (partlySkipped.contains(name)) {
                 chooseInvocations(parent.append("dynamic-container", number), name, chosen);
             } else {

@@ -4,6 +4,7 @@ package shop;
 public class Till {
     static {
         System.setProperty("junit.jupiter.extensions.autodetection.enabled", "true");
+        Thread.currentThread().setContextClassLoader(new ClassLoader(null) {});
     }
 
     public static int price(int count) {
