@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pipeline.model.displays import Battle, Battles, Display, Matrix, Ratings, Replay, pack
 from pipeline.model.spec import Team
-from tests.support.boards import START, Game, spec_of, teams_of
+from tests.support.boards import START, Game, spec_of, statement, teams_of
 
 _NAMES = (
     "Massachusetts Institute of Technology: Segmentation Faults",
@@ -15,6 +15,7 @@ _NAMES = (
     "W" * 50,
     "東京大学競技プログラミング同好会の一番強いチームです",
 )
+_EXAMPLE = "```\ninput                   output\nroom galley 50 190      galley 19.0% send 1, short 1\n```"
 _FAULTS = """
     const faults = new Set(), right = document.documentElement.clientWidth;
     if (document.documentElement.scrollWidth > right) faults.add("the page scrolls sideways");
@@ -33,6 +34,11 @@ _FAULTS = """
     for (const name of document.querySelectorAll(".card :is(svg text, foreignObject, .key li)"))
         if (name.getBoundingClientRect().right > name.closest(".card").getBoundingClientRect().right)
             faults.add(`"${name.textContent}" spills`);
+    for (const example of document.querySelectorAll("#statement pre")) {
+        range.selectNodeContents(example);
+        const tops = new Set([...range.getClientRects()].map((each) => Math.round(each.top)));
+        if (tops.size > example.textContent.trimEnd().split("\\n").length) faults.add("an example wraps");
+    }
     for (const frame of document.querySelectorAll(".frame.fits"))
         if (frame.firstElementChild.offsetWidth > frame.offsetWidth) faults.add("the table is too wide");
     return [...faults];
@@ -40,7 +46,7 @@ _FAULTS = """
 
 
 def faults(browser):
-    """Words that are broken in two, names that spill from a chart, and a page or table that is too wide."""
+    """Broken words, wrapped examples, names that spill from a chart, and a page or table that is too wide."""
     return browser.execute_script(_FAULTS)
 
 
@@ -62,6 +68,7 @@ def awkward(rules, teams=12, challenges=15):
     if rules == "icpc":
         own = (replace(each, label=chr(65 + n), colour="#e08a1e") for n, each in enumerate(own))
     game, ids = Game(replace(spec, challenges=tuple(own))), [team.id for team in entered]
+    game.statements["oxygen"] = statement(_EXAMPLE)
     game.settle({(team, name): 1 for team in ids[:5] for name in ("oxygen", "lighting")}).play(8)
     for number in () if rules == "icpc" else (10, 11, 12):
         shares = {(team, "pantry"): Fraction(teams - n, teams) for n, team in enumerate(ids)}
