@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from pipeline import wording
@@ -17,10 +17,12 @@ from pipeline.kinds.statements import StatementFiles
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.files import Tree
-from pipeline.model.statements import Statement
 from pipeline.parsing.leftovers import is_emacs_lock
 from pipeline.parsing.links import without_links
 from pipeline.parsing.settings import read_toml, validate
+
+if TYPE_CHECKING:
+    from pipeline.model.statements import Statement
 
 MANIFEST = "challenge.toml"
 
@@ -130,7 +132,7 @@ async def examine(challenge: LoadedChallenge, run: Runner, thorough: bool) -> Fi
     return replace(found, warnings=warnings + statement.problems + statement.warnings)
 
 
-async def converted_statement(challenge: LoadedChallenge, run: Runner) -> Statement:
+async def converted_statement(challenge: LoadedChallenge, run: Runner) -> "Statement":
     """Returns the challenge's statement. If a converter cannot be run, it is as typed, and has that problem."""
     from pipeline.statements.converting import convert  # Slow to import.
 

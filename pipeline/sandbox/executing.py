@@ -71,7 +71,6 @@ def execute(order: Order, pipes: Pipes, cpu_fd: int, root: RootFolder | None = N
         (os.POSIX_SPAWN_DUP2, log, 2),
     ]
     streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in pipes.items() if fd != "meter"]
-    limit_stack(order)
     module = None
     if order["is_forked"]:
         from pipeline.sandbox import forking
@@ -111,8 +110,11 @@ def execute(order: Order, pipes: Pipes, cpu_fd: int, root: RootFolder | None = N
     return {"status": status, "breach": breach, "log": text, "log_end": end, "logged": logged, "files": files} | used
 
 
-def limit_stack(order: Order) -> None:
-    """Sets the size of the next run's stacks. It is never "unlimited", for then glibc gives a thread only 2 MB."""
+def set_limits(order: Order) -> None:
+    """Sets the limits that the order's runs inherit from us."""
+    # The margin lets the meter see that the limit was passed.
+    resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
+    # A stack is never "unlimited", for then glibc gives a thread only 2 MB.
     # Each new thread reserves this much, and the kernel refuses to reserve more at once than the machine has.
     deep = min(order["memory"] + STACK_MARGIN, MEMORY // PAGE // 2 * PAGE)
     size = deep if order["deep_stack"] else USUAL_STACK

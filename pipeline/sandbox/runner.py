@@ -10,7 +10,7 @@ import resource
 import stat
 
 from pipeline.sandbox.cloning import clone_on_request
-from pipeline.sandbox.executing import execute_in_root, execute_in_work
+from pipeline.sandbox.executing import execute_in_root, execute_in_work, set_limits
 from pipeline.sandbox.kernel import call, libc, mount
 from pipeline.sandbox.layout import wipe
 from pipeline.sandbox.messaging import close_all, host, next_order, reply
@@ -49,8 +49,7 @@ def main(cpu_fd: int) -> None:
     lock_down()
     while True:
         order, pipes = next_order()
-        # The margin lets the meter see that the limit was passed.
-        resource.setrlimit(resource.RLIMIT_NPROC, (order["processes"] + 16,) * 2)
+        set_limits(order)
         if "inputs" in order:
             reply(sprint(order, cpu_fd))
             wipe()

@@ -17,6 +17,13 @@ from tests.support.contests import write
 
 VERIFY = [Path(sys.executable).with_name("verifyproblem")]
 SUM = '#include <stdio.h>\nint main() { long a, b; scanf("%ld%ld", &a, &b); printf("%ld\\n", a + b); }\n'
+# What `dome grade` needs of others' code before it can read a package. It ends as `dome` does, with no teardown.
+LIBRARIES = """
+import gc, os; gc.disable(); os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+import asyncio, pydantic, typer, yaml
+pydantic.create_model("Settings", name=str)
+print("imported", flush=True); os._exit(0)
+"""
 CPP = (".cpp", ".cc")
 
 
@@ -51,17 +58,23 @@ def _tiny_tests(scratch):
     folder = write(scratch / "sum", files)
     grade = [*DOME, "grade", folder, folder / "submissions/accepted/sum.c", "--no-cache", "--jobs", "1"]
     bare = [sys.executable, "-IS", Path(__file__).with_name("bare_tests.py"), folder, scratch]
-    ours, theirs, floor = [], [], []
+    libraries = [sys.executable, "-c", LIBRARIES]
+    ours, theirs, floor, imports = [], [], [], []
     for _ in range(5):
         # A machine's speed drifts, so each of their runs lies between two of ours.
         ours.append(timed(_on_one_core, grade, "500 of 500 tests pass"))
         theirs.append(timed(_on_one_core, [*VERIFY, folder, "--parts", "submissions"], "sum.c (C) OK: AC"))
         ours.append(timed(_on_one_core, grade, "500 of 500 tests pass"))
         floor.append(timed(_on_one_core, bare, "500 pass"))
+        imports.append(timed(_on_one_core, libraries, "imported"))
     yield _report("a C solution, 500 tiny tests", median(ours), median(theirs), 6)
     ratios = [2 * each / (before + after) for each, before, after in zip(theirs, ours[::2], ours[1::2], strict=True)]
     print(f"  {'':<34} from {min(ratios):.1f} to {max(ratios):.1f} times in single runs")
-    print(f"  {'the floor: bare processes':<34} {median(floor):7.2f} s   {median(theirs) / median(floor):.1f} times")
+    for label, least in (
+        ("the floor: bare processes", median(floor)),
+        ("with our libraries' imports", median(floor) + median(imports)),
+    ):
+        print(f"  {label:<34} {least:7.2f} s   {median(theirs) / least:.1f} times")
 
 
 def _archive(scratch, packages):

@@ -156,3 +156,14 @@ def test_help_imports_nothing_heavy():
     output = run(sys.executable, "-X", "importtime", sys.prefix + "/bin/dome", "--help")
     assert "credentials" in output
     assert not [name for name in ("pydantic", "pymongo", "pygit2", "aiohttp", "jinja2") if name in output]
+
+
+def test_grading_a_task_imports_nothing_of_a_server_or_of_a_statement():
+    """Imports are a third of the time that it takes on 500 tiny tests."""
+    task = KINDS["task"].scaffold
+    solution = next(task.glob("submissions/accepted/*"))
+    output = run(sys.executable, "-X", "importtime", sys.prefix + "/bin/dome", "grade", task, solution)
+    assert "Accepted" in output
+    libraries = ("pymongo", "pygit2", "dulwich", "aiohttp", "jinja2", "markdown_it", "rich")
+    ours = ("pipeline.contest.contest", "pipeline.model.records", "pipeline.model.statements", "pipeline.statements")
+    assert not set(re.findall(r"\| +([\w.]+)$", output, re.MULTILINE)).intersection((*libraries, *ours))
