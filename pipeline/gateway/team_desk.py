@@ -70,10 +70,10 @@ class TeamDesk:
         spec, clock, plan = state.spec, state.clock, RoundPlan.of(state, state.clock.round)
         challenges, grants, disclosures = [], in_challenges(state.events()), state.disclosures()
         for challenge in spec.challenges if clock.round else ():
-            limits, status = state.deployment.proved[challenge.name].brief, self.boards.status(team, challenge.name)
+            proved, status = state.deployment.proved[challenge.name], self.boards.status(team, challenge.name)
             due, granted = plan.due(challenge, team), grants.get((team, challenge.name), ())
             disclosure = disclosures.get(challenge.name, Disclosure.NEVER)
-            challenges.append(team_page.own_challenge(challenge, limits, due, status, granted, disclosure, clock))
+            challenges.append(team_page.own_challenge(challenge, proved, due, status, granted, disclosure, clock))
         return Overview(
             team_page.own_standing(spec, clock, *own),
             state.logins[team].alias if state.contest.config.names == "aliases" else "",

@@ -10,6 +10,8 @@ MOST_EXPLAINED = 20
 _MOST_LINES = 20
 _MOST_NAMED = 50
 _WIDTH = 300
+# A message of more lines than this is shown once, however many tests have it.
+_SHORT = 4
 
 
 def failure_lines(tests: Iterable[CaseResult]) -> tuple[str, ...]:
@@ -19,7 +21,7 @@ def failure_lines(tests: Iterable[CaseResult]) -> tuple[str, ...]:
     first_with: dict[tuple[str, ...], str] = {}
     for test in failed[:MOST_EXPLAINED]:
         name, message = wording.some([test.name]), _message(test)
-        if len(message) > 1 and message in first_with:
+        if len(message) > _SHORT and message in first_with:
             lines.append(f"{name}: {test.verdict.words}, with the same message as {first_with[message]}")
         else:
             first_with[message] = name

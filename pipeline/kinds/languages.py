@@ -120,7 +120,7 @@ LANGUAGES: Mapping[str, Language] = {
                     "python2 {main}", "print 42", shebang="python2"),
     "java": _row(".java", "javac java", "openjdk", _JAVAC,
                  JVM + " -cp . {class}", "class Main { public static void main(String[] a) { System.out.print(42); } }",
-                 prepare=_recipe("jvm", "java"), **_ON_JVM),
+                 prepare=_recipe("jvm", "java"), version="java --version", **_ON_JVM),
     "kotlin": _row(".kt", "kotlinc java", "kotlin",
                    '"${PREPARED:+$PREPARED/}kotlinc" {sources} -include-runtime -d program.jar',
                    JVM + " -cp program.jar {class}", "fun main() = println(42)",

@@ -55,14 +55,8 @@ class Program:
 
     def command(self, limits: Limits) -> tuple[str, ...]:
         """Returns the command for this machine. Call it where the job runs, since that may be a worker."""
-        memory = limits.memory // MIB
-        sizes = {"memory": memory, "stack": min(memory, _LARGEST_STACK)}
-
-        def fill(found: re.Match[str]) -> str:
-            return str(sizes[found[1]] + int(found[2] or 0))
-
         prepared = self.build.preparation and self.build.preparation.use()
-        words = (re.sub(r"\{(memory|stack)(\+\d+)?\}", fill, word) for word in self.argv)
+        words = (with_sizes(word, limits) for word in self.argv)
         kept = (word for word in words if prepared or not _PREPARED.search(word))
         return _with_main_class([_PREPARED.sub(lambda _: str(prepared), word) for word in kept])
 
@@ -161,6 +155,13 @@ class Compiler:
     def require(self, name: str) -> None:
         if program := self.lacks(name):
             raise MissingToolchain(name, self.languages[name], program)
+
+
+def with_sizes(command: str, limits: Limits) -> str:
+    """Returns a command, or a word of one, with {memory} and {stack} filled in."""
+    memory = limits.memory // MIB
+    sizes = {"memory": memory, "stack": min(memory, _LARGEST_STACK)}
+    return re.sub(r"\{(memory|stack)(\+\d+)?\}", lambda found: str(sizes[found[1]] + int(found[2] or 0)), command)
 
 
 def _tidied(files: Tree, sources: Sequence[str], main: str) -> tuple[Tree, str]:

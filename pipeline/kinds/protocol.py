@@ -215,6 +215,8 @@ class Format:
     variants: Mapping[str, Path] = field(default_factory=dict)
     # Runs the public tests in a team's copy of the folder, the first tree, on the source folder that is the second.
     grade_in_clone: Callable[[Tree, Tree, Any, Mapping[str, Language], Runner], Awaitable[Grade]] | None = None
+    # Returns the type of the settings that it is given, if they say more than the organiser's can.
+    clone_settings: Callable[[], type[ChallengeSettings]] | None = None
 
 
 def build_error(notes: tuple[str, ...], log: Excerpt | None = None) -> Outcome:

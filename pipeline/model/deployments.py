@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any
 
+from pipeline.model.guides import Guide
 from pipeline.model.records import STORED_AS_EDITION, STORED_IF_SET, Clock, Overrule
 from pipeline.model.spec import Challenge, ContestSpec
 
@@ -21,6 +22,8 @@ class CheckResult:
     brief: str
     # Settings that were worked out by measuring.
     settled: Mapping[str, Any]
+    # It is worked out anew at each deploy and launch, since it follows the host.
+    guide: Guide | None = field(default=None, compare=False, metadata=STORED_IF_SET)
 
 
 @dataclass(frozen=True)

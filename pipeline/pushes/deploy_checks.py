@@ -1,14 +1,20 @@
 """Proves the challenges of a version fit to run."""
 
 import asyncio
+import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from pipeline.contest.challenges import examine
 from pipeline.contest.contest import Contest
+from pipeline.contest.guides import guide_of
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.protocol import Findings
 from pipeline.model.deployments import CheckResult
+from pipeline.model.errors import JudgeError, as_judge_error, describe
+
+log = logging.getLogger(__name__)
 
 
 async def findings(contest: Contest, names: Iterable[str], grader: Grader, thorough: bool) -> dict[str, Findings]:
@@ -20,6 +26,24 @@ async def findings(contest: Contest, names: Iterable[str], grader: Grader, thoro
 
 def proofs(contest: Contest, found: Mapping[str, Findings]) -> dict[str, CheckResult]:
     return {name: CheckResult(contest.fingerprint(name), each.brief, each.settled) for name, each in found.items()}
+
+
+async def with_guides(contest: Contest, proved: Mapping[str, CheckResult], grader: Grader) -> dict[str, CheckResult]:
+    """Returns the proofs, each with its challenge's guide as of now. One that cannot be worked out stays as it was.
+
+    Give it the contest without the settings that were measured, so that no guide changes with those.
+    """
+    run = grader.runner(JobRequest(Urgency.PUSH, "/check"))
+
+    async def guided(name: str) -> CheckResult:
+        try:
+            with as_judge_error():
+                return replace(proved[name], guide=await guide_of(contest.opened[name], contest.config, run))
+        except JudgeError as error:
+            log.warning("Teams cannot be told the versions that judge %s. %s", name, describe(error))
+            return proved[name]
+
+    return dict(zip(proved, await asyncio.gather(*map(guided, proved)), strict=True))
 
 
 def problems(found: Mapping[str, Findings]) -> list[str]:

@@ -95,6 +95,23 @@ class Deploying:
             except (BadInput, JudgeError) as error:
                 return ["A deploy was cut off when the server stopped, and is now refused:", str(error)]
 
+    async def follow_the_host(self) -> None:
+        """Hands out an update if the versions that teams were told are no longer the host's. Call it at each launch."""
+        async with self._lock:
+            version, known = self.state.deployment.version, self.state.deployment.proved
+            told = {name: each.guide.versions for name, each in known.items() if each.guide}
+            if not told or self.state.clock.is_over:
+                return
+            proved = await self._with_guides(version, known)
+            if changed := [name for name in told if (guide := proved[name].guide) and guide.versions != told[name]]:
+                async with self.timekeeper.advance_and_hold() as now:
+                    await self.timekeeper.deploy(version, proved, self.state.clock, now)
+                    text = f"This host has other versions for {wording.some(changed)} now. Teams' READMEs name them."
+                    await self.timekeeper.record_while_held(Event("deploy", now, text))
+
+    async def _with_guides(self, commit: str, proved: Mapping[str, CheckResult]) -> dict[str, CheckResult]:
+        return await deploy_checks.with_guides(await self.version_reader.read(commit, {}), proved, self.grader)
+
     async def _finish_interrupted(self) -> list[str]:
         """Recovers from a broken-off push by deploying `main`, unless that runs or its own hook is about to call."""
         commit = await asyncio.to_thread(versions.running, self.contest_repo)
@@ -113,6 +130,7 @@ class Deploying:
                 same = self._still_proved(contest)
                 found = await self._examine(contest, [name for name in contest.opened if name not in same])
                 proved = same | deploy_checks.proofs(contest, found)
+            proved = await self._with_guides(commit, proved)
             contest, known = await self.version_reader.read(commit, proved), self.state.deployment.proved
             changes, disclosed = self._changes(contest, proved), self.state.disclosures()
             await self.writer.make_repositories(contest)

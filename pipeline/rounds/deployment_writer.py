@@ -56,8 +56,7 @@ class DeploymentWriter:
         earlier = earlier if clock.round else ()
         names = {*contest.open_at(clock.round, now), *(earlier[-1].challenges if clock.is_over else ())}
         spec = contest.spec_after([each.spec for each in earlier]).with_open(names)
-        briefs = {name: each.brief for name, each in proved.items()}
-        files = contest.starter(c.name for c in spec.challenges) | handout.starter(spec, briefs, contest.config.push)
+        files = contest.starter(c.name for c in spec.challenges) | handout.starter(spec, proved, contest.config.push)
         files = await self.readable_statements(contest, spec, proved) | files
         parent = earlier[-1].upstream if earlier else self.welcome
         message = "Update the challenges" if earlier else "Hand out the challenges"

@@ -109,7 +109,8 @@ class Launch:
             # `main` moves first, as in a push: a launch completes what it finds there.
             versions.set_main(self.paths.contest, self._head)
             await writer.make_repositories(contest)
-            await writer.write((), self._head, deploy_checks.proofs(contest, found), clock, time.time())
+            proved = await deploy_checks.with_guides(contest, deploy_checks.proofs(contest, found), grader)
+            await writer.write((), self._head, proved, clock, time.time())
             await contests.save_setup(replace(setup, head=self._head))
             return setup, True
         if not clock.round and (stored := deployments.latest).spec.schedule != contest.spec.schedule:

@@ -327,6 +327,8 @@ async def _run_contest(
     await listeners.open(hooks.answer, {**routes.commands(), **submission_commands.commands()}, web, tasks)
     stack.enter_context(push_queue.running())
     host.tell(*await deploying.resume())
+    if not has_new_version:
+        tasks.start(faults.retry_or_record("tell the teams of new versions", deploying.follow_the_host))
     if state.clock.round:
         tasks.start(report_problems(grader, state.contest))
     tasks.start(companion(state, jury, addresses))

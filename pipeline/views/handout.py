@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 
 from pipeline import wording
+from pipeline.model.deployments import CheckResult
 from pipeline.model.files import File, Tree
 from pipeline.model.spec import Challenge, ContestSpec, Schedule
+from pipeline.model.team_clones import FOLDERS
 from pipeline.parsing.limits import PushLimits
+from pipeline.views import at_home
 from pipeline.views.meanings import in_markdown
 from pipeline.views.submit_script import SCRIPT, submit_script
 from pipeline.views.updates import FINISH, MERGE
@@ -87,7 +90,7 @@ server's clock. The contest lasts {length}."""
 _README = """\
 # {title}
 
-Each folder is a challenge, with a README of its own.
+{folders}
 
 {challenges}
 
@@ -108,7 +111,7 @@ each of those files:
     {finish}
 
 {first_push}
-## Limits
+{at_home}## Limits
 
 A file may be {file_size}. A commit may hold {files} files and folders, {tree_size} in all and {depth} levels
 deep. You may push {per_minute} times a minute, and {upload_size} at a time.
@@ -119,8 +122,9 @@ def welcome() -> Tree:
     return _top(_WELCOME + _FIRST_PUSH.format(last_steps="Check your credentials, as above. Change no file yet."))
 
 
-def starter(spec: ContestSpec, briefs: Mapping[str, str], limits: PushLimits) -> Tree:
-    rows = [_row(challenge, briefs[challenge.name], spec.timezone) for challenge in spec.challenges]
+def starter(spec: ContestSpec, proved: Mapping[str, CheckResult], limits: PushLimits) -> Tree:
+    guides = {each.name: guide for each in spec.challenges if (guide := proved[each.name].guide)}
+    rows = [_row(challenge, proved[challenge.name], spec.timezone) for challenge in spec.challenges]
     if any(challenge.due for challenge in spec.challenges):
         rows += [
             "",
@@ -129,28 +133,36 @@ def starter(spec: ContestSpec, briefs: Mapping[str, str], limits: PushLimits) ->
     sizes = {name: wording.size(value) for name, value in limits if name.endswith("_size")}
     has_tasks = any(challenge.policy for challenge in spec.challenges)
     script = Tree({SCRIPT: submit_script(spec.challenges)} if has_tasks else {})
-    return script | _top(
-        _README.format(
-            title=spec.title,
-            merge=MERGE,
-            finish=FINISH,
-            first_push=_FIRST_PUSH.format(last_steps=_EDIT),
-            challenges="\n".join(rows) or _NONE_OPEN,
-            meanings=in_markdown(spec),
-            handing_in=_one_at_a_time(spec.challenges[0]) if has_tasks else _ALL_AT_ONCE,
-            timing=_timing(spec.schedule),
-            before_update="This brings you the update:"
-            if has_tasks
-            else "Commit your work, and this brings you the update:",
-            **dict(limits) | sizes,
+    return (
+        script
+        | at_home.files(guides)
+        | _top(
+            _README.format(
+                title=spec.title,
+                merge=MERGE,
+                finish=FINISH,
+                folders=FOLDERS,
+                at_home=at_home.section(guides),
+                first_push=_FIRST_PUSH.format(last_steps=_EDIT),
+                challenges="\n".join(rows) or _NONE_OPEN,
+                meanings=in_markdown(spec),
+                handing_in=_one_at_a_time(spec.challenges[0]) if has_tasks else _ALL_AT_ONCE,
+                timing=_timing(spec.schedule),
+                before_update="This brings you the update:"
+                if has_tasks
+                else "Commit your work, and this brings you the update:",
+                **dict(limits) | sizes,
+            )
         )
     )
 
 
-def _row(challenge: Challenge, brief: str, zone: str) -> str:
+def _row(challenge: Challenge, proved: CheckResult, zone: str) -> str:
     label = f"**{challenge.label}** " if challenge.label else ""
     about = (challenge.description or challenge.title).rstrip(".")
-    return f"- {label}`{challenge.name}/`: {about}. {brief}{_due(challenge, zone)}"
+    versions = proved.guide and proved.guide.judged_with
+    judged = f" [Judged with {versions}](#on-your-own-computer)." if versions else ""
+    return f"- {label}`{challenge.name}/`: {about}. {proved.brief}{_due(challenge, zone)}{judged}"
 
 
 def _one_at_a_time(example: Challenge) -> str:

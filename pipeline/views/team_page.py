@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pipeline import wording
+from pipeline.model.deployments import CheckResult
 from pipeline.model.grants import Grant, total
 from pipeline.model.records import Clock, Question, Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
@@ -43,6 +44,8 @@ class OwnChallenge(NamedTuple):
     # Whether its hidden tests are shown, or else when they will be, if ever.
     shows_hidden_tests: bool
     promise: str
+    # The versions that judge it, unless teams choose a language.
+    judged_with: str
 
 
 class SubmissionRow(NamedTuple):
@@ -82,7 +85,7 @@ def own_standing(spec: ContestSpec, clock: Clock, own: Standing, ranked: int) ->
 
 def own_challenge(
     challenge: Challenge,
-    limits: str,
+    proved: CheckResult,
     due: float,
     status: Status | None,
     grants: Sequence[Grant],
@@ -96,7 +99,10 @@ def own_challenge(
     system = system_of(replace(challenge, due=challenge.due and due))
     granted, each = wording.number(total(grants)), tuple((wording.number(amount), why) for amount, why in grants)
     feedback = disclosure is Disclosure.SHOWN, promise(disclosure)
-    return OwnChallenge(system, limits, mark, is_hidden, (used, cap) if cap else None, granted, each, *feedback)
+    versions = proved.guide.judged_with if proved.guide else ""
+    return OwnChallenge(
+        system, proved.brief, mark, is_hidden, (used, cap) if cap else None, granted, each, *feedback, versions
+    )
 
 
 def messages(told: Sequence[Message]) -> tuple[Message, ...]:

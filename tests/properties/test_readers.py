@@ -8,6 +8,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from pipeline.contest.contest import gather_contest
+from pipeline.model.deployments import CheckResult
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import Problems
 from pipeline.model.files import File, Tree
@@ -146,7 +147,9 @@ def problems_of(path, content, challenge):
         # What was accepted can be stored and shown.
         assert decode(ContestSpec, encode(contest.spec)) == contest.spec
         assert list(jury.outline(contest.spec, 0))
-        assert handout.starter(contest.spec, dict.fromkeys(contest.opened, ""), contest.config.push)
+        assert handout.starter(
+            contest.spec, dict.fromkeys(contest.opened, CheckResult("", "", {})), contest.config.push
+        )
     return problems
 
 

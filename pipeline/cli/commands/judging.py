@@ -30,12 +30,14 @@ def check(
 def grade(
     context: Context,
     challenge: Annotated[str, Argument(help="A name or a folder.")],
-    source: Annotated[Path, Argument(help="A folder, or one source file.")],
+    source: Annotated[
+        Path | None, Argument(help="A folder, or one source file. In a team's clone, leave it out.")
+    ] = None,
     jobs: Jobs = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Use no earlier build or result.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Run all of a challenge's tests on SOURCE."""
+    """Run all of a challenge's tests on SOURCE, or its public ones in a team's clone."""
     # It is soon over, so it need not look through all that it imports for garbage.
     gc.set_threshold(500_000)
     from pipeline.cli import grade

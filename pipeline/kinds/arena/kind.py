@@ -12,6 +12,7 @@ from pipeline.kinds.arena.bots import Practice, is_started
 from pipeline.kinds.arena.match import Game, Match
 from pipeline.kinds.arena.rounds import Round
 from pipeline.kinds.arena.settings import ArenaSettings
+from pipeline.kinds.at_home import AtHome, commands_of, installed, version_commands_of
 from pipeline.kinds.evidence import KEPT, KEPT_AGAIN, TestData, evidence_of
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
@@ -50,6 +51,13 @@ class Arena:
 
     def preparations(self) -> Iterable[Preparation]:
         return self._practice.compiler.preparations(self._practice.compiler.languages)
+
+    def at_home(self) -> AtHome:
+        compiler = self._practice.compiler
+        languages = installed(compiler, compiler.languages)
+        commands = commands_of(languages, "bot", self._settings.limits.for_tests())
+        play = "Play two bots, on Linux with gitdome installed", "dome match . BOT BOT"
+        return AtHome(version_commands_of(languages), (*commands, play))
 
     def entry(self, folder: Tree) -> Upload:
         """Returns the upload. A bot may use our files, which count only where it names them, and alone are no bot."""

@@ -8,8 +8,10 @@ from functools import partial
 from itertools import permutations
 
 from pipeline import wording
+from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.bases import Base
 from pipeline.kinds.battle import configs, trials
+from pipeline.kinds.battle.at_home import at_home
 from pipeline.kinds.battle.battles import Field, Programs
 from pipeline.kinds.battle.fights import Corner, Fights, Ring
 from pipeline.kinds.battle.layout import Layout
@@ -55,6 +57,9 @@ class Battle:
         """Returns the upload. A program is built from its whole folder, but its notes count only if it names them."""
         generator, solver = (counted(folder.under(role)).at(role) for role in ROLES)
         return Upload(generator | solver, _programs(folder))
+
+    def at_home(self) -> AtHome:
+        return at_home(self._settings)
 
     def teams(self) -> Mapping[str, tuple[str, str]]:
         return self._layout.teams

@@ -1,13 +1,13 @@
 """The debug kind: public tests on a push, and a secret draw of private ones each round."""
 
 import asyncio
-import posixpath
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from pipeline import wording
+from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.debug import layout
+from pipeline.kinds.debug.at_home import at_home
 from pipeline.kinds.debug.blame import require_programs, trial_of_entry
 from pipeline.kinds.debug.check import check
 from pipeline.kinds.debug.layout import Case, DebugSettings
@@ -19,7 +19,7 @@ from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, or_judge_error
 from pipeline.model import draws
 from pipeline.model.documents import encode
-from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.errors import JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome, Verdict, first_failure
 
@@ -46,9 +46,7 @@ class Debug:
         return await check(self._suite, run, thorough)
 
     async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
-        entry = self._in_place(source) if single_file else self.entry(source) or source.at("src")
-        if not entry.keys() & self._layout.bugged.keys():
-            raise BadInput(f"That folder has none of the sources: {wording.some(list(self._layout.bugged))}.")
+        entry = self._layout.entry_in(source, single_file)
         cases = self._suite.everything
         trial = await trial_of_entry(self._suite, entry, cases, run)
         results = trial.tests or [CaseResult(case.name, trial.verdict) for case in cases]
@@ -103,6 +101,9 @@ class Debug:
         case = self._suite.by_name.get(test)
         return TestData(joined(case.given), case.expected) if case else None
 
+    def at_home(self) -> AtHome:
+        return at_home(self._layout, self._settings)
+
     def is_hidden(self, test: str) -> bool:
         return test in self._suite.by_name and self._suite.by_name[test] not in self._layout.public
 
@@ -120,15 +121,6 @@ class Debug:
             return [first, *await self._suite.fair(self._layout.private, run)]
         others = sorted((case for case in self._layout.private if case is not first), key=lot)
         return [first, *await self._suite.fair(others[: self._settings.probes - 1], run)]
-
-    def _in_place(self, source: Tree) -> Tree:
-        """Returns the bugged sources, with the one file of `source` in place of its counterpart."""
-        [(name, file)] = source.items()
-        paths = list(self._layout.bugged)
-        same = paths if len(paths) == 1 else [path for path in paths if posixpath.basename(path) == name]
-        if len(same) != 1:
-            raise BadInput(f"{name} must have the name of one of {wording.some(paths, 8)}. Or give the src folder.")
-        return self._layout.bugged | {same[0]: file}
 
     def _line_end_hint(self, entry: Tree) -> tuple[str, ...]:
         for path, given in self._layout.bugged.items():

@@ -1,5 +1,6 @@
 """Reads a debug challenge's folder: its harness, its two versions and its tests."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -81,6 +82,20 @@ class Layout:
     private: tuple[Case, ...]
     has_compile_goal: bool
     ignores_spacing: bool
+
+    def entry_in(self, source: Tree, single_file: bool) -> Tree:
+        """Returns the entry in a folder or in its src/, or else the bugged sources with one file in its place."""
+        paths = list(self.bugged)
+        if single_file:
+            [(name, file)] = source.items()
+            same = paths if len(paths) == 1 else [path for path in paths if posixpath.basename(path) == name]
+            if len(same) != 1:
+                raise BadInput(f"{name} must have the name of one of {wording.some(paths, 8)}. Or give the src folder.")
+            return self.bugged | {same[0]: file}
+        entry = source.where(lambda path: path.startswith("src/")) or source.at("src")
+        if not entry.keys() & self.bugged.keys():
+            raise BadInput(f"That folder has none of the sources: {wording.some(paths)}.")
+        return entry
 
 
 def recognises(files: Tree) -> bool:

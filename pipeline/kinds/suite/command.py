@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from pipeline import wording
-from pipeline.kinds.at_home import AtHome
+from pipeline.kinds.at_home import AtHome, version_commands_in
 from pipeline.kinds.builds import Build
 from pipeline.kinds.evidence import Keeper, log_size
 from pipeline.kinds.jobs import Job, JobTools, Runner
@@ -94,7 +94,8 @@ class AnyCommand:
         settings = self._settings
         run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run
         build = [("Build", settings.build)] if settings.build else []
-        return AtHome((), (*build, ("Run the visible tests", run)))
+        versions = version_commands_in((settings.build, settings.run), toolchain(settings.toolchain))
+        return AtHome(versions, (*build, ("Run the visible tests", run)))
 
     def reads(self, path: str) -> bool:
         return True

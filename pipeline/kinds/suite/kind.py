@@ -58,7 +58,8 @@ class Suite:
     def at_home(self) -> AtHome:
         public = {"framework", "sources", "dependencies", "build", "run", "run_one", "report"}
         settings = self._settings.model_dump(mode="json", include=public, exclude_defaults=True)
-        return replace(self._framework.at_home(), settings=settings)
+        home = self._framework.at_home()
+        return replace(home, settings={**settings, **(home.settings or {})})
 
     def is_hidden(self, test: str) -> bool:
         return test.startswith(HIDDEN)

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
 from pipeline.kinds.protocol import Format, Kind
 from pipeline.kinds.statements import StatementFiles
 from pipeline.kinds.task.settings import PROBLEM, TaskSettings
 from pipeline.model.files import Tree
+from pipeline.model.outcomes import Grade
 
 _OF_KJUDGE = re.compile(r"tests/.+|[^/]+\.zip|\.stages|compile_\w+\.sh")
 
@@ -43,6 +45,20 @@ def _open(files: Tree, settings: TaskSettings, languages: Mapping[str, Language]
     return JudgedTask(files, settings, languages)
 
 
+def _clone_settings() -> type[TaskSettings]:
+    from pipeline.kinds.task.at_home import CloneSettings
+
+    return CloneSettings
+
+
+async def _grade_in_clone(
+    folder: Tree, source: Tree, settings: Any, languages: Mapping[str, Language], run: Runner
+) -> Grade:
+    from pipeline.kinds.task.at_home import grade_in_clone
+
+    return await grade_in_clone(folder, source, settings, languages, run)
+
+
 FORMAT = Format(
     looks="a problem.yaml, or its tests in tests/ or a zip",
     recognises=_recognises,
@@ -52,4 +68,6 @@ FORMAT = Format(
     scaffold=Path(__file__).with_name("scaffold"),
     reads=_reads,
     statement=_statement,
+    grade_in_clone=_grade_in_clone,
+    clone_settings=_clone_settings,
 )

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pipeline import wording
 from pipeline.kinds.evidence import TestData, evidence_of
@@ -24,6 +25,9 @@ from pipeline.model.files import Tree
 from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
 from pipeline.model.task_facts import TaskFacts
 
+if TYPE_CHECKING:
+    from pipeline.kinds.at_home import AtHome
+
 # What lies beside a source and is plainly not one.
 _NOT_SOURCES = (".md", ".txt", ".in", ".out", ".ans", ".pdf", ".html", ".h", ".hpp", ".exe", ".class", ".o", ".pyc")
 
@@ -31,6 +35,7 @@ _NOT_SOURCES = (".md", ".txt", ".in", ".out", ".ans", ".pdf", ".html", ".h", ".h
 class JudgedTask:
     def __init__(self, files: Tree, settings: TaskSettings, languages: Mapping[str, Language]) -> None:
         task = package.read(files, settings) if PROBLEM in files else kjudge.read(files, settings)
+        self._as_written = task
         self._task = task = _tidied(task, settings.raw_tests)
         compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
         self._builder = Builder(task, settings, compiler)
@@ -121,6 +126,11 @@ class JudgedTask:
 
     def test_names(self) -> list[str]:
         return list(dict.fromkeys(case.name for case in self._task.root.cases()))
+
+    def at_home(self) -> "AtHome":
+        from pipeline.kinds.task.at_home import at_home  # `dome grade` starts sooner without it.
+
+        return at_home(self._builder, self._as_written)
 
     def is_hidden(self, test: str) -> bool:
         return test in self._hidden

@@ -64,7 +64,8 @@ class Junit:
         return Tree({path: File.of(text.encode()) for path, text in files.items() if path not in public})
 
     def at_home(self) -> AtHome:
-        return AtHome((_JAVA.version,), (("Run the visible tests", "mvn test"),), self._dependencies.names)
+        commands = (("Run the visible tests", "mvn test"),)
+        return AtHome((_JAVA.version,), commands, self._dependencies.names, packages=("maven",))
 
     def reads(self, path: str) -> bool:
         # The builder's lists have a path on each line, and our own folders begin with a dot.

@@ -1,6 +1,7 @@
 """pytest, seen from outside the sandbox."""
 
 import json
+import platform
 import re
 import shlex
 from collections.abc import Callable, Mapping
@@ -16,11 +17,13 @@ from pipeline.kinds.suite.drivers import DriverRun, Launch, run_to_the_end
 from pipeline.kinds.suite.framework import Project, Results
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.model.files import File, Tree
+from pipeline.model.guides import Version
 from pipeline.sandbox import bubblewrap, toolchains
 from pipeline.sandbox.nursery import importable
 from pipeline.sandbox.runs import Content, Contents, Sources
 
 PYTEST = "pytest>=9,<10"
+_PYTHON_VERSION = "python3 --version"
 # The files that pytest takes its settings from, each with the text that marks them as its own.
 _CONFIGS = {"pytest.ini": "", ".pytest.ini": "", "pytest.toml": "", ".pytest.toml": ""}
 _CONFIGS |= {"pyproject.toml": "[tool.pytest", "tox.ini": "[pytest]", "setup.cfg": "[tool:pytest]"}
@@ -83,11 +86,22 @@ class Pytest:
         found = metadata.distributions(path=[str(libraries.fetched(self._dependencies, pinned))])
         asked = {_package(requirement) for requirement in self._dependencies}
         versions = sorted((each.name, each.version) for each in found if _package(each.name) in asked)
+        requirements = tuple(f"{name}=={version}" for name, version in versions)
+        own = [
+            Version("pytest --version", f"pytest {version}", False) for name, version in versions if name == "pytest"
+        ]
+        if not pinned:
+            own.insert(0, Version(_PYTHON_VERSION, f"Python {platform.python_version()}", False))
         return AtHome(
-            version_commands=(f"{shlex.quote(str(pinned or toolchains.PYTHON))} --version",),
-            commands=(("Run the visible tests", "pytest"),),
-            libraries=tuple(f"{name} {version}" for name, version in versions),
-            pip=tuple(f"{name}=={version}" for name, version in versions),
+            version_commands=(_PYTHON_VERSION,) if pinned else (),
+            commands=(
+                ("Install the libraries, unless conda has", f"python3 -m pip install {shlex.join(requirements)}"),
+                ("Run the visible tests", "pytest"),
+            ),
+            own_versions=tuple(own),
+            packages=() if pinned else (f"python={'.'.join(platform.python_version_tuple()[:2])}",),
+            pip=requirements,
+            settings={"dependencies": requirements},
         )
 
     def reads(self, path: str) -> bool:
