@@ -45,7 +45,7 @@ class TeamsCopy:
                 _ASK_THE_SERVER,
             )
         self._grade, self._versions = form.grade_in_clone, handed.versions
-        model = form.clone_settings() if form.clone_settings else form.settings
+        model = (form.clone_settings or form.settings)()
         self.settings = validate(model, handed.settings, lambda _: GRADING)
         self._languages = languages(Config.model_construct(title="untitled", languages=handed.languages))
         with located(f"{folder}/"):

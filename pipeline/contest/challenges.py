@@ -77,9 +77,9 @@ def open_challenge(
             both = key in ("limits", "configs") and isinstance(value, dict) and isinstance(values.get(key), dict)
             values[key], places[key] = values[key] | value if both else value, place
     problems = Problems()
-    settings = form.settings.model_construct()
+    settings = form.settings().model_construct()
     with problems.gather():
-        settings = validate(form.settings, values, places.__getitem__, config.timezone)
+        settings = validate(form.settings(), values, places.__getitem__, config.timezone)
     settings = settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
     settings = settings.in_contest(config)
     # It is opened even with bad settings, to list the folder's problems too.

@@ -200,7 +200,8 @@ class Format:
     # What such a folder looks like, for the message that none is recognised.
     looks: str
     recognises: Callable[[Tree], bool]
-    settings: type[ChallengeSettings]
+    # Returns the type of its settings, which need not be imported before then.
+    settings: Callable[[], type[ChallengeSettings]]
     # The settings in the format's own files, by file. challenge.toml overrides them.
     manifests: Callable[[Tree], Mapping[str, Mapping[str, Any]]]
     open: Callable[[Tree, Any, Mapping[str, Language]], Kind]

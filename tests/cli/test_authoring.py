@@ -158,7 +158,7 @@ def test_help_imports_nothing_heavy():
     assert not [name for name in ("pydantic", "pymongo", "pygit2", "aiohttp", "jinja2") if name in output]
 
 
-def test_grading_a_task_imports_nothing_of_a_server_or_of_a_statement():
+def test_grading_a_task_imports_nothing_of_a_server_a_statement_or_another_kind():
     """Imports are a third of the time that it takes on 500 tiny tests."""
     task = KINDS["task"].scaffold
     solution = next(task.glob("submissions/accepted/*"))
@@ -166,4 +166,5 @@ def test_grading_a_task_imports_nothing_of_a_server_or_of_a_statement():
     assert "Accepted" in output
     libraries = ("pymongo", "pygit2", "dulwich", "aiohttp", "jinja2", "markdown_it", "rich")
     ours = ("pipeline.contest.contest", "pipeline.model.records", "pipeline.model.statements", "pipeline.statements")
-    assert not set(re.findall(r"\| +([\w.]+)$", output, re.MULTILINE)).intersection((*libraries, *ours))
+    of_other_kinds = (f"pipeline.kinds.{kind}.settings" for kind in KINDS if kind != "task")
+    assert not set(re.findall(r"\| +([\w.]+)$", output, re.MULTILINE)) & {*libraries, *ours, *of_other_kinds}

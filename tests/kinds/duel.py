@@ -110,6 +110,12 @@ class Duel:
 
 if __name__ == "__main__":
     KINDS["duel"] = Format(
-        "house/", lambda files: "house/bot.sh" in files, ChallengeSettings, lambda _: {}, Duel, Path(), has_rivals=True
+        "house/",
+        lambda files: "house/bot.sh" in files,
+        lambda: ChallengeSettings,
+        lambda _: {},
+        Duel,
+        Path(),
+        has_rivals=True,
     )
     main()

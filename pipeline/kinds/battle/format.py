@@ -1,13 +1,16 @@
 """How a battle is recognised and opened. The rest of the kind is imported only for a contest that has one."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from pipeline import bundled
-from pipeline.kinds.battle.settings import BattleSettings
 from pipeline.kinds.languages import Language
 from pipeline.kinds.protocol import Format, Kind
 from pipeline.kinds.statements import StatementFiles, translations
 from pipeline.model.files import Tree
+
+if TYPE_CHECKING:
+    from pipeline.kinds.battle.settings import BattleSettings
 
 
 def _recognises(files: Tree) -> bool:
@@ -16,7 +19,13 @@ def _recognises(files: Tree) -> bool:
     return layout.recognises(files)
 
 
-def _open(files: Tree, settings: BattleSettings, languages: Mapping[str, Language]) -> Kind:
+def _settings() -> type["BattleSettings"]:
+    from pipeline.kinds.battle.settings import BattleSettings
+
+    return BattleSettings
+
+
+def _open(files: Tree, settings: "BattleSettings", languages: Mapping[str, Language]) -> Kind:
     from pipeline.kinds.battle import kind, layout
 
     return kind.Battle(layout.read(files, settings))
@@ -31,7 +40,7 @@ def _statement(starter: Tree) -> StatementFiles:
 FORMAT = Format(
     looks="a problem.py with a verifier.py, an algobattle.toml or a .algo package",
     recognises=_recognises,
-    settings=BattleSettings,
+    settings=_settings,
     manifests=lambda files: {},
     open=_open,
     scaffold=bundled.CHALLENGES / "ballast",

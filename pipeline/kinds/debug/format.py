@@ -36,7 +36,7 @@ async def _grade_in_clone(
 FORMAT = Format(
     looks="PUBLIC/ and PRIVATE/ folders",
     recognises=layout.recognises,
-    settings=DebugSettings,
+    settings=lambda: DebugSettings,
     manifests=layout.manifests,
     open=_open,
     scaffold=Path(__file__).with_name("scaffold"),

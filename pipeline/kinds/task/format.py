@@ -62,7 +62,7 @@ async def _grade_in_clone(
 FORMAT = Format(
     looks="a problem.yaml, or its tests in tests/ or a zip",
     recognises=_recognises,
-    settings=TaskSettings,
+    settings=lambda: TaskSettings,
     manifests=_manifests,
     open=_open,
     scaffold=Path(__file__).with_name("scaffold"),

@@ -14,7 +14,6 @@ from pipeline.kinds.programs import Compiler, MissingToolchain, Unbuildable
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
 from pipeline.kinds.task import kjudge, package, report
 from pipeline.kinds.task.building import Builder
-from pipeline.kinds.task.check import check
 from pipeline.kinds.task.judging import Judging, Trial
 from pipeline.kinds.task.model import Case, Group, Task
 from pipeline.kinds.task.settings import PROBLEM, TaskSettings
@@ -65,6 +64,8 @@ class JudgedTask:
         return Tree({path: replace(file, executable=False) for path, file in found.items()})
 
     async def check(self, run: Runner, thorough: bool) -> Findings:
+        from pipeline.kinds.task.check import check  # `dome grade` is spared it.
+
         return await check(self._trials, run, thorough)
 
     async def grade(self, source: Tree, single_file: bool, run: Runner) -> Grade:
