@@ -92,6 +92,8 @@ class Match:
         self.warnings: list[tuple[int, str]] = []
         #: What `record` was last given since then.
         self.frame: tuple[list[str], str] | None = None
+        #: The content of each file that `attach` was given, by its name.
+        self.attachments: dict[str, bytes] = {}
 
     def send(self, message: object, agent: Agent | int) -> None:
         """Sends a bot the message and a newline. It never blocks."""
@@ -117,6 +119,10 @@ class Match:
         and `A` to `J` a dot in it. Any other character is drawn as itself.
         """
         self.frame = list(map(str, rows)), str(caption)
+
+    def attach(self, name: str, content: str | bytes) -> None:
+        """Adds a file to the match's replay, for the challenge's own viewer or to download. It is public."""
+        self.attachments[str(name)] = content.encode() if isinstance(content, str) else bytes(memoryview(content))
 
     def step(self, design: Design, commands: Iterable[tuple[str, int]]) -> Status | None:
         """Plays one step, as the engine does."""

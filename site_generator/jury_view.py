@@ -6,7 +6,7 @@ import time
 from cachetools import LRUCache
 
 from pipeline.views.scoreboard import Scoreboard
-from site_generator.pages import PULSE, Page, content, source_at
+from site_generator.pages import PULSE, Page, ReadAttachment, content, source_at
 from site_generator.rendering import Renderer
 
 _BODY, _TITLE = re.compile(rb"<body\b[^>]*>", re.IGNORECASE), re.compile(rb"<title>", re.IGNORECASE)
@@ -15,8 +15,8 @@ _BODY, _TITLE = re.compile(rb"<body\b[^>]*>", re.IGNORECASE), re.compile(rb"<tit
 class JuryCopy:
     """Renders the files of one board as they are asked for. Only one thread at a time may use it."""
 
-    def __init__(self, view: Scoreboard, renderer: Renderer) -> None:
-        self.view, self.renderer = view, renderer
+    def __init__(self, view: Scoreboard, renderer: Renderer, read_attachment: ReadAttachment) -> None:
+        self.view, self.renderer, self._read_attachment = view, renderer, read_attachment
         # The pulse holds it, which tells open pages of each new board.
         self._made = time.time()
         self._files: LRUCache[str, bytes | None] = LRUCache(8)
@@ -30,7 +30,7 @@ class JuryCopy:
     def _rendered(self, path: str) -> bytes | None:
         if (source := source_at(self.view, self.renderer, path)) is None:
             return None
-        file = content(source, self.renderer)
+        file = content(source, self.renderer, self._read_attachment)
         # A statement is shown in a frame, within a page that has the mark.
         return self._marked(file, path) if isinstance(source, Page) and source.template != "statement.html" else file
 

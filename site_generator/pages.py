@@ -1,15 +1,16 @@
 """Which files make up the site, and what each is rendered from."""
 
 import json
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from pipeline.model.displays import Replay, unpack
+from pipeline.model.attachments import Attachment
+from pipeline.model.displays import Replay, Viewer, unpack
 from pipeline.model.files import File
 from pipeline.model.statements import Statement
 from pipeline.rules.icpc import counts_solves
@@ -20,6 +21,7 @@ from pipeline.views.scoreboard import Contest, Row, Scoreboard
 from pipeline.views.search import PLAIN_LETTERS
 from site_generator.rendering import Renderer
 from site_generator.statements import page_name
+from site_generator.viewer_frame import frame_page
 
 # The small file that open pages ask for, to learn the time and whether anything has changed.
 PULSE = "pulse.html"
@@ -38,21 +40,33 @@ class Page(NamedTuple):
     is_placed: bool = False
 
 
-Source = Page | Replay | File | bytes
+Source = Page | Replay | Attachment | Viewer | File | bytes
+# Returns the compressed content of the attachment with an id, or nothing if that is gone.
+ReadAttachment = Callable[[str], bytes]
 # Some of the site's files, by path.
 Section = Mapping[str, Source]
 # By dome and team: the pages of its cells, which are most of a site, and all else that they were listed from.
 _cell_pages: WeakKeyDictionary[Dome, dict[str, tuple[object, Section]]] = WeakKeyDictionary()
 
 
-def content(source: Source, renderer: Renderer) -> bytes:
+def no_attachment(id: str) -> bytes:
+    return b""
+
+
+def content(source: Source, renderer: Renderer, read_attachment: ReadAttachment = no_attachment) -> bytes:
     if isinstance(source, Page):
         render = renderer.render_placed if source.is_placed else renderer.render
         render = renderer.render_common if source.is_common else render
         return render(source.template, source.values).encode(errors="replace")
     if isinstance(source, Replay):
         about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
-        return json.dumps(about | unpack(source.transcript)).encode()
+        attachments = list(map(asdict, source.attachments))
+        return json.dumps(about | unpack(source.transcript) | {"attachments": attachments}).encode()
+    # Neither of these two is ever a file that a browser would show as a page, whatever server sends it.
+    if isinstance(source, Attachment):
+        return read_attachment(source.id)
+    if isinstance(source, Viewer):
+        return json.dumps(unpack(source.files)).encode()
     return source.read() if isinstance(source, File) else source
 
 
@@ -116,8 +130,13 @@ def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
         folder, show = f"challenge/{system.name}", view.showcases.get(system.name)
         values: dict[str, Any] = {"root": "../../", "contest": view.contest, "system": system}
         if show:
-            yield from ((f"{folder}/replays/{key}.json", replay) for key, replay in show.replays)
-            yield f"{folder}/replay.html", Page("replay.html", values)
+            for key, replay in show.replays:
+                yield from ((f"{folder}/replays/{each.id}.bin", each) for each in replay.attachments)
+                yield f"{folder}/replays/{key}.json", replay
+            if show.viewer:
+                yield f"{folder}/viewer.json", show.viewer
+                yield f"{folder}/viewer.html", frame_page()
+            yield f"{folder}/replay.html", Page("replay.html", values | {"has_viewer": bool(show.viewer)})
         statement = view.board.statements.get(system.name) or Statement()
         values = values | {"statement": statement}
         yield from ((f"{folder}/{address}", file) for address, file in statement.files.items())

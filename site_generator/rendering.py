@@ -126,7 +126,7 @@ def _explained(error: Exception, template: str) -> str:
     return wording.clip(f"{where}: {(what or type(error).__name__).removesuffix('.')}. Correct the template.", 400)
 
 
-def _script_hash(script: str) -> str:
+def script_hash(script: str) -> str:
     """Returns the name by which a Content-Security-Policy allows one inline script."""
     return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
 
@@ -180,7 +180,7 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
         "unchanged": str,
     }
     environment.filters |= {"turns": statements.turns, "language_name": statements.language_name}
-    environment.filters |= {"said_again": words.say_again, "script_hash": _script_hash}
+    environment.filters |= {"said_again": words.say_again, "script_hash": script_hash}
     environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
     environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}
     environment.filters |= {"draw": draw, "ahead": ahead, "ratings": ratings, "fights": plot}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.views.scoreboard import Scoreboard
-from site_generator.pages import PULSE, STANDINGS, Section, Sitemap, Source, content
+from site_generator.pages import PULSE, STANDINGS, ReadAttachment, Section, Sitemap, Source, content
 from site_generator.rendering import Renderer
 from site_generator.trash import Trash
 
@@ -23,7 +23,8 @@ _OF_A_STATEMENT = re.compile(r"challenge/[^/]+/files/")
 class Site:
     """The site's folder. Files are drafted in `staging`, a private folder on the same file system."""
 
-    def __init__(self, folder: Path, staging: Path) -> None:
+    def __init__(self, folder: Path, staging: Path, read_attachment: ReadAttachment) -> None:
+        self._read_attachment = read_attachment
         self._folder = folder
         self._staging = staging
         self._trash = Trash(staging)
@@ -58,7 +59,7 @@ class Site:
             # A new time on the pulse tells open pages to look for changes.
             is_signal = path == PULSE and bool(moves)
             if is_signal or sources.get(path) != source:
-                files = _files(path, content(source, renderer))
+                files = _files(path, content(source, renderer, self._read_attachment))
                 if (packed := path + _PACKED) in hashes and packed not in files and packed not in wanted:
                     stale.add(packed)
                 for name, data in files.items():
@@ -109,7 +110,7 @@ def _files_apart(ours: Sequence[Section], others: Sequence[Section]) -> dict[str
 
 def _files(path: str, data: bytes) -> dict[str, bytes]:
     """Returns a file by its path, with a compressed copy if it is large. An author's files are copied as they are."""
-    if len(data) < _LARGE or path.startswith("theme/") or _OF_A_STATEMENT.match(path):
+    if len(data) < _LARGE or path.endswith(".bin") or path.startswith("theme/") or _OF_A_STATEMENT.match(path):
         return {path: data}
     return {path + _PACKED: gzip.compress(data, 6, mtime=0), path: data}
 

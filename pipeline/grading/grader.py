@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 from weakref import WeakSet
@@ -19,6 +19,7 @@ from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, T
 from pipeline.grading.order import JobQueue, JobRequest, Urgency, to_displace
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.kinds.preparations import Preparation
+from pipeline.model.attachments import WithAttachments
 from pipeline.model.documents import decode, encode
 from pipeline.model.errors import JudgeError, as_judge_error
 
@@ -72,8 +73,17 @@ def _size_in_memory(result: object) -> int:
 
 
 class Grader:
-    def __init__(self, executor: Executor, results: Results | None) -> None:
-        """Makes a grader. With no `results`, nothing is read from earlier runs or kept for later ones."""
+    def __init__(
+        self,
+        executor: Executor,
+        results: Results | None,
+        store_attachments: Callable[[Mapping[str, bytes]], None] | None = None,
+    ) -> None:
+        """Makes a grader. With no `results`, nothing is read from earlier runs or kept for later ones.
+
+        `store_attachments` may block. Without it, results go on carrying the content of their attachments.
+        """
+        self._store_attachments = store_attachments
         self._executor = executor
         self._server = executor.machines()[0]
         self._results = results
@@ -228,6 +238,9 @@ class Grader:
         except Exception as error:
             raise JudgeError(str(error) if isinstance(error, JudgeError | OSError) else repr(error)) from error
         with as_judge_error():
+            if self._store_attachments and isinstance(result, WithAttachments) and result.carried:
+                await asyncio.to_thread(self._store_attachments, result.compressed())
+                result = replace(result, carried={})
             if self._results:
                 await self._results.put(ticket.key, encode(result))
             self._recent.setdefault(ticket.key, result)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from pipeline.kinds.jobs import Runner
+from pipeline.model.attachments import WithAttachments
+from pipeline.model.displays import Viewer
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Verdict
 
@@ -24,7 +26,7 @@ class Player:
 
 
 @dataclass(frozen=True)
-class PlayedMatch:
+class PlayedMatch(WithAttachments):
     # The results that the design gave, as JSON.
     results: str
     turns: int
@@ -54,6 +56,10 @@ class Contender:
 @runtime_checkable
 class Playable(Protocol):
     """A kind that `dome match` can play."""
+
+    @property
+    def viewer(self) -> Viewer | None:
+        """The page with which the challenge shows its replays, if it brings one."""
 
     async def play(
         self, contenders: Sequence[Contender], seed: int, run: Runner, is_timed: bool

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+from pipeline.model.attachments import Attachment
+
 # Gives a team's public id. Every block has `renamed`, for a board that shows aliases.
 Rename = Callable[[str], str]
 
@@ -46,12 +48,25 @@ class Replay:
     transcript: str
     # False if the design was told the teams' ids, as it was in the oldest contests.
     is_anonymous: bool = False
+    attachments: tuple[Attachment, ...] = ()
     form: Literal["replay"] = "replay"
 
     def renamed(self, new: Rename) -> Self:
         """Returns the replay with its players renamed. A transcript that may hold the teams' ids is left out."""
         transcript = self.transcript if self.is_anonymous else pack({"steps": [], "is_whole": False})
         return replace(self, players=tuple(map(new, self.players)), transcript=transcript)
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """The static page with which a challenge shows its replays."""
+
+    # Packed as a transcript is: each file's content in base64, by its path.
+    files: str
+    form: Literal["viewer"] = "viewer"
+
+    def renamed(self, new: Rename) -> Self:
+        return self
 
 
 @dataclass(frozen=True)
@@ -94,7 +109,7 @@ class Battles:
         return replace(self, battles=tuple(battles))
 
 
-Block = Ratings | Matrix | Replay | Fixtures | Battles
+Block = Ratings | Matrix | Replay | Viewer | Fixtures | Battles
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class StateFolder:
         # The requests of the pushes that git has not yet taken.
         self.spool = root / "spool"
         self.database = root / "database"
+        # The files that matches leave.
+        self.attachments = root / "attachments"
         self.builds = root / "builds"
         # Locks and sockets.
         self.run = root / "run"

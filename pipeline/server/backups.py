@@ -37,6 +37,7 @@ def backup(folder: Path, file: Path, mongo: str | None) -> None:
                 _add(tar, path, paths.root)
             dump_client.write(folder, DUMP, dump, mongo)
             _add(tar, dump, dump.parent)
+            _add(tar, paths.attachments, paths.root)
             for path in (paths.teams, paths.contest, paths.shared / "objects", paths.shared / "config"):
                 _add(tar, path, paths.root)
         flush(draft)

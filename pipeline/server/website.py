@@ -19,6 +19,7 @@ from pipeline.server.theme_edits import watching_theme
 from pipeline.views.cells import Domes
 from pipeline.views.scoreboard import Contest, Scoreboard, scoreboard
 from site_generator.jury_view import JuryCopy
+from site_generator.pages import ReadAttachment, no_attachment
 from site_generator.proof import prove
 from site_generator.rendering import Renderer
 from site_generator.site import Site
@@ -59,9 +60,12 @@ class _Audience:
 class Website:
     """Writes the public site, and renders the jury's on request, each with the theme in force."""
 
-    def __init__(self, contest: Path, paths: StateFolder, publish: str | None) -> None:
+    def __init__(
+        self, contest: Path, paths: StateFolder, publish: str | None, read_attachment: ReadAttachment = no_attachment
+    ) -> None:
         self._contest, self._folder, self._command = contest, paths.site, publish
-        self._site = Site(paths.site, paths.staging)
+        self._read_attachment = read_attachment
+        self._site = Site(paths.site, paths.staging, read_attachment)
         self._public, self._private = _Audience(), _Audience()
         self._jury_copy: JuryCopy | None = None
         self._built: Callable[[bool], object] = lambda _: None
@@ -99,7 +103,7 @@ class Website:
             renderer = self._private.renderer(self._latest(theme), board.spec.timezone)
             copy = self._jury_copy
             if not copy or copy.view.board is not board or copy.renderer is not renderer:
-                copy = self._jury_copy = JuryCopy(self._private.view(board), renderer)
+                copy = self._jury_copy = JuryCopy(self._private.view(board), renderer, self._read_attachment)
             return copy.file(path)
 
     def signed_in_page(self, template: str, values: Mapping[str, Any]) -> str:

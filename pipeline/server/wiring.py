@@ -92,6 +92,7 @@ from pipeline.state.version_reader import VersionReader
 from pipeline.statements.library import StatementLibrary
 from pipeline.store import disk
 from pipeline.store import folder as state_folder
+from pipeline.store.attachments import AttachmentStore
 from pipeline.store.contests import ContestStore
 from pipeline.store.database import Database
 from pipeline.store.drafts import DraftStore
@@ -114,6 +115,7 @@ from pipeline.submissions.records import Records
 Companion = Callable[[ContestState, JuryDesk, Addresses], Coroutine[Any, Any, None]]
 _PACKING_SECONDS = 3600
 _LARGE_PACKING_SECONDS = 10
+_TRIMMING_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -156,8 +158,10 @@ async def _serve(folder: Path, options: Options, companion: Companion) -> None:
         db = await stack.enter_async_context(databases.opened(paths, options.mongo))
         executor = await stack.enter_async_context(options.grading.executor(pool, paths))
         queries = await stack.enter_async_context(aclosing(BackgroundTasks()))
-        grader = stack.enter_context(closing(Grader(executor, StoredResults(db, queries))))
-        await _run_contest(launch, db, grader, listeners, Website(folder, paths, options.publish), companion, stack)
+        attachments = AttachmentStore(paths.attachments, paths.staging)
+        grader = stack.enter_context(closing(Grader(executor, StoredResults(db, queries), attachments.put)))
+        site = Website(folder, paths, options.publish, attachments.read)
+        await _run_contest(launch, db, grader, attachments, listeners, site, companion, stack)
         await asyncio.get_running_loop().create_future()
 
 
@@ -165,6 +169,7 @@ async def _run_contest(
     launch: Launch,
     db: Database,
     grader: Grader,
+    attachments: AttachmentStore,
     listeners: Listeners,
     site: Website,
     companion: Companion,
@@ -321,6 +326,7 @@ async def _run_contest(
     tasks.start(sessions.end_those_of_removed_teams())
     tasks.start(submissions.keep_warm(attempts.changed, faults))
     tasks.start(_keep_packed(paths, faults))
+    tasks.start(_keep_attachments_trimmed(attachments, rounds, faults))
     tasks.start(_keep_large_files_packed(paths, faults))
     from_thread = asyncio.get_running_loop().call_soon_threadsafe
     stack.enter_context(watching_refs(paths, lambda t: from_thread(lambda: tasks.start(moved_refs.check(t)))))
@@ -344,6 +350,15 @@ async def _keep_large_files_packed(paths: StateFolder, faults: Faults) -> None:
     while True:
         await asyncio.sleep(_LARGE_PACKING_SECONDS)
         await faults.retry_or_record("pack the contest", partial(asyncio.to_thread, packing.pack_large_files, paths))
+
+
+async def _keep_attachments_trimmed(attachments: AttachmentStore, rounds: RoundStore, faults: Faults) -> None:
+    async def trim() -> None:
+        await asyncio.to_thread(attachments.trim, await rounds.attachments())
+
+    while True:
+        await asyncio.sleep(_TRIMMING_SECONDS)
+        await faults.retry_or_record("delete old attachments", trim)
 
 
 def _stamp_log_in(zone: Callable[[], str]) -> None:

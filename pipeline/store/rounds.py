@@ -80,6 +80,10 @@ class RoundStore:
         old = {"round": {"$lt": last - 1}, "block.form": {"$nin": _LASTING}, "$nor": shown or [{"round": last}]}
         await self.db.exhibits.with_options(write_concern=UNJOURNALLED).delete_many(old)
 
+    async def attachments(self) -> set[str]:
+        """Returns the ids of the attachments that the stored displays name."""
+        return set(await self.db.exhibits.distinct("block.attachments.id"))
+
     async def summaries(self, first: int, last: int) -> AsyncIterator[Settled]:
         """Yields these rounds with their own displays. Their standings and statuses are left to the history."""
         span = {"$gte": first, "$lte": last}

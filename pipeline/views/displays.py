@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.model.displays import Battles, Display, Matrix, Ratings, Replay
+from pipeline.model.displays import Battles, Display, Matrix, Ratings, Replay, Viewer
 from pipeline.model.spec import Challenge, ContestSpec
 
 _LINES = 8
@@ -34,6 +34,7 @@ class Showcase:
     battles: Battles | None = None
     # The indexes in `ratings` of the guests.
     guests: frozenset[int] = frozenset()
+    viewer: Viewer | None = None
 
 
 def showcase(
@@ -68,7 +69,8 @@ def showcase(
     about = challenge.name, challenge.title, challenge.description
     unranked = {team.id for team in spec.teams if team.is_guest}
     guests = frozenset(index for index, (team, _) in enumerate(best) if team in unranked)
-    return Showcase(*about, latest, ratings, lines, matrix, replays, battles, guests)
+    viewer = next((block for block in blocks if isinstance(block, Viewer)), None)
+    return Showcase(*about, latest, ratings, lines, matrix, replays, battles, guests, viewer)
 
 
 def _matrix(block: Matrix, names: Mapping[str, str]) -> Matrix:

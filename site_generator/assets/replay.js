@@ -1,4 +1,5 @@
 // Plays the transcript that the address names. Whatever a bot or a design wrote goes in as text.
+import { showAttachments } from "./attachments.js";
 import { $, here } from "./page.js";
 
 let match;
@@ -61,8 +62,11 @@ async function load() {
   $("viewer").hidden = !response?.ok;
   const { gone, seed, cut } = $("about").dataset;
   $("about").textContent = gone;
-  if (!response?.ok) return;
-  match = await response.json();
+  match = response?.ok ? await response.json() : null;
+  showAttachments(match);
+  if (!match) return;
+  // An engine's match has no steps, and only the table of its bots is left.
+  $("viewer").classList.toggle("stepless", !match.steps.length);
   $("about").textContent = `${seed.replace("{n}", match.seed)} ${match.is_whole ? "" : cut}`;
   $("talk").replaceChildren(...match.players.map((name, seat) => {
     const row = document.createElement("tr");

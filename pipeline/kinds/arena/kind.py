@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from pipeline import wording
-from pipeline.kinds.arena import report
+from pipeline.kinds.arena import report, viewers
 from pipeline.kinds.arena.bots import Practice, is_started
 from pipeline.kinds.arena.match import Game, Match
 from pipeline.kinds.arena.rounds import Round
@@ -21,6 +22,7 @@ from pipeline.kinds.preparations import Preparation
 from pipeline.kinds.programs import Compiler, MissingToolchain, Program, Unbuildable
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
 from pipeline.kinds.uploads import Upload, counted
+from pipeline.model.displays import Viewer
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
@@ -37,7 +39,9 @@ class Arena:
             raise BadInput("design.py is missing. Add it: `dome new arena NAME` makes one to start from.")
         self._files, self._settings = files, settings
         compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
-        design = files.where(lambda path: not path.startswith(_NOT_THE_DESIGN))
+        viewer = settings.viewer.strip("/")
+        self._viewer_files = viewers.viewer_files(files, viewer) if viewer else Tree()
+        design = files.where(lambda path: not path.startswith((*_NOT_THE_DESIGN, f"{viewer}/")))
         # TOML's decimals and dates are converted to what a design would get from JSON.
         configs = json.dumps(
             settings.configs, default=lambda value: float(value) if hasattr(value, "as_tuple") else str(value)
@@ -48,6 +52,10 @@ class Arena:
 
     def starter(self) -> Tree:
         return self._starter
+
+    @cached_property
+    def viewer(self) -> Viewer | None:
+        return viewers.packed(self._viewer_files) if self._viewer_files else None
 
     def preparations(self) -> Iterable[Preparation]:
         return self._practice.compiler.preparations(self._practice.compiler.languages)
@@ -102,7 +110,9 @@ class Arena:
         return None
 
     async def on_round(self, round_input: RoundInput, run: Runner) -> RoundResult:
-        return await Round(self._settings, self._practice, self._upload, round_input, run).play()
+        result = await Round(self._settings, self._practice, self._upload, round_input, run).play()
+        viewer = await asyncio.to_thread(lambda: self.viewer)
+        return replace(result, displays=(*result.displays, viewer)) if viewer else result
 
     async def against_field(self, final: RoundInput, team: str, entry: Tree, run: Runner) -> Outcome:
         return await Round(self._settings, self._practice, self._upload, final, run).place(team, entry)
@@ -152,8 +162,11 @@ class Arena:
                 matches = await self._practice.spar(await self._practice.build(files, run), run, size)
             except MissingToolchain as error:
                 return name != "house", f"{name}/ was not tried. {error}"
-            except (Unbuildable, JudgeError) as error:
+            except Unbuildable as error:
                 return False, "\n  ".join([f"{name}/ cannot play.", *error.args])
+            except JudgeError as error:
+                # A bot's faults end in a verdict, so this one is the game's.
+                return False, str(error) if name == "house" else f"In a match of {name}/: {error}"
             if fault := next((p for played in matches for p in played.players if p.reason), None):
                 headline = f"With {name}/, a bot was terminated. {fault.reason}"
                 return False, "\n  ".join([headline, *wording.ends(fault.log)])

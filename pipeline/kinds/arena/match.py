@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline import wording
+from pipeline.kinds.arena import attaching
 from pipeline.kinds.arena.seats import memory_file, open_seat
 from pipeline.kinds.arena.settings import ArenaLimits
 from pipeline.kinds.jobs import Job, JobTools
@@ -26,7 +27,8 @@ _LARGEST_RESULTS = 100_000
 # The limit after compression. The referee keeps well within it, but the design shares its process.
 _LARGEST_TRANSCRIPT = 4 * MIB
 _REFEREE = "pipeline.kinds.arena.referee"
-_MODULES = _REFEREE, "pipeline.sdk", *(f"pipeline.kinds.arena.{name}" for name in ("preloading", "transcript", "wire"))
+_PARTS = "attaching", "preloading", "transcript", "wire"
+_MODULES = _REFEREE, "pipeline.sdk", *(f"pipeline.kinds.arena.{name}" for name in _PARTS)
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,16 @@ class Game:
         """Returns the command that plays a match of this game. referee.py says what it is given and what it leaves."""
         design = self.design.where(lambda path: path.partition("/")[0] != forking.MODULES)
         modules = {f"{forking.MODULES}/{path}": file for path, file in importable(*_MODULES).items()}
-        return Command((_REFEREE,), {**design, **modules}, collect=(_REPORT, _TRANSCRIPT), is_forked=True)
+        return Command(
+            (_REFEREE,), {**design, **modules}, collect=(_REPORT, _TRANSCRIPT, attaching.FOLDER), is_forked=True
+        )
 
     def sandbox_limits(self, players: int) -> tuple[Limits, Limits]:
         """Returns the design's limits and each bot's. Their times are a backstop: the referee keeps all the clocks."""
         limits = self.limits
         design = limits.design_time if self.is_timed else _FOREVER
         wall = design + players * (limits.match + limits.startup)
-        ours = Limits(wall, wall, 2048 * MIB, 32 * MIB, 128 * MIB, 64)
+        ours = Limits(wall, wall, 2048 * MIB, 32 * MIB + attaching.MOST_BYTES, 256 * MIB, 64)
         return ours, replace(limits.for_tests(), time=wall, wall=wall + 10)
 
 
@@ -85,7 +89,7 @@ class Match(Job[PlayedMatch]):
             run = referee.finish()
             if run.breach:
                 raise JudgeError(f"The design failed. {run.breach.explain(ours)}")
-            if run.status or run.files.keys() != {_REPORT, _TRANSCRIPT}:
+            if run.status or not run.files.keys() >= {_REPORT, _TRANSCRIPT}:
                 last = (run.log + run.log_end).decode(errors="replace").strip().splitlines()[-4:]
                 raise JudgeError("\n  ".join(["The design failed.", *map(wording.clip, last)]))
             for seat in seats:
@@ -100,7 +104,10 @@ class Match(Job[PlayedMatch]):
     def _read(self, run: Run, bots: list[Run | None], theirs: Limits) -> PlayedMatch:
         report = json.loads(run.files[_REPORT].data)
         if len(results := json.dumps(report["results"], allow_nan=False)) > _LARGEST_RESULTS:
-            raise JudgeError(f"The design's results are over {wording.size(_LARGEST_RESULTS)}.")
+            raise JudgeError(
+                f"The design's results are over {wording.size(_LARGEST_RESULTS)}: they have "
+                f"{wording.size(len(results))}. A replay belongs in an attachment, which may be far larger."
+            )
         players = []
         for (said, reason, seconds, warnings), bot, own in zip(report["agents"], self.bots, bots, strict=True):
             verdict = Verdict(said)
@@ -118,4 +125,6 @@ class Match(Job[PlayedMatch]):
         if len(packed := pack_json(transcript)) > _LARGEST_TRANSCRIPT:
             raise JudgeError(f"The design's transcript is over {wording.size(_LARGEST_TRANSCRIPT)}.")
         turns = min(max(int(report["turns"]), 0), self.game.limits.steps)
-        return PlayedMatch(results, turns, tuple(players), packed)
+        named = ((path.removeprefix(f"{attaching.FOLDER}/"), file) for path, file in run.files.items())
+        files = {name: file.data for name, file in named if name not in ("", _REPORT, _TRANSCRIPT)}
+        return PlayedMatch(results, turns, tuple(players), packed).attaching(files)

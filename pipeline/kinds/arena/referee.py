@@ -1,7 +1,8 @@
 """Plays one match: the program that runs in the design's sandbox.
 
-It reads its order as JSON from stdin, and writes .report.json and .transcript.json. Each bot has three descriptors,
-from 3 on: its output, its input and its meter. The sandbox calls `prepare` once, and `main` in a fork for each match.
+It reads its order as JSON from stdin, and writes .report.json, .transcript.json and any attachments. Each bot has
+three descriptors, from 3 on: its output, its input and its meter. The sandbox calls `prepare` once, and `main` in a
+fork for each match.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import signal
 import sys
 from importlib import import_module
 
+from pipeline.kinds.arena.attaching import attach
 from pipeline.kinds.arena.preloading import preload
 from pipeline.kinds.arena.transcript import Transcript, to_json
 from pipeline.kinds.arena.wire import Seat, Table
@@ -85,6 +87,7 @@ def play(order: dict[str, Any], transcript: Transcript) -> dict[str, Any]:
         sys.exit('get_results must return an object whose "ranks" is a list with a number for each agent.')
     if any(rank != rank or rank in (float("inf"), float("-inf")) for rank in ranks):
         sys.exit(f"get_results gave the ranks {ranks}. Each must be a finite number.")
+    attach(match.attachments)
     agents = [
         (
             seat.verdict or ("wrong_answer" if seat.agent.terminated else "accepted"),

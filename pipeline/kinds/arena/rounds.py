@@ -211,7 +211,8 @@ class Round:
                 played = await self._play_match(meeting.seats, meeting.seed)
                 # If its stored result is gone, bots that use chance may not repeat it.
                 if played.ranks == meeting.ranks:
-                    return Replay(report.names(meeting.seats), meeting.ranks, meeting.seed, played.transcript, True)
+                    names = report.names(meeting.seats)
+                    return Replay(names, meeting.ranks, meeting.seed, played.transcript, True, played.attachments)
             return None
 
         blocks = await asyncio.to_thread(tables)

@@ -41,6 +41,8 @@ class ArenaLimits(LimitSettings):
 class ArenaSettings(RivalrySettings):
     limits: ArenaLimits = Field(default_factory=ArenaLimits)
     configs: dict[str, Any] = Field(default_factory=dict)
+    # The folder of a static page that shows the replays.
+    viewer: str = ""
     players: Players = (2, 2)
     # The `line_count` policy: a turn also ends with this many lines.
     line_count: Count | None = None
