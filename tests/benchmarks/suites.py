@@ -12,6 +12,7 @@ from pipeline.kinds import libraries
 from pipeline.kinds.suite.python.framework import PYTEST
 from pipeline.kinds.table import KINDS
 from pipeline.sandbox.toolchains import PYTHON
+from tests.benchmarks.junit_suites import bare_junit, junit_folders
 from tests.benchmarks.stage import bare, contest_of, say, solve, timed, wait_until_idle
 from tests.support.contests import write
 from tests.support.servers import Server
@@ -39,6 +40,7 @@ def cases(scratch):
         "pytest-scaffold": Case(KINDS["suite"].scaffold, bare_pytest),
         "pytest-spreadsheet": Case(bundled.ASSIGNMENT, bare_pytest),
         "pytest-1000-tests": Case(write(scratch / "many", CALC | {"PRIVATE/tests/test_many.py": many}), bare_pytest),
+        **{name: Case(folder, bare_junit(folder)) for name, folder in junit_folders(scratch).items()},
     }
 
 

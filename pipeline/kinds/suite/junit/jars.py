@@ -61,7 +61,8 @@ def _fetch(dependencies: Dependencies, scratch: Path) -> Path:
     done = subprocess.run(line, capture_output=True, cwd=scratch, env=environment, stdin=subprocess.DEVNULL)
     if done.returncode:
         said = (done.stdout + done.stderr).decode(errors="replace")
-        reasons = re.findall(r"(?:\[ERROR\] )+(\w.*)", said) or said.strip().splitlines()
+        errors = re.findall(r"(?:\[ERROR\] )+(\w.*)", said.partition("To see the full stack trace")[0])
+        reasons = errors or said.strip().splitlines()
         names = wording.some(dependencies.names, 5)
         advice = f"Maven could not fetch {names}. Check the names, the network and ~/.m2/settings.xml."
         raise JudgeError("\n  ".join([advice, *(wording.clip(each, 600) for each in reasons[:2])]))
