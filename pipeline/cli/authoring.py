@@ -52,6 +52,7 @@ round_length = "1h"
 # opens = 2027-02-01T09:00:00-05:00
 # due = 2027-02-08T23:59:00-05:00
 # late_factor = 0.5  # what a later push earns
+# feedback = "after_due"  # shows hidden tests once no push can earn points; or "always"
 """
 _ICPC = """\
 title = {title}

@@ -74,7 +74,7 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class Evidence:
-    """How an entry's build and tests went. Only the jury may read it."""
+    """How an entry's build and tests went. Only the jury may read it, but for what `feedback` shows."""
 
     build_log: Excerpt = field(default_factory=Excerpt)
     # The tests that were run, in their order. Each has a name of its own.

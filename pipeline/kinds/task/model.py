@@ -181,7 +181,7 @@ class Tested:
     share: Fraction | None = None
     # The stage or pass that failed, where there are several.
     stage: int = 0
-    # These quote the test, so a team gets them for a sample only. The message is for the jury alone.
+    # These quote the test, so a team gets them only for a sample, or by `feedback`. The message is for the jury alone.
     notes: tuple[str, ...] = ()
     message: str = ""
     # These are for the jury too.
