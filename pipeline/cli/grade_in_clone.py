@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from pipeline.contest.config import Config, languages
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
@@ -29,7 +31,7 @@ class _Handed(Settings):
     kind: str
     versions: tuple[Version, ...]
     settings: dict[str, Any] | None = None
-    languages: dict[str, dict[str, Any]] = {}  # noqa: RUF012 (pydantic copies it)
+    languages: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
 class TeamsCopy:
@@ -64,7 +66,9 @@ class TeamsCopy:
             for each in wanted
             if not (own := here.get(each.command)) or own.number != each.number
         )
-        return replace(grade, notes=(*grade.notes, *differences))
+        unasked = ", ".join(str(each) for each in self._versions if not each.is_asked)
+        reminder = [f"The server has {unasked}."] if unasked else []
+        return replace(grade, notes=(*grade.notes, *differences, *reminder))
 
 
 def _read_handed(folder: Path) -> _Handed:

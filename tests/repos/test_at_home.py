@@ -16,7 +16,7 @@ from tests.support.tasks import CHECKER, RIGHT, WRONG, kjudge, package
 
 ADD = 'local a, b = io.read("n", "n"); print(a {} b, "")\n'
 IN_LUA = {
-    "challenge.toml": 'toolchain = ["lua=5.4"]\nrun = "lua src/add.lua"\n',
+    "challenge.toml": 'toolchain = ["lua=5.4"]\nrun = "lua src/add.lua"\nbuild = "test ! -e stale"\n',
     "PRIVATE/tests.sh": "diff -b one other\n",
     "PUBLIC/src/add.lua": ADD.format("-"),
     "PRIVATE/src/add.lua": ADD.format("+"),
@@ -58,7 +58,7 @@ def test_a_clone_names_the_servers_versions_and_runs_the_public_tests(tmp_path):
         assert run("sh", clone / "versions.sh", "adder", env={"PATH": path}, status=status).startswith(word)
 
     assert verdicts("adder", 1) == {"small": "wrong_answer", "zero": "accepted"}
-    write(clone, {"adder/src/add.lua": ADD.format("+"), "sum/a.py": WRONG})
+    write(clone, {"adder/src/add.lua": ADD.format("+"), "adder/stale": "", "sum/a.py": WRONG})
     assert verdicts("adder", 0) == {"small": "accepted", "zero": "accepted"}
     assert verdicts("sum", 1) == {"samples/1": "wrong_answer"}
     handed = json.loads((clone / ".gitdome.json").read_text())

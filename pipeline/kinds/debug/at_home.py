@@ -16,8 +16,10 @@ from pipeline.sandbox.toolchains import toolchain
 
 
 class CloneSettings(DebugSettings):
-    """What a team's clone is told, since it has no private script to read this from."""
+    """What a team's clone is told, since its own files cannot tell it."""
 
+    # The names at the top of the folder as it was handed out. Any other may be left from a build, and fool `make`.
+    given: tuple[str, ...] = ()
     ignores_spacing: bool = False
 
 
@@ -42,7 +44,12 @@ def at_home(layout: Layout, settings: DebugSettings) -> AtHome:
     return AtHome(
         version_commands_in(scripts, toolchain(settings.toolchain)),
         commands,
-        settings={"build": settings.build, "run": settings.run, "ignores_spacing": layout.ignores_spacing},
+        settings={
+            "build": settings.build,
+            "run": settings.run,
+            "ignores_spacing": layout.ignores_spacing,
+            "given": sorted({path.partition("/")[0] for path in layout.public_files}),
+        },
     )
 
 
@@ -58,6 +65,7 @@ def _interpreter(source: File) -> str:
 
 def _layout_of_clone(folder: Tree, settings: CloneSettings) -> Layout:
     """Returns a team's copy of the folder as a challenge that has nothing private."""
+    folder = folder.where(lambda path: path.partition("/")[0] in settings.given)
     try:
         layout = read_layout(folder.at("PUBLIC") | folder.at("PRIVATE"), settings)
     except BadInput as error:
