@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cache
 from locale import locale_alias
 from urllib.parse import unquote
@@ -12,20 +12,19 @@ from pipeline.parsing.latex import picture_folders
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp", ".pdf", ".eps")
 # LaTeX's commands for pictures may leave out the extension. Elsewhere, a name must be whole, in brackets or quotes.
-_TEX_PICTURE = re.compile(r"\\(?:includegraphics\*?\s*(?:\[[^]]*\])?|illustration\s*\{[^}]*\})\s*\{+\s*([^{}]+?)\s*\}")
-_QUOTED_NAME = re.compile(r"""(?:[{"'<=]|\]\(|\]:)\s*([\w./%+@-][\w ./%+@,-]{0,200}\.\w+)""")
+_TEX_PICTURE = r"\\(?:includegraphics\*?\s*(?:\[[^]]*\])?|illustration\s*\{[^}]*\})\s*\{+\s*([^{}]+?)\s*\}"
+_QUOTED_NAME = r"""(?:[{"'<=]|\]\(|\]:)\s*([\w./%+@-][\w ./%+@,-]{0,200}\.\w+)"""
 
 
-@dataclass(frozen=True, eq=False)
 class StatementFiles:
     """A challenge's statement as it was written. A conversion is given nothing else, so it can show nothing private."""
 
-    starter: Tree
-    # The paths of the statement in each of its languages and formats, each with its language's code or "".
-    texts: dict[str, str]
-    # The folders of the starter that hold the samples and the attachments, if it has such.
-    samples: str = ""
-    attachments: str = ""
+    def __init__(self, starter: Tree, texts: Mapping[str, str], samples: str = "", attachments: str = "") -> None:
+        self.starter = starter
+        # The paths of the statement in each of its languages and formats, each with its language's code or "".
+        self.texts = texts
+        # The folders of the starter that hold the samples and the attachments, if it has such.
+        self.samples, self.attachments = samples, attachments
 
 
 def readme_statement(starter: Tree) -> StatementFiles:
@@ -45,16 +44,13 @@ def translations(files: Tree, name: str, extensions: str) -> dict[str, str]:
 
 def pictures(folder: Tree, shown_in: Tree) -> Tree:
     """Returns the pictures in the folder that those statements show."""
+    found = folder.where(lambda path: path.lower().endswith(_PICTURES) and not is_solution(path))
+    if not found:
+        return found
     text = "\n".join(file.text() for path, file in shown_in.items() if not path.lower().endswith(_PICTURES))
-    names = {*_TEX_PICTURE.findall(text), *(unquote(name) for name in _QUOTED_NAME.findall(text))}
+    names = {*re.findall(_TEX_PICTURE, text), *map(unquote, re.findall(_QUOTED_NAME, text))}
     named = {posixpath.normpath(posixpath.join(start, name)) for start in picture_folders(text) for name in names}
-    return folder.where(
-        lambda path: (
-            path.lower().endswith(_PICTURES)
-            and not is_solution(path)
-            and not named.isdisjoint((path, posixpath.splitext(path)[0]))
-        )
-    )
+    return found.where(lambda path: not named.isdisjoint((path, posixpath.splitext(path)[0])))
 
 
 def is_solution(path: str) -> bool:

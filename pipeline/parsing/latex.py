@@ -9,10 +9,9 @@ VERBATIM = (
     r"|\\(?:verb\*?|lstinline)(?P<fence>[^\w\s{\[])[^\n]*?(?P=fence)"
 )
 # A command that takes in another file, as LaTeX or as a listing. A match of verbatim text has no `name`.
-INCLUSION = re.compile(
-    rf"{VERBATIM}|\\(?:input|include|(?P<listing>lstinputlisting|[vV]erbatim[iI]nput))"
-    r"\s*(?:\[[^]]*\])?\s*\{\s*(?P<name>[^{}#]+?)\s*\}",
-    re.DOTALL,
+INCLUSION = (
+    rf"(?s){VERBATIM}|\\(?:input|include|(?P<listing>lstinputlisting|[vV]erbatim[iI]nput))"
+    r"\s*(?:\[[^]]*\])?\s*\{\s*(?P<name>[^{}#]+?)\s*\}"
 )
 
 

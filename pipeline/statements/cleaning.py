@@ -27,7 +27,7 @@ _MATH_ATTRIBUTES = {
     *("width", "height", "depth", "notation", "mathcolor"),
 }
 _CLASSES = {"center", "centering", "side-picture", "problem-name", "smallcaps", "footnotes", "footnote-ref"}
-_CLASSES |= {"next-sample", "remaining-samples"}
+_CLASSES |= {"next-sample", "remaining-samples", "unbroken", "function"}
 _CLEANER = nh3.Cleaner(
     tags=TEXT_TAGS | _MATH_TAGS,
     clean_content_tags={"script", "style", "title", "annotation"},
@@ -41,7 +41,7 @@ _CLEANER = nh3.Cleaner(
     },
     # What may scroll sideways must be within reach of the keyboard.
     set_tag_attribute_values={"pre": {"tabindex": "0"}, "table": {"tabindex": "0"}},
-    allowed_classes=dict.fromkeys(("div", "span", "a", "sup"), _CLASSES),
+    allowed_classes=dict.fromkeys(("div", "span", "a", "sup", "mi"), _CLASSES),
     filter_style_properties={"width", "height", "zoom", "color", "text-align", "padding-left", "padding-right"},
     url_schemes={"http", "https", "mailto"},
     link_rel="noreferrer",
@@ -51,6 +51,9 @@ _OUTSIDE = ("https://", "http://", "mailto:")
 _OWN = "statement-"
 _HEADING = re.compile(r"h[1-6]")
 _TITLE = re.compile(r"\s*<h1\b[^>]*>(.*?)</h1>", re.DOTALL)
+# A browser may break the line between a formula and its punctuation, and sets no space around the lg in n lg n.
+_WITH_PUNCTUATION = re.compile(r'([(\[]?)<math\b[^<>]*display="inline"[^<>]*>.*?</math>([.,;:?)\]]*)', re.DOTALL)
+_FUNCTION = re.compile(r'(?:(?<=<mi)|(?<=<mi mathvariant="normal"))>(?=[a-zA-Z]{2,}</mi>)')
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,16 @@ def cleaned(text: str, pictures: Mapping[str, Picture], download: Callable[[str]
     """
     if text.count("<h1") == 1 and (title := _TITLE.match(text)):
         text = f'<div class="problem-name">{title[1]}</div>{text[title.end() :]}'
+    text = _FUNCTION.sub(' class="function">', _WITH_PUNCTUATION.sub(_unbroken, text))
     rewriter = _Rewriter(pictures, download)
     rewriter.feed(text)
     rewriter.close()
     # The cleaner comes last, so that no mistake in the rewriting can let a script through.
     return _CLEANER.clean("".join(rewriter.parts)).strip()
+
+
+def _unbroken(formula: re.Match[str]) -> str:
+    return f'<span class="unbroken">{formula[0]}</span>' if formula[1] or formula[2] else formula[0]
 
 
 class _Rewriter(HTMLParser):
@@ -102,6 +110,10 @@ class _Rewriter(HTMLParser):
         # By tag: what its last opening was turned into.
         self._renamed: dict[str, str] = {}
         self._is_words = False
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """Reads `<![` as a browser does. Older Pythons raise at all but a few words after it."""
+        return self.parse_bogus_comment(i)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         # That is how pandoc writes a figure in PDF or EPS.

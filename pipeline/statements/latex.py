@@ -55,6 +55,8 @@ _SCALED = re.compile(
     rf"{VERBATIM}|(\\includegraphics\*?\s*\[[^]]*\bscale\s*=\s*(?P<scale>[\d.]+)[^]]*\]\s*\{{[^{{}}]*)", re.S
 )
 _CAPTIONED = re.compile(r"\\begin\{minipage\}((?:(?!\\(?:begin|end)\{minipage\}).)*)\\end\{minipage\}", re.DOTALL)
+# pandoc gives a figure with no caption that of the last figure within it.
+_REPEATED_CAPTION = re.compile(r"(<figcaption>.*</figcaption>)(\s*</figure>\s*)\1")
 _MOST_INCLUSIONS = 100
 
 
@@ -76,9 +78,11 @@ def expanded(source: str, folder: str, starter: Tree, problems: list[str]) -> st
         if count > _MOST_INCLUSIONS or size > MAX_TEXT:
             raise BadInput(f"It includes {path} in a circle, or too much. Keep to {_MOST_INCLUSIONS} files and 1 MiB.")
         text = decoded(starter[path], f"It includes {path}, which")
-        return f"\\begin{{verbatim}}\n{text}\\end{{verbatim}}" if found["listing"] else INCLUSION.sub(included, text)
+        return (
+            f"\\begin{{verbatim}}\n{text}\\end{{verbatim}}" if found["listing"] else re.sub(INCLUSION, included, text)
+        )
 
-    return INCLUSION.sub(included, source)
+    return re.sub(INCLUSION, included, source)
 
 
 async def from_latex(source: str, run: Runner) -> Draft:
@@ -94,7 +98,8 @@ async def from_latex(source: str, run: Runner) -> Draft:
         failure = re.sub(r'"source" \(line (\d+), column \d+\)', r"line \1", done.failure)
         return Draft("", (f"pandoc cannot read it. {wording.clip(failure, 300)}",), is_incomplete=True)
     problems = tuple(dict.fromkeys(problem for entry in json.loads(done.read("log")) for problem in _problems(entry)))
-    return Draft(done.read("html").decode().replace(' alt="image"', ""), problems, is_incomplete=bool(problems))
+    text = _REPEATED_CAPTION.sub(r"\1\2", done.read("html").decode().replace(' alt="image"', ""))
+    return Draft(text, problems, is_incomplete=bool(problems))
 
 
 def _as_subfigure(minipage: re.Match[str]) -> str:

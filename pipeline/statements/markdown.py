@@ -21,6 +21,7 @@ _TAG = re.compile(r"""<!--.*?-->|</?([a-z][a-z0-9]*)(?:\s(?:[^<>"']|"[^"<]*"|'[^
 _SAMPLES = re.compile(r"\{\{(nextsample|remainingsamples)\}\}")
 # A dollar sign whose partner is in a span of code, or begins a variable of the shell's as in $HOME/$USER.
 _NO_FORMULA = re.compile(r"\$(?:[^$`]{0,500}`|[^$]{1,500}\$[A-Z_{])")
+_ALIGNED = re.compile(r"(\\begin|\\end)\{(?:aligned|gathered|(?:gather|equation)\*?)\}")
 
 
 @lru_cache(256)
@@ -55,11 +56,16 @@ def _plain_dollar(state: StateInline, silent: bool) -> bool:
 
 
 def _formula(renderer: object, tokens: Sequence[Token], index: int, options: object, env: dict[str, Any]) -> str:
-    from latex2mathml.converter import convert_to_element  # Slow to import.
+    # These are slow to import.
+    from latex2mathml.commands import MATRICES
+    from latex2mathml.converter import convert_to_element
 
     source, is_inline = tokens[index].content.strip(), tokens[index].type == "math_inline"
     try:
-        formula = convert_to_element(source, display="inline" if is_inline else "block")
+        known = _ALIGNED.sub(r"\1{align*}", source)
+        if any(f"\\{name}" not in MATRICES for name in re.findall(r"\\begin\{(.*?)\}", known)):
+            raise ValueError("The library would run the rows of that environment together.")
+        formula = convert_to_element(known, display="inline" if is_inline else "block")
         for element in formula.iter():
             # The library leaves a command that it does not know as a name, and writes its signs as entities.
             if element.tag == "mi" and re.match(r"\\[a-zA-Z]", element.text or ""):

@@ -17,6 +17,7 @@ NAMES = (
     "rush",
     "rounds",
     "tasks",
+    "statements",
     "suites",
     "memory",
     "languages",
@@ -40,6 +41,7 @@ systems = given or [path for path in bundled.systems() if not samples.lacking(pa
 # Hundreds of different entries in a language that builds slowly would take many minutes to grade.
 quick = given or [bundled.CHALLENGES / name for name in ("oxygen", "cooling", "airlock")]
 inputs = {"pushes": systems, "rounds": quick, "tasks": packages, "crowds": systems, "commands": quick}
+inputs["statements"] = packages
 inputs["languages"] = [word for word in sys.argv[1:] if word in LANGUAGES]
 met = []
 for name in [word for word in sys.argv[1:] if word in NAMES] or NAMES:

@@ -47,7 +47,7 @@ def test_formulas_are_set_as_mathematics(run, path):
     degrees, root, logarithm, fraction, less, typed = re.findall("<math>(.*?)</math>", plain)
     assert degrees == "<msup><mn>90</mn><mo>\N{RING OPERATOR}</mo></msup>"
     assert root == "<mroot><mi>n</mi><mn>3</mn></mroot>"
-    assert logarithm == "<mi>n</mi><mi>lg</mi><mi>n</mi>"
+    assert re.search('<mi [^>]*class="function">lg<', text) and logarithm == "<mi>n</mi><mi>lg</mi><mi>n</mi>"
     assert re.fullmatch("<mn>1</mn><m[io]>/</m[io]><mfrac><mi>a</mi><mi>b</mi></mfrac>", fraction)
     assert (less, typed) == ("<mi>a</mi><mo>&lt;</mo><mi>b</mi>", "<mtext>&lt;b&gt;</mtext>")
 
@@ -74,7 +74,9 @@ def test_markdown_keeps_its_text_and_runs_nothing(run, markdown, html):
 
 
 def test_html_and_latex_run_nothing(run):
-    page = "<title>T</title><script>x</script><p id=clock onclick=x>Add.<iframe src=x></iframe><form><svg onload=x>"
+    page = (
+        "<title>T</title><![x]><script>x</script><p id=clock onclick=x>Add.<iframe src=x></iframe><form><svg onload=x>"
+    )
     assert html_of(run, kjudge({"statements.md": None, "statement.html": page})) == '<p id="statement-clock">Add.</p>'
     assert html_of(run, package({TEX: r"\href{javascript:x}{a} <script>"})) == "<p><span>a</span> &lt;script&gt;</p>"
 
@@ -88,7 +90,7 @@ def test_pictures_of_each_format_are_published_in_a_form_that_browsers_show(run)
     pictures = {"a.png": png(), "img/b.pdf": PDF, "c.eps": EPS, "d.svg": SVG, "unused.png": png(4)}
     statement = converted(run, package({TEX: source} | {f"statement/{name}": each for name, each in pictures.items()}))
     text = statement.translations[0].html
-    assert statement.problems == () and all(words in text for words in ("Photo", "Left", "Right"))
+    assert statement.problems == () and [text.count(words) for words in ("Photo", "Left", "Right")] == [1] * 3
     assert re.findall(r"zoom: ?([\d.]+)", text) == ["0.5", "1.5"]
     a, b, c, d, again = (statement.files[address].read() for address in re.findall('src="(.*?)"', text))
     assert a == again == png() and len(statement.files.where(lambda address: ".bin" not in address)) == 4
@@ -131,6 +133,7 @@ def test_latex_takes_in_files_constants_and_the_time_limit(run):
         (TEX, "One\n\\mine{two}", r"Near line 2, \mine{two} cannot be converted."),
         (TEX, r"$\mine$", r"The formula $\mine$ cannot be set."),
         (MD, r"$\mine$", r"The formula $\mine$ cannot be set."),
+        (MD, r"$\begin{mine}a\\b\end{mine}$", r"The formula $\begin{mine}"),
         (MD, "Café".encode("cp1252"), "It is not UTF-8 text."),
     ],
 )

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pipeline import wording
@@ -43,7 +44,7 @@ class Layout:
     settings: BattleSettings
     teams: dict[str, tuple[str, str]]
 
-    @property
+    @cached_property
     def public(self) -> Tree:
         own = self.files.where(lambda path: bool(_PUBLIC.fullmatch(path)))
         return own | pictures(self.files, own.where(lambda path: "/" not in path))

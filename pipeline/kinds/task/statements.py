@@ -11,7 +11,7 @@ from pipeline.parsing.latex import INCLUSION, included_paths
 OF_A_PACKAGE = "problem", "tex|md|pdf"
 OF_KJUDGE = "statements?", "md|pdf|html|txt"
 # The jury's own files, in either format. Of the samples, only pictures are sure to be public.
-_PRIVATE = re.compile(
+_PRIVATE = (
     r"data/(?!sample/.*\.(png|jpe?g|svg|pdf)$).*|(tests|submissions|\w*validators?|graders|generators|include)/.*"
     r"|(sol|compare|between)([-_.\d][^/]*)?"
 )
@@ -39,9 +39,9 @@ def statement_of(starter: Tree) -> StatementFiles:
 def for_teams(folder: Tree, naming: tuple[str, str], remarks: Remarks) -> Tree:
     """Returns the statements in a folder, without their comments, and the files there that they include or show."""
     texts = _with_inclusions(folder, _statements(folder, naming))
-    found = pictures(folder.where(lambda path: not _PRIVATE.fullmatch(path) or "/" not in path), texts) | texts
+    found = pictures(folder, texts).where(lambda path: not path.startswith(("tests/", "submissions/"))) | texts
     origins = {path: origin for path in found if (origin := folder[path].origin)}
-    leaks = {path: origin for path, origin in origins.items() if _PRIVATE.fullmatch(origin) or is_solution(origin)}
+    leaks = {path: origin for path, origin in origins.items() if re.fullmatch(_PRIVATE, origin) or is_solution(origin)}
     remarks.faults += [
         f"The statement's {path} is a link to {origin}, which is private. If teams may have it, put a copy there."
         for path, origin in leaks.items()
@@ -69,7 +69,7 @@ def _with_inclusions(folder: Tree, texts: Tree) -> Tree:
     found = dict(texts)
     unread = [path for path in texts if path.lower().endswith(".tex")]
     for source in unread:
-        for inclusion in INCLUSION.finditer(found[source].text()):
+        for inclusion in re.finditer(INCLUSION, found[source].text()):
             path = next((each for each in included_paths(inclusion["name"] or "") if each in folder), None)
             if path and path not in found and not is_solution(path):
                 found[path] = folder[path]
