@@ -6,6 +6,7 @@ import time
 from contextlib import chdir
 
 from problemtools import problem2html
+from problemtools.diagnostics import LoggingDiagnostics
 
 from pipeline.cli import lookup
 from pipeline.contest.challenges import converted_statement
@@ -62,5 +63,6 @@ async def _ours(folders, grader):
 
 def _theirs(folder):
     began = time.perf_counter()
-    problem2html.convert(problem2html.get_parser().parse_args(["--quiet", "--messy", str(folder)]))
+    options = problem2html.get_parser().parse_args(["--quiet", "--messy", str(folder)])
+    problem2html.convert(options, LoggingDiagnostics.create("problem2html"))
     return time.perf_counter() - began
