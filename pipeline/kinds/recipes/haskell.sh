@@ -30,7 +30,9 @@ for name in ld.lld ld.gold ld.bfd; do ln -s ld /tmp/recorder/$name; done
 # Half of the sections that a link reads are ghc-prim's, for tuples of up to 62 parts. This keeps those of up to 15.
 slim_down() {
     archive=$(find $(sed -n 's/^-L\(.*ghc-prim.*\)/\1/p' before) -name 'libHSghc-prim*[!p].a')
-    nm -gP --defined-only "$archive" | sed -En '/(z2cU|zb){15}|Z(1[6-9]|[2-9].)[HT]/d; s/^(\w+) .*/-u \1/p' > /tmp/roots
+    # In a symbol, a tuple is spelled by its commas (z2cU), its bars (zb), or its size, as in Z16T.
+    large='(z2cU|zb){15}|Z(1[6-9]|[2-9].)[HT]'
+    nm -gP --defined-only "$archive" | sed -En "/$large/d; s/^(\w+) .*/-u \1/p" > /tmp/roots
     ld.bfd -r --gc-sections @/tmp/roots -o ghc_prim.o "$archive" && sed -i '/^-lHSghc-prim/d' after
 }
 
