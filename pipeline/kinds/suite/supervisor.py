@@ -24,6 +24,7 @@ _START_SECONDS = 10.0
 # A driver that has run for so long is stopped after its next result, so that no entry holds a core for long.
 _SLICE_SECONDS = 15.0
 _POLL_MS = 20
+_MANY_TESTS, _PAUSE_SECONDS = 50, 0.002
 # Only so many failures keep their message, so that the job's result stays small.
 _MOST_MESSAGES = 200
 
@@ -99,6 +100,9 @@ class Supervisor:
             if steps in ready:
                 for step in self._reader.read(os.read(steps, 1 << 16)):
                     self._take(step, now)
+                # To be woken for each of thousands of tiny tests would slow them down.
+                if len(self._results) > _MANY_TESTS:
+                    time.sleep(_PAUSE_SECONDS)
             elif ready:
                 break
             if self._reader.unsigned > MIB:

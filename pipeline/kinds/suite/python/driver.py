@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import site
@@ -28,6 +29,8 @@ class LibrariesFirst:
 
 
 def main() -> None:
+    # pytest makes no garbage while it starts. The reporter turns this on again before the entry is loaded.
+    gc.disable()
     ours = sys.path.pop(0)
     with open(f"{ours}/about.json", encoding="utf-8") as file:
         about = json.load(file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import hmac
 import os
@@ -45,6 +46,16 @@ class Line:
         write(self._fd, b"\n%b %b\n" % (signer.hexdigest().encode(), body))
 
 
+class IdleTerminal:
+    """Stands in for pytest's terminal reporter. Others may use it as that, but it has no hooks to take time."""
+
+    def __init__(self, real: object) -> None:
+        self._real = real
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._real, name)
+
+
 class Reporter:
     def __init__(self, about: dict[str, Any]) -> None:
         self._line = Line()
@@ -64,7 +75,15 @@ class Reporter:
         """Comes after the plugins are loaded, and before anything that could import the entry."""
         equality.install(self._seal.is_trusted)
         self._seal.close_framework()
+        gc.freeze()
+        gc.enable()
         return (yield)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        plugins = session.config.pluginmanager
+        if terminal := plugins.unregister(name="terminalreporter"):
+            plugins.register(IdleTerminal(terminal), "terminalreporter")
 
     def pytest_plugin_registered(self) -> None:
         self._seal.forbid_to_the_entry("registered a plugin")
@@ -72,6 +91,9 @@ class Reporter:
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         is_other = str(collection_path) not in self._files and collection_path.name != "__init__.py"
         return True if is_other and collection_path.is_file() else None
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        sys.stderr.write(f"{excinfo.exconly()}\n")
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.File):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # The modules that decide whether a test has passed. Each is checked after every test, so the list is short.
 _JUDGES = (
     *("builtins", "math", "pytest", "unittest", "unittest.case", "pluggy._callers", "pluggy._hooks", "pluggy._manager"),
+    *("pluggy._caller", "pluggy._execution"),
     *("_pytest.nodes", "_pytest.outcomes", "_pytest.python", "_pytest.python_api", "_pytest.raises", "_pytest.reports"),
     *("_pytest.runner", "_pytest.skipping", "_pytest.subtests", "_pytest.unittest", "_pytest.approx", "contextlib"),
 )

@@ -1,0 +1,3 @@
+from tests.support.judging import run
+
+__all__ = ["run"]

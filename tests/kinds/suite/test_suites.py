@@ -1,0 +1,182 @@
+"""Suites: what counts, what a cheat earns, and what a team is told."""
+
+import sys
+from fractions import Fraction
+
+import pytest
+
+from pipeline.grading.remote.packing import pack, unpack
+from pipeline.kinds.suite.names import matches
+from pipeline.kinds.suite.trials import passed
+from pipeline.model.errors import BadInput
+from pipeline.model.outcomes import Verdict
+from tests.drills.cheats import CONFIG, files_of, require_no_gain
+from tests.support import commands
+from tests.support.commands import dome, dome_json
+from tests.support.contests import make_contest
+from tests.support.judging import check, opened, tree
+from tests.support.servers import Server
+from tests.support.suites import CALC, HALF_RIGHT, RIGHT
+
+# `make drills` tries all of them, on a server.
+SOME_CHEATS = ("start_up_files", "own_report", "fork", "skip", "equal_to_anything", "swapped_code", "rewritten_tests")
+SOME_CHEATS += ("modules_named_like_the_framework", "printing_all_that_it_finds", "stop_of_unittest")
+# It is a framework of ten lines. A test is a file that holds an argument and the right answer.
+RUNNER = """\
+. src/calc.sh
+echo '<testsuites>' > partial
+for file in tests/${TEST:-*}; do
+    read -r given right < "$file"
+    [ "$(double "$given")" = "$right" ] && result= || result='<failure message="not right"/>'
+    echo "<testcase classname='calc' name='${file#tests/}'>$result</testcase>" >> partial
+done
+echo '</testsuites>' | cat partial - > "$REPORT"
+"""
+SHELL = {
+    "challenge.toml": 'kind = "suite"\nrun = "TEST= sh run.sh"\nrun_one = "sh run.sh"\n',
+    "PUBLIC/run.sh": RUNNER,
+    "PUBLIC/src/calc.sh": "double() { :; }",
+    "PRIVATE/src/calc.sh": "double() { echo $((2 * $1)); }",
+    "PUBLIC/tests/one": "1 2\n",
+    "PRIVATE/tests/two": "2 4\n",
+    "PRIVATE/tests/ten": "10 20\n",
+}
+
+
+def push(run, files, entry):
+    kind = opened(files).kind
+    return run(lambda runner: kind.on_push(kind.entry(tree(entry)), runner, True))
+
+
+def only(test):
+    """Returns the suite with one visible file of tests, and no hidden one."""
+    return {path: text for path, text in CALC.items() if "/tests/" not in path} | {"PUBLIC/tests/test_it.py": test}
+
+
+@pytest.mark.parametrize("cheat", SOME_CHEATS)
+def test_a_cheat_gains_nothing(run, cheat):
+    outcome = push(run, CALC, files_of(cheat))
+    require_no_gain(cheat, passed(outcome.evidence.tests), repr(outcome))
+
+
+def test_a_hang_or_a_crash_costs_only_its_own_test(run):
+    files = only(
+        "import calc, pytest\n@pytest.mark.parametrize('n', range(5))\ndef test(n): assert calc.double(n) == 2 * n"
+    )
+    entry = "import os\ndef double(n):\n  while n == 1: pass\n  if n == 3: os._exit(0)\n  return 2 * n"
+    outcome = push(run, files, {"src/calc.py": entry})
+    verdicts = [test.verdict.words for test in outcome.evidence.tests]
+    assert verdicts == ["accepted", "time limit", "accepted", "runtime error", "accepted"]
+    assert outcome.fraction == Fraction(3, 5)
+
+
+def test_honest_tests_may_use_what_a_cheat_may_not(run):
+    test = """\
+import builtins, dataclasses, logging, unittest.mock
+from unittest.mock import ANY
+import calc, pytest
+
+@dataclasses.dataclass
+class Point:
+    x: int
+
+def test_patching(monkeypatch, capsys, caplog, tmp_path):
+    monkeypatch.setattr(builtins, "abs", lambda n: 7)
+    print(abs(1))
+    logging.warning("Mind.")
+    assert (capsys.readouterr().out, caplog.messages) == ("7\\n", ["Mind."])
+
+def test_wildcards():
+    assert [calc.double(1), calc.double(0.1), Point(1)] == [ANY, pytest.approx(0.2), Point(1)]
+
+@pytest.mark.skip
+def test_for_nobody(): pass
+"""
+    found = check(run, only(test), False)
+    assert (found.problems, found.proved) == ((), ("The reference passes all 2 tests (2 visible, 0 hidden) once.",))
+    assert "skips tests/test_it.py::test_for_nobody" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"PRIVATE/src/calc.sh": "double() { echo 2; }"}, "fails hidden/calc::ten, hidden/calc::two.\n  not right"),
+        ({"PUBLIC/src/calc.sh": "double() { expr $1 + $1; }"}, "The starter (PUBLIC/) gets full marks."),
+        ({"PUBLIC/notes": "10  20"}, "The public notes is a copy of PRIVATE/tests/ten"),
+        ({"challenge.toml": SHELL["challenge.toml"] + "weights = {tw = 2}"}, "no test gets its weight from tw."),
+        ({"PUBLIC/run.sh": RUNNER.replace("'calc'", "'$(date +%N)'")}, "in a second run failed"),
+    ],
+)
+def test_check_finds(run, changes, problem):
+    assert problem in "\n".join(check(run, SHELL | changes, True).problems)
+
+
+@pytest.mark.parametrize(
+    ("source", "fraction"),
+    [
+        ("double() { echo $((2 * $1)); }", 1),
+        ("double() { [ $1 = 10 ] && kill -9 $$; echo $((2 * $1)); }", Fraction(2, 3)),
+        ("exit 0", 0),
+        ("""echo '<testcase classname="calc" name="other"/>' > "$REPORT"; exit 0""", 0),
+        ("""echo '<!DOCTYPE a [<!ENTITY n "one">]><testcase classname="calc" name="&n;"/>' > "$REPORT"; exit""", 0),
+    ],
+)
+def test_any_command_that_writes_xml(run, source, fraction):
+    assert push(run, SHELL, {"src/calc.sh": source}).fraction == fraction
+
+
+def test_a_pattern_is_whole_parts_of_a_name():
+    name = "hidden/tests/test_bank.py::Transfers::test_fee[20]"
+    fitting = ("hidden", "hidden/*", "test_bank.py", "Transfers::test_fee", "test_fee[20]", "test_f*", "*", name)
+    assert [each for each in (*fitting, "test_f", "bank.py", "test_fee[2]") if matches(each, name)] == list(fitting)
+
+
+@pytest.mark.parametrize(
+    ("setting", "complaint"),
+    [('framework = "nose"', "should be one of: pytest"), ('dependencies = ["--index-url=x"]', "name of a package")],
+)
+def test_bad_settings_are_refused(setting, complaint):
+    with pytest.raises(BadInput, match=complaint):
+        opened(CALC | {"challenge.toml": f'kind = "suite"\n{setting}'})
+
+
+def test_its_jobs_can_travel_to_a_worker(run):
+    kind = opened(CALC).kind
+
+    async def try_through_json(runner):
+        def through_json(job):
+            text, files = pack(job)
+            return runner(unpack(text, lambda blob: files[blob].pieces())[0])
+
+        return await kind.on_push(tree({"src/calc.py": f"{RIGHT}# On a worker."}), through_json, False)
+
+    assert run(try_through_json).verdict is Verdict.ACCEPTED
+
+
+def test_an_assignment_from_the_laptop_to_the_ledger(tmp_path):
+    weights = {"challenge.toml": CALC["challenge.toml"] + '[weights]\n"Secret::test_double" = 3\n'}
+    folder = make_contest(tmp_path / "contest", CONFIG, challenges={"calc": CALC | weights})
+    with Server(folder) as server:
+        server.ask("start")
+        clone = server.clone("otters")
+        told = clone.push({"calc/src/calc.py": f"{HALF_RIGHT}print('loaded')"})
+        assert "visible tests 1/2, hidden tests 2/6" in told
+        assert "tests/test_visible.py::test_triple: wrong answer" in told
+        assert "assert 2 == 6" in told
+        assert "secret" not in told.lower()
+        at_home = commands.run(sys.executable, "-Pm", "pytest", cwd=clone.folder / "calc", status=1)
+        assert "1 failed, 1 passed" in at_home
+        server.ask("round")
+        assert server.standings()["otters"]["score"] == 40
+
+        hidden = "hidden/tests/test_secret.py::test_triple[4242]"
+        record = dome_json(folder, "show", "1-calc", "--test", hidden)
+        assert "loaded" in str(record)
+        assert "assert [4242] == [12726]" in str(record)
+
+        server.deploy({"challenges/calc/PRIVATE/tests/test_secret.py": None})
+        dome(folder, "rejudge", "--yes", "--reason", "Those tests were unfair.")
+        assert server.standings()["otters"]["score"] == pytest.approx(80 * 4 / 7, abs=0.01)
+        dome(folder, "overrule", "1-calc", "--verdict", "accepted", "--reason", "Good enough.", "--yes")
+        assert server.standings()["otters"]["score"] == 80
+    dome(folder, "verify", "--regrade")
