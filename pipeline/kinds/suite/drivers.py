@@ -6,6 +6,8 @@ It reports each step as steps.py describes.
 """
 
 from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +18,7 @@ from pipeline.kinds.suite.names import groups_of
 from pipeline.kinds.suite.supervisor import Progress, Supervisor, whole_run
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import CaseResult
-from pipeline.sandbox.runs import Command, Content, Sources
+from pipeline.sandbox.runs import Command, Content, Run, Sources
 from pipeline.sandbox.toolchains import Toolchain
 
 ORDERS = ".orders"
@@ -50,12 +52,23 @@ class DriverRun(Job[Progress]):
         """Returns how to start the driver. It may block, to fetch or build what that needs."""
 
     def execute(self, tools: JobTools) -> Progress:
+        with self.started(tools) as finish:
+            return finish()
+
+    @contextmanager
+    def started(self, tools: JobTools) -> Iterator[Callable[[], Progress]]:
+        """Starts the driver. It loads the entry only when the function that is yielded is called."""
         launch = self.launch(tools)
         orders = [*(f"run {name}\n" for name in self.wanted or ()), *(f"skip {name}\n" for name in self.skipped)]
         files = {**launch.files, ORDERS: Content("".join(orders).encode())}
         command = Command(launch.argv, files, log_size=log_size(self.is_run_again))
-        with tools.sandboxes.open(whole_run(self.limits), self.toolchain.pinned, mounts=launch.mounts) as sandbox:
-            progress, run = Supervisor(self.limits, self.wanted, self.skipped).watch(sandbox, command)
+        with (
+            tools.sandboxes.open(whole_run(self.limits), self.toolchain.pinned, mounts=launch.mounts) as sandbox,
+            Supervisor(self.limits, self.wanted, self.skipped).started(sandbox, command) as follow,
+        ):
+            yield lambda: self._with_log(*follow())
+
+    def _with_log(self, progress: Progress, run: Run) -> Progress:
         # The log is that of the whole process, so it belongs to a test only if that ran alone.
         if self.is_run_again:
             keeper = Keeper(is_run_again=True)

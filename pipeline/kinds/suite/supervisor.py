@@ -4,8 +4,8 @@ import os
 import select
 import struct
 import time
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ _START_SECONDS = 10.0
 # A driver that has run for so long is stopped after its next result, so that no entry holds a core for long.
 _SLICE_SECONDS = 15.0
 _POLL_MS = 20
+# As `Pipes` describes it.
+_METER_SIZE = 24
 _MANY_TESTS, _PAUSE_SECONDS = 50, 0.002
 # Only so many failures keep their message, so that the job's result stays small.
 _MOST_MESSAGES = 200
@@ -69,21 +71,36 @@ class Supervisor:
         self._began = _Clock(_START_SECONDS, _START_SECONDS)
         self._is_done = self._is_cut = False
 
-    def watch(self, sandbox: Sandbox, command: Command) -> tuple[Progress, Run]:
+    @contextmanager
+    def started(self, sandbox: Sandbox, command: Command) -> Iterator[Callable[[], tuple[Progress, Run]]]:
+        """Starts a driver, which then waits for its key. Yields a function that gives it that, and follows it."""
         with ExitStack() as stack:
-            key, our_key = os.pipe()
-            stack.callback(os.close, key)
-            with open(our_key, "wb", 0) as pipe:
-                pipe.write(self._reader.key + b"\n")
+            their_key, key = os.pipe()
+            stack.callback(os.close, their_key)
+            key_pipe = stack.enter_context(open(key, "wb", 0))
             steps, their_steps = os.pipe()
             stack.callback(os.close, steps)
             stack.callback(os.close, their_steps)
             stack.callback(os.close, meter := os.memfd_create("meter"))
-            os.ftruncate(meter, 24)
-            box = sandbox.start(command, {0: key, 3: their_steps, "meter": meter})
-            breach = self._follow(box, steps, meter)
-            box.stop()
-            run = sandbox.finish()
+            os.ftruncate(meter, _METER_SIZE)
+            box = sandbox.start(command, {0: their_key, 3: their_steps, "meter": meter})
+
+            def follow() -> tuple[Progress, Run]:
+                with key_pipe:
+                    key_pipe.write(self._reader.key + b"\n")
+                breach = self._follow(box, steps, meter)
+                box.stop()
+                return self._conclude(breach, sandbox.finish())
+
+            try:
+                yield follow
+            finally:
+                # A driver that was never given its key must not take the end of that pipe for one.
+                if not key_pipe.closed:
+                    box.interrupt()
+                    box.has_ended(wait=True)
+
+    def _conclude(self, breach: Breach | None, run: Run) -> tuple[Progress, Run]:
         if not self._is_done and not self._is_cut:
             self._blame(breach or run.breach, run)
         return Progress(tuple(self._results.values()), self._is_done), run

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pipeline import wording
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.suite.framework import Framework, Project, Results
 from pipeline.kinds.suite.layout import Layout, Side
 from pipeline.kinds.suite.names import HIDDEN, groups_of
+from pipeline.kinds.suite.turns import Turns
 from pipeline.model.errors import JudgeError
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import Tree
@@ -48,16 +50,17 @@ class Trials:
         return results
 
     async def of_entry(self, entry: Tree, run: Runner, with_hidden: bool = True) -> Trial:
-        """Runs the visible tests and then the hidden ones, so that no visible test's message can hold a secret.
-
-        They must not overlap, since two sandboxes that run at once can signal through the kernel.
-        """
+        """Runs the two sides in sandboxes of their own, so that no visible test's message can hold a secret."""
         if not entry:
             return Trial(failure=("This challenge's folder has none of the sources, or that folder is gone.",))
-        visible = await self._on_side(entry, self.layout.visible, run)
+        shown = await self._counted(self.layout.visible, run)
+        secret = await self._counted(self.layout.hidden, run) if with_hidden else ()
+        visible, hidden = await Turns(run).both(
+            partial(self._on_side, entry, self.layout.visible, shown),
+            partial(self._on_side, entry, self.layout.hidden, secret),
+        )
         if visible.failure:
             return Trial(failure=visible.failure, build_log=visible.log)
-        hidden = await self._on_side(entry, self.layout.hidden, run) if with_hidden else Results()
         tests = _joined(visible.tests, hidden.tests)
         if with_hidden and not tests:
             raise JudgeError("The reference passes no test. Run `dome check`.")
@@ -73,9 +76,9 @@ class Trials:
                 [found] = _for_each((name,), await self.framework.run(project, (name,), run))
         return found and replace(found, name=test)
 
-    async def _on_side(self, entry: Tree, side: Side, run: Runner) -> Results:
+    async def _on_side(self, entry: Tree, side: Side, wanted: tuple[str, ...], run: Runner) -> Results:
         # With no visible tests, an entry is still built there, so that its team can read the compiler's messages.
-        if not (wanted := await self._counted(side, run)) and side is self.layout.hidden:
+        if not wanted and side is self.layout.hidden:
             return Results()
         results = await self.framework.run(Project(entry, side.given, side.tests), wanted, run)
         return replace(results, tests=_for_each(wanted, results))

@@ -10,7 +10,7 @@ from pipeline.kinds.suite.names import matches
 from pipeline.kinds.suite.trials import passed
 from pipeline.model.errors import BadInput
 from pipeline.model.outcomes import Verdict
-from tests.drills.cheats import CONFIG, files_of, require_no_gain
+from tests.drills.cheats import files_of, require_no_gain
 from tests.support import commands
 from tests.support.commands import dome, dome_json
 from tests.support.contests import make_contest
@@ -143,19 +143,20 @@ def test_bad_settings_are_refused(setting, complaint):
 def test_its_jobs_can_travel_to_a_worker(run):
     kind = opened(CALC).kind
 
-    async def try_through_json(runner):
+    async def push_through_json(runner):
         def through_json(job):
             text, files = pack(job)
             return runner(unpack(text, lambda blob: files[blob].pieces())[0])
 
-        return await kind.on_push(tree({"src/calc.py": f"{RIGHT}# On a worker."}), through_json, False)
+        return await kind.on_push(tree({"src/calc.py": f"{RIGHT}# On a worker."}), through_json, True)
 
-    assert run(try_through_json).verdict is Verdict.ACCEPTED
+    assert run(push_through_json).verdict is Verdict.ACCEPTED
 
 
 def test_an_assignment_from_the_laptop_to_the_ledger(tmp_path):
     weights = {"challenge.toml": CALC["challenge.toml"] + '[weights]\n"Secret::test_double" = 3\n'}
-    folder = make_contest(tmp_path / "contest", CONFIG, challenges={"calc": CALC | weights})
+    config = 'rules = "points"\n[schedule]\nrounds = 3\nround_length = "1h"\n'
+    folder = make_contest(tmp_path / "contest", config, challenges={"calc": CALC | weights})
     with Server(folder) as server:
         server.ask("start")
         clone = server.clone("otters")
@@ -175,8 +176,11 @@ def test_an_assignment_from_the_laptop_to_the_ledger(tmp_path):
         assert "assert [4242] == [12726]" in str(record)
 
         server.deploy({"challenges/calc/PRIVATE/tests/test_secret.py": None})
-        dome(folder, "rejudge", "--yes", "--reason", "Those tests were unfair.")
+        dome(folder, "rejudge", "--challenge", "calc")
+        dome(folder, "rejudge", "--apply")
+        server.ask("round")
         assert server.standings()["otters"]["score"] == pytest.approx(80 * 4 / 7, abs=0.01)
-        dome(folder, "overrule", "1-calc", "--verdict", "accepted", "--reason", "Good enough.", "--yes")
+        dome(folder, "overrule", "1-calc", "--verdict", "accepted", "--reason", "Good enough.")
+        server.ask("round")
         assert server.standings()["otters"]["score"] == 80
     dome(folder, "verify", "--regrade")

@@ -12,6 +12,7 @@ from pipeline.kinds.suite.framework import Project
 from pipeline.kinds.suite.junit import jars
 from pipeline.kinds.suite.junit.pom import Dependencies
 from pipeline.kinds.suite.layout import TESTS
+from pipeline.kinds.suite.turns import RunsNoEntry
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import Limits
 from pipeline.sandbox.bubblewrap import mount_point
@@ -37,7 +38,7 @@ class JunitPreparation(Preparation):
 
 
 @dataclass(frozen=True, kw_only=True)
-class JunitBuild(Build):
+class JunitBuild(Build, RunsNoEntry):
     dependencies: Dependencies
 
     def mounts(self) -> tuple[Path, ...]:
