@@ -120,6 +120,8 @@ def _idle_rounds(empty, server):
 
 def _wait_until_quiet(server):
     """A launch goes on checking the tasks, and deleting the site that it has replaced."""
+    # On a busy disk that deletion is slow enough to pass for quiet.
+    until(lambda: not any(server.state.glob("staging/trash-*")), 300)
     before = 0
     while (now := _cpu_seconds(server)) - before > QUIET_CPU_SECONDS:
         before = now
