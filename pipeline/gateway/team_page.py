@@ -58,7 +58,8 @@ class TeamPage:
         team, state = self._team(visit), self.state
         told, overview = await self.submissions.told(team), await self.desk.overview(team)
         judging = state.history.last.number, len(state.deployments.rejudges), state.clock.frozen_after
-        return overview, version_of((told, judging, overview.challenges, overview.messages))
+        recoveries = self.hidden_tests.recoveries[team]
+        return overview, version_of((told, judging, recoveries, overview.challenges, overview.messages))
 
     async def _ask(self, visit: Visit, form: Mapping[str, str]) -> Done:
         if visit.user == JURY:

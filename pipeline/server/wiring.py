@@ -211,7 +211,7 @@ async def _run_contest(
     submissions = Submissions(state, index, submission_store, attempts.known, live.now)
     examiner = Examiner(state, reader, entries, grader, evidence, setup.seed)
     records = Records(state, submissions, reader, examiner)
-    hidden_tests = HiddenTests(state, submissions, reader, examiner)
+    hidden_tests = HiddenTests(state, submissions, reader, examiner, tasks)
 
     # Publishing.
     statements_in_force = partial(statements.in_force, state)

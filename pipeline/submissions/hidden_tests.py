@@ -1,10 +1,13 @@
-"""Finds how a team's hidden tests went, where `feedback` lets it know. Nothing here runs a job or changes a result."""
+"""Finds how a team's hidden tests went, where `feedback` lets it know. Nothing here changes a result."""
 
+import asyncio
+from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from pipeline.background import BackgroundTasks
 from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.protocol import HasHiddenTests, Kind
 from pipeline.model.outcomes import Evidence, Verdict
@@ -14,7 +17,7 @@ from pipeline.rules.disclosure import Disclosure
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
 from pipeline.store.evidence import Judged
-from pipeline.submissions.examining import Examiner
+from pipeline.submissions.examining import Examiner, Stage
 from pipeline.submissions.listing import Submissions
 from pipeline.views import hidden_tests as view
 
@@ -36,13 +39,19 @@ class HiddenTests:
     submissions: Submissions
     version_reader: VersionReader
     examiner: Examiner
+    tasks: BackgroundTasks
+    # By team: how many runs for its lost evidence have ended. Its page changes with each.
+    recoveries: Counter[str] = field(default_factory=Counter)
+    _recovering: dict[Judged, asyncio.Task[None]] = field(default_factory=dict)
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
     _known: LRUCache[tuple[Judged, str], Lines] = field(default_factory=_new_cache)
 
     async def of_each(self, submissions: Sequence[Submission]) -> dict[str, Lines]:
-        """Returns by id the lines of those submissions that count, and whose hidden tests are shown."""
+        """Returns by id the lines of those submissions that count and have their tests shown. Give the newest first."""
         shown = {name for name, each in self.state.disclosures().items() if each is Disclosure.SHOWN}
-        wanted = (each for each in submissions if each.challenge in shown and _was_tested(each))
-        return {each.id: await self._lines(each) for each in wanted}
+        wanted = [each for each in submissions if each.challenge in shown and _was_tested(each)]
+        newest = {each.challenge: each for each in reversed(wanted)}
+        return {each.id: await self._lines(each, may_run=each is newest[each.challenge]) for each in wanted}
 
     async def of_receipt(self, receipt: Receipt, changed: Container[str]) -> Lines:
         """Returns the lines of each submission in one push, given the challenges that it has replies for."""
@@ -58,7 +67,7 @@ class HiddenTests:
         page = await self.submissions.page(team, challenge, with_tries=False)
         while not (latest := next(filter(_was_tested, page.submissions), None)) and page.older:
             page = await self.submissions.page(team, challenge, before=page.older, with_tries=False)
-        return await self._lines(latest, latest.id) if latest else ()
+        return await self._lines(latest, latest.id, may_run=True) if latest else ()
 
     async def of_push(self, receipt: Receipt, name: str, reply: Reply) -> Lines:
         """Returns the lines that follow a push's verdict. If no hidden test judged it, they are of an earlier push."""
@@ -74,15 +83,31 @@ class HiddenTests:
         is_judged_later = not is_judged_now and receipt.round and not reply.note
         return (view.AFTER_THE_ROUND, *earlier) if disclosure is Disclosure.SHOWN and is_judged_later else earlier
 
-    async def _lines(self, submission: Submission, called: str = "") -> Lines:
+    async def _lines(self, submission: Submission, called: str = "", may_run: bool = False) -> Lines:
         stage = self.examiner.stages(submission)[-1]
         if (lines := self._known.get((stage.judged, called))) is None:
             if not (stored := await self.examiner.evidence(submission, stage, may_run=False)):
-                return (view.NOT_STORED,)
+                if may_run and stage.judged not in self._recovering:
+                    self._recovering[stage.judged] = self.tasks.start(self._recover(submission, stage), may_fail=True)
+                recovery = self._recovering.get(stage.judged)
+                return (view.RUNNING_AGAIN if recovery and not recovery.done() else view.NOT_STORED,)
             kinds = await self.version_reader.kinds(self.state.deployments.all[stored.deployment])
             lines = _results(kinds[submission.challenge], stored.evidence, called)
+            if lines and stored.is_of_later_run:
+                lines += (view.OF_A_LATER_RUN,)
             self._known[stage.judged, called] = lines
         return lines
+
+    async def _recover(self, submission: Submission, stage: Stage) -> None:
+        """Runs a submission's tests aside, as `dome show` does, since their results are no longer stored.
+
+        That happens to a round's tests once the host's programs have changed, as those are a part of each job's key.
+        """
+        async with self._one_at_a_time:
+            try:
+                await self.examiner.evidence(submission, stage, may_run=True)
+            finally:
+                self.recoveries[submission.team] += 1
 
 
 def _was_tested(submission: Submission) -> bool:

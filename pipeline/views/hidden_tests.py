@@ -8,6 +8,8 @@ from pipeline.model.outcomes import CaseResult, Verdict
 from pipeline.rules.disclosure import Disclosure
 
 NOT_STORED = "Hidden tests: their results are not stored. The jury can have them run again."
+RUNNING_AGAIN = "Hidden tests: their results are not stored, so they are run again. Look again in a moment."
+OF_A_LATER_RUN = "These are of a later run, which changes no mark."
 AFTER_THE_ROUND = "Hidden tests judge this push later. Your team's page then shows them."
 # A team is not told whether another has an extension.
 _AFTER_DUE = "Hidden tests are shown after the due date, once no extension runs."

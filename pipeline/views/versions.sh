@@ -31,5 +31,5 @@ wanted=${1%/}
 @CHALLENGES@
 
 [ -n "$seen" ] || { echo "No version is known for $wanted. Give the name of a challenge's folder." >&2; exit 2; }
-[ $status = 0 ] || echo "So a test may pass here and fail on the server, or the other way round. See README.md."
+[ $status = 0 ] || echo "So a test may pass here and fail on the server, or the reverse. See README.md."
 exit $status

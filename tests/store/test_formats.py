@@ -61,7 +61,9 @@ def test_a_contest_of_format_2_goes_on(tmp_path):
         scores = [("otters", 115), ("herons", 70), ("moths", 5)]
         assert [(team["id"], team["score"]) for team in status["teams"]] == scores
 
-        server.deploy({"challenges/sum/compare": None})
+        # No evidence of its rounds is stored, and its jobs' keys may be those of another host.
+        server.deploy({"challenges/sum/compare": None, "challenges/adder/challenge.toml": 'feedback = "always"\n'})
+        until(lambda: "that ran." in get(f"{server.url}me/", server.login("otters"))[1])
         assert [(team["id"], team["score"]) for team in server.ask("round")["teams"]] == [
             ("otters", 115),
             ("moths", 105),
