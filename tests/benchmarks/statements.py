@@ -1,9 +1,12 @@
 """Converting LaTeX statements, against problemtools, which has no sandbox and leaves its formulas to a script."""
 
 import asyncio
+import os
 import statistics
 import time
 from contextlib import chdir
+from pathlib import Path
+from unittest.mock import patch
 
 from problemtools import problem2html
 from problemtools.diagnostics import LoggingDiagnostics
@@ -19,6 +22,10 @@ from tests.support.contests import write
 from tests.support.tasks import package
 
 TARGET = 2
+FINDER = """#!/bin/sh
+IFS=:
+for path in "$1" $(echo "$TEXINPUTS" | sed "s|:|/$1:|g"); do [ -f "$path" ] && exec echo "$path"; done
+"""
 SECTION = r"""
 \section*{Part %d}
 The first line has $n$ and $k$ ($1 \le k \le n \le 10^5$). Print $\sum_{i=1}^n \frac{a_i}{k}$, or \texttt{impossible}.
@@ -43,7 +50,10 @@ def _compare(label, folders, scratch):
     """Both run in this process, so that neither pays for its imports in the median."""
     with host.sandboxes([]) as pool, host.executor(pool, 1, None) as executor:
         ours = statistics.median(asyncio.run(_ours(folders, Grader(executor, None))))
-    with chdir(scratch):
+    # problemtools calls these programs of TeX Live's. The stand-ins spare it the time of the real ones.
+    write(scratch, {"bin/kpsewhich": FINDER})
+    write(scratch, dict.fromkeys(("bin/pdflatex", "bin/dvisvgm"), "#!/bin/sh\nexit 1\n"))
+    with chdir(scratch), patch.dict(os.environ, PATH=f"{scratch / 'bin'}:{os.environ['PATH']}"):
         theirs = statistics.median(map(_theirs, folders))
     figures = f"{ours * 1000:6.0f} ms   problemtools {theirs * 1000:6.0f} ms   {theirs / ours:5.1f} times as fast"
     print(f"  {label:<14} {figures} (target: {TARGET})   {verdict(theirs >= TARGET * ours)}")
@@ -65,4 +75,6 @@ def _theirs(folder):
     began = time.perf_counter()
     options = problem2html.get_parser().parse_args(["--quiet", "--messy", str(folder)])
     problem2html.convert(options, LoggingDiagnostics.create("problem2html"))
-    return time.perf_counter() - began
+    seconds = time.perf_counter() - began
+    assert "<h2" in Path(f"{folder.name}_html/index.html").read_text()
+    return seconds
