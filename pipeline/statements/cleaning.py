@@ -75,7 +75,8 @@ class Picture(NamedTuple):
 def pictures_in(text: str) -> list[str]:
     """Returns the `src` of each picture."""
     rewriter = _Rewriter({}, lambda _: None)
-    rewriter.feed(text)
+    if re.search("<img|<embed", text, re.IGNORECASE):
+        rewriter.feed(text)
     return list(dict.fromkeys(rewriter.lacking))
 
 
