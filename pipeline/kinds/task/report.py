@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from pipeline import wording
-from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.statements import readable_path
 from pipeline.kinds.task import scoring
 from pipeline.kinds.task.building import Builder
@@ -92,6 +91,8 @@ def _group_result(task: Task, part: Scored) -> str:
 
 
 def _failed_samples(task: Task, root: Scored) -> tuple[str, ...]:
+    from pipeline.kinds.failures import failure_lines  # `dome grade` starts sooner without it.
+
     groups = (group for group in root.walk() if isinstance(group.item, Group) and group.item.is_sample)
     parts = (part for group in groups for part in group.parts)
     return failure_lines(
