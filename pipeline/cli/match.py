@@ -7,12 +7,13 @@ import secrets
 import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from pipeline import wording
-from pipeline.cli import lookup, playing, terminal
+from pipeline.cli import lookup, match_files, playing, terminal
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.playable import Contender, Playable, PlayedMatch
 from pipeline.model.displays import unpack
@@ -22,8 +23,20 @@ from pipeline.repos.folders import read_file
 
 
 def run(
-    folder: Path, name: str, bots: list[Path], seed: int | None, sets: list[str], games: int, timed: bool, as_json: bool
+    folder: Path,
+    name: str,
+    bots: list[Path],
+    seed: int | None,
+    sets: list[str],
+    games: int,
+    timed: bool,
+    out: Path | None,
+    as_json: bool,
 ) -> int:
+    if out and games > 1:
+        raise BadInput("--out keeps the files of one match. Leave --games out, and pick the match with --seed.")
+    if out and out.exists() and not out.is_dir():
+        raise BadInput(f"{out} is a file. Give --out a folder, new or not.")
     path = lookup.challenge_folder(folder, name)
     overrides = _overrides(sets)
     challenge = lookup.challenge(path, overrides)
@@ -39,12 +52,19 @@ def run(
         lineups = (
             (contenders[game % size :] + contenders[: game % size], first + game // size) for game in range(games)
         )
-        return await asyncio.gather(*(kind.play(lineup, each, run, timed) for lineup, each in lineups))
+
+        async def play_one(lineup: list[Contender], seed: int) -> tuple[PlayedMatch, dict[str, Sequence[str]]]:
+            played, errors = await kind.play(lineup, seed, run, timed)
+            return played if out else replace(played, carried={}), errors
+
+        return await asyncio.gather(*(play_one(lineup, each) for lineup, each in lineups))
 
     results = playing.play(challenge, [folder, path], play, as_json)
     for bot, notes in results[0][1].items():
         terminal.complain(f"{bot} does not build:", *(f"  {note}" for note in notes))
     names = [contender.name for contender in contenders]
+    if out:
+        match_files.write(out, results[0][0], names, first, kind.viewer)
     if games > 1:
         _show_table(names, [played for played, _ in results], first, as_json)
     else:
@@ -91,7 +111,8 @@ def _show_match(names: list[str], played: PlayedMatch, seed: int, as_json: bool)
     ]
     if as_json:
         report = {"results": json.loads(played.results), "turns": played.turns, "agents": agents, "seed": seed}
-        terminal.say_json(report | {"transcript": unpack(played.transcript)}, compact=True)
+        files = [{"name": each.name, "size": each.size} for each in played.attachments]
+        terminal.say_json(report | {"attachments": files, "transcript": unpack(played.transcript)}, compact=True)
         return
     for name, player in zip(names, played.players, strict=True):
         if player.log.strip():
@@ -99,6 +120,9 @@ def _show_match(names: list[str], played: PlayedMatch, seed: int, as_json: bool)
     rows = [(n, names[n], played.result_of(n), f"{p.seconds:.2f} s", p.reason) for n, p in enumerate(played.players)]
     terminal.say_table([("Seat", "Bot", "Result", "Time", ""), *rows])
     terminal.say(f"{wording.count(played.turns, 'turn')}, with --seed {seed}. Results: {played.results}")
+    if played.attachments:
+        files_named = wording.some([f"{each.name} ({wording.size(each.size)})" for each in played.attachments])
+        terminal.say(f"It attached {files_named}." + ("" if played.carried else " To keep them, add --out DIR."))
 
 
 def _show_table(names: list[str], matches: list[PlayedMatch], seed: int, as_json: bool) -> None:

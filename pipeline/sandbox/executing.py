@@ -70,7 +70,7 @@ def execute(order: Order, pipes: Pipes, cpu_fd: int, root: RootFolder | None = N
         (os.POSIX_SPAWN_OPEN, 1, order["stdout"], add, 0o644) if order["stdout"] else (os.POSIX_SPAWN_DUP2, log, 1),
         (os.POSIX_SPAWN_DUP2, log, 2),
     ]
-    streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in pipes.items() if fd != "meter"]
+    streams += [(os.POSIX_SPAWN_DUP2, pipe, fd) for fd, pipe in pipes.items() if isinstance(fd, int)]
     module = None
     if order["is_forked"]:
         from pipeline.sandbox import forking

@@ -104,12 +104,17 @@ def watch(pid: int, meter: Meter, order: Order, pipes: Pipes, log: int) -> tuple
     poll = select.poll()
     poll.register(pidfd, select.POLLIN)
     poll.register(0, select.POLLIN)
+    if (control := pipes.get("control")) is not None:
+        poll.register(control, select.POLLIN)
     status, breach, closed, hole = None, "", 0, 0
     while status is None and not breach:
         events = poll.poll(RESIDENT_SAMPLE_MS if order["is_resident"] else SAMPLE_MS)
         # The host has sent a stop, unless it is gone.
         if any(fd == 0 for fd, _ in events) and receive(4):
             break
+        if control is not None and any(fd == control for fd, _ in events):
+            for number in os.read(control, 64):
+                libc.kill(-1, number)
         ended, is_any_left = reap(os.WNOHANG, meter)
         status = ended.get(pid)
         meter.sample(is_any_left)
@@ -124,7 +129,10 @@ def watch(pid: int, meter: Meter, order: Order, pipes: Pipes, log: int) -> tuple
             if closed == 2:
                 os.close(pipes.pop(1))
     os.close(pidfd)
-    return -9 if status is None else status, breach
+    status = -9 if status is None else status
+    if control is not None:
+        os.write(control, b"%d" % status)
+    return status, breach
 
 
 def reap(options: int, meter: Meter | None = None) -> tuple[dict[int, int], bool]:

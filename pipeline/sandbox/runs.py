@@ -70,6 +70,8 @@ class Command:
 
 # Our descriptors, by the number that each gets in the run. The run never gets "meter", a file that its
 # sandbox writes its CPU time and its starved time to, as doubles. Anything in the 8 bytes after them stops it.
+# Nor does it get "control", a socket whose other end must stay open. Each byte from there is a signal for all of the
+# run's processes, and the sandbox answers with the run's status, as text, once it has ended.
 Pipes = Mapping[int | str, int]
 
 

@@ -1,6 +1,7 @@
 """Bots and games for arenas."""
 
 from pipeline import bundled
+from pipeline.kinds.table import KINDS
 
 RPS = bundled.CHALLENGES / "rps"
 # Each bot names a number, and the highest wins. It draws the numbers, and 13 breaks it.
@@ -30,3 +31,20 @@ def names(number):
 
 def highest(settings=""):
     return {"design.py": HIGHEST, "house/bot.sh": names(2), "kits/shell/bot.sh": names(1), "challenge.toml": settings}
+
+
+def scaffold(name):
+    """The files of `dome new arena --framework NAME`."""
+    folder = KINDS["arena"].variants[name]
+    return {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*.*") if path.suffix != ".pyc"}
+
+
+# A bot for the scaffold's Nim that wins whenever that can be forced.
+PERFECT_AT_NIM = """\
+import functools, operator, sys
+for line in sys.stdin:
+    heaps = list(map(int, line.split()))
+    odd = functools.reduce(operator.xor, heaps)
+    print(*max(((n, size - (size ^ odd)) for n, size in enumerate(heaps)), key=lambda move: move[1]) if odd
+          else (heaps.index(max(heaps)), 1), flush=True)
+"""

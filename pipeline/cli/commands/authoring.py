@@ -32,7 +32,9 @@ def new(
     context: Context,
     kind: Annotated[str, Argument(metavar="KIND", help="debug, task, suite, arena or battle.")],
     name: Annotated[str, Argument(metavar="NAME", help="Its folder, which is under challenges/ in a contest.")],
-    framework: Annotated[str, Option(metavar="NAME", help="Of a suite: pytest, junit or command.")] = "",
+    framework: Annotated[
+        str, Option(metavar="NAME", help="Of a suite: pytest, junit or command. Of an arena: engine or dimensions.")
+    ] = "",
 ) -> None:
     """Make a small working challenge to start from."""
     from pipeline.cli import authoring

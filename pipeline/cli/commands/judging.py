@@ -56,12 +56,13 @@ def match(
     ] = None,
     games: Annotated[int, Option(min=1, max=100_000, metavar="N", help="Play N, and print a table of wins.")] = 1,
     no_timeout: Annotated[bool, Option("--no-timeout", help="Stop the clocks, as for a debugger.")] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write the match's files and its viewer there.")] = None,
     as_json: Json = False,
 ) -> None:
     """Play a match between bots."""
     from pipeline.cli import match
 
-    raise typer.Exit(match.run(context.obj, challenge, bots, seed, sets or [], games, not no_timeout, as_json))
+    raise typer.Exit(match.run(context.obj, challenge, bots, seed, sets or [], games, not no_timeout, out, as_json))
 
 
 def _number(name: str, text: str) -> Any:

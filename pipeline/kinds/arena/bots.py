@@ -14,24 +14,29 @@ from pipeline.kinds.sources import script
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import Tree
 
-_ENTRY_FILE = re.compile(r"bot(\.\w+)?", re.IGNORECASE)
 _INSTALL = "install.sh"
 # There is no network, so a package manager should give up at once. The build that follows has the last word.
 _INSTALLING = f"npm_config_offline=true PIP_NO_INDEX=1 bash {_INSTALL}"
 
 
-def is_started(path: str) -> bool:
+def _is_entry_file(path: str, entry: str) -> bool:
+    """Tells whether a file has the name that the setting `entry` gives, in any case."""
+    return bool(re.fullmatch(re.escape(entry) + ("" if "." in entry else r"(\.\w+)?"), path, re.IGNORECASE))
+
+
+def is_started(path: str, entry: str) -> bool:
     """Tells whether a file of this name is one that we run ourselves: an entry file, or the install script."""
-    return path == _INSTALL or bool(_ENTRY_FILE.fullmatch(path))
+    return path == _INSTALL or _is_entry_file(path, entry)
 
 
-def _entry_file(compiler: Compiler, files: Tree) -> str:
-    named = list(filter(_ENTRY_FILE.fullmatch, files))
+def _entry_file(compiler: Compiler, files: Tree, entry: str) -> str:
+    named = [path for path in files if _is_entry_file(path, entry)]
     sources = [path for path in named if compiler.language_of(path, files[path])]
     # Beside its source, one without an extension is what a local build left.
     found = sources or [path for path in named if _is_executable(files, path)]
     if not found:
-        raise Unbuildable("There is no bot.py, bot.js, bot.cpp or the like at the top. Copy a kit's files there.")
+        wanted = entry if "." in entry else f"{entry}.py, {entry}.js, {entry}.cpp or the like"
+        raise Unbuildable(f"There is no {wanted} at the top. Copy a kit's files there.")
     if len(found) > 1:
         raise Unbuildable(f"There are several bots: {wording.some(found)}. Keep one, and `git rm` the rest.")
     return found[0]
@@ -65,12 +70,18 @@ class Practice:
     house_files: Tree
     # The number of seats at the smallest table.
     fewest: int
+    # The name of a bot's entry file.
+    entry: str
 
     async def build(self, files: Tree, run: Runner, main: str | None = None) -> Program:
-        """Returns the program of a bot's folder, or raises Unbuildable. Without `main`, it finds the entry file."""
-        program = _program(self.compiler, files, main or _entry_file(self.compiler, files))
+        """Returns the program of a bot's folder, or raises Unbuildable. Without `main`, it finds the entry file.
+
+        Once it returns, the game is ready to be played too.
+        """
+        program = _program(self.compiler, files, main or _entry_file(self.compiler, files, self.entry))
         if not (built := await program.build.through(run)).ok:
             raise Unbuildable(*built.notes, log=built.log)
+        await self.game.build(run)
         return program
 
     async def house(self, run: Runner) -> Program:

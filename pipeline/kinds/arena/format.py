@@ -1,6 +1,7 @@
 """How an arena is recognised and opened. The rest of the kind is imported only for a contest that has one."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline import bundled
@@ -24,12 +25,17 @@ def _open(files: Tree, settings: "ArenaSettings", languages: Mapping[str, Langua
     return Arena(files, settings, languages)
 
 
+def _recognises(files: Tree) -> bool:
+    return "design.py" in files or "design.js" in files or bool(files.under("engine") and files.under("house"))
+
+
 FORMAT = Format(
-    looks="a design.py",
-    recognises=lambda files: "design.py" in files,
+    looks="a design.py, a design.js, or the folders engine/ and house/",
+    recognises=_recognises,
     settings=_settings,
     manifests=lambda files: {},
     open=_open,
     scaffold=bundled.CHALLENGES / "rps",
     has_rivals=True,
+    variants={path.name: path for path in sorted(Path(__file__).with_name("scaffold").glob("[a-z]*/"))},
 )

@@ -1,7 +1,6 @@
 """The arena kind: a push spars with the house bot, and a round is a tournament."""
 
 import asyncio
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -10,7 +9,9 @@ from functools import cached_property
 from pipeline import wording
 from pipeline.kinds.arena import report, viewers
 from pipeline.kinds.arena.bots import Practice, is_started
-from pipeline.kinds.arena.match import Game, Match
+from pipeline.kinds.arena.engine.trials import ways_to_void
+from pipeline.kinds.arena.games import NOT_THE_DESIGN, GameSource
+from pipeline.kinds.arena.match import Match
 from pipeline.kinds.arena.rounds import Round
 from pipeline.kinds.arena.settings import ArenaSettings
 from pipeline.kinds.at_home import AtHome, commands_of, installed, version_commands_of
@@ -27,28 +28,21 @@ from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
 
-# The design's sandbox gets none of these paths.
-_NOT_THE_DESIGN = ("house/", "kits/", "README.md", "challenge.toml")
-
 
 class Arena:
-    """The `Kind` of an arena challenge: its design, its house bot and its settings."""
+    """The `Kind` of an arena challenge: its game, its house bot and its settings."""
 
     def __init__(self, files: Tree, settings: ArenaSettings, languages: Mapping[str, Language]) -> None:
-        if "design.py" not in files:
-            raise BadInput("design.py is missing. Add it: `dome new arena NAME` makes one to start from.")
-        self._files, self._settings = files, settings
-        compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
-        viewer = settings.viewer.strip("/")
-        self._viewer_files = viewers.viewer_files(files, viewer) if viewer else Tree()
-        design = files.where(lambda path: not path.startswith((*_NOT_THE_DESIGN, f"{viewer}/")))
-        # TOML's decimals and dates are converted to what a design would get from JSON.
-        configs = json.dumps(
-            settings.configs, default=lambda value: float(value) if hasattr(value, "as_tuple") else str(value)
-        )
-        game = Game(design, configs, settings.limits, settings.line_count)
-        self._practice = Practice(game, compiler, files.under("house"), settings.players[0])
+        self._files, self._settings, self._source = files, settings, GameSource(files, settings)
+        self._compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
+        self._viewer_files = viewers.viewer_files(files, settings.viewer) if settings.viewer else Tree()
         self._starter = files.where(lambda path: not path.startswith("house/"))
+
+    @cached_property
+    def _practice(self) -> Practice:
+        """It is made on first use, since a pinned toolchain is fetched after the challenge is read."""
+        game, settings = self._source.game(self._compiler), self._settings
+        return Practice(game, self._compiler, self._files.under("house"), settings.players[0], settings.entry)
 
     def starter(self) -> Tree:
         return self._starter
@@ -58,7 +52,7 @@ class Arena:
         return viewers.packed(self._viewer_files) if self._viewer_files else None
 
     def preparations(self) -> Iterable[Preparation]:
-        return self._practice.compiler.preparations(self._practice.compiler.languages)
+        return self._compiler.preparations(self._compiler.languages)
 
     def at_home(self) -> AtHome:
         compiler = self._practice.compiler
@@ -69,14 +63,14 @@ class Arena:
 
     def entry(self, folder: Tree) -> Upload:
         """Returns the upload. A bot may use our files, which count only where it names them, and alone are no bot."""
-        files = folder.where(lambda path: not path.startswith("."))
+        files = folder.where(lambda path: not path.startswith((".", *self._source.kept_from_bots)))
         if all(path in self._starter for path in files):
             return Upload(Tree(), Tree())
         return Upload(counted(files, self._is_given), files)
 
     def _is_given(self, path: str) -> bool:
         """Tells whether a file is ours. A team that has not merged may have kits that we have since removed."""
-        return (path in self._starter or path.startswith(_NOT_THE_DESIGN)) and not is_started(path)
+        return (path in self._starter or path.startswith(NOT_THE_DESIGN)) and not is_started(path, self._settings.entry)
 
     def _upload(self, entry: Tree) -> Upload:
         return entry if isinstance(entry, Upload) else self.entry(entry)
@@ -127,7 +121,8 @@ class Arena:
 
         async def build(contender: Contender) -> Program | None:
             try:
-                return await self._practice.build(contender.files, run, contender.main)
+                files = contender.files.where(lambda path: not path.startswith(self._source.kept_from_bots))
+                return await self._practice.build(files, run, contender.main)
             except Unbuildable as error:
                 errors[contender.name] = error.args
             except MissingToolchain as error:
@@ -176,4 +171,6 @@ class Arena:
         found = await asyncio.gather(*(attempt(*trial) for trial in (trials if thorough else trials[:1])))
         # With a broken house or design, every other line would only say the same.
         found = found if found[0][0] else found[:1]
-        return Findings(tuple(text for ok, text in found if ok), tuple(text for ok, text in found if not ok), brief)
+        proved, problems = (tuple(text for ok, text in found if ok is wanted) for wanted in (True, False))
+        warnings = await ways_to_void(self._practice, run) if thorough and proved else ()
+        return Findings(proved, problems, brief, warnings=warnings)

@@ -1,15 +1,17 @@
-"""The job that plays one match: the design and each bot in a sandbox of its own, joined by pipes."""
+"""The job that plays one match: the design or the engine, and each bot, in a sandbox of its own, joined by pipes."""
 
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
-from pipeline import wording
+from pipeline import conda, wording
 from pipeline.kinds.arena import attaching
-from pipeline.kinds.arena.seats import memory_file, open_seat
+from pipeline.kinds.arena.reporting import REPORT, TRANSCRIPT
+from pipeline.kinds.arena.seats import OpenSeat, memory_file, open_seat
 from pipeline.kinds.arena.settings import ArenaLimits
-from pipeline.kinds.jobs import Job, JobTools
+from pipeline.kinds.jobs import Job, JobTools, Runner
 from pipeline.kinds.playable import PlayedMatch, Player
 from pipeline.kinds.programs import Program
 from pipeline.model.displays import pack_json
@@ -19,22 +21,32 @@ from pipeline.model.limits import MIB, Limits
 from pipeline.model.outcomes import Verdict
 from pipeline.sandbox import forking
 from pipeline.sandbox.nursery import importable
-from pipeline.sandbox.runs import Command, Run
+from pipeline.sandbox.runs import Command, Run, Sources
 
-_REPORT, _TRANSCRIPT = ".report.json", ".transcript.json"
+_OUR_PATHS = forking.MODULES, attaching.FOLDER
 _FOREVER = 7 * 86400.0
 _LARGEST_RESULTS = 100_000
 # The limit after compression. The referee keeps well within it, but the design shares its process.
 _LARGEST_TRANSCRIPT = 4 * MIB
-_REFEREE = "pipeline.kinds.arena.referee"
-_PARTS = "attaching", "preloading", "transcript", "wire"
-_MODULES = _REFEREE, "pipeline.sdk", *(f"pipeline.kinds.arena.{name}" for name in _PARTS)
+# The modules of this package that a design's referee has, and those that every referee has.
+DESIGN_MODULES = "referee", "preloading"
+_COMMON_MODULES = "attaching", "reporting", "transcript", "wire"
+
+
+def forked(modules: Sequence[str], files: Sources) -> Command:
+    """Returns the command that runs the first of these modules of this package, among a game's files."""
+    names = [f"pipeline.kinds.arena.{name}" for name in (*modules, *_COMMON_MODULES)]
+    given = {path: file for path, file in files.items() if path.partition("/")[0] not in _OUR_PATHS}
+    given |= {f"{forking.MODULES}/{path}": file for path, file in importable(*names, "pipeline.sdk").items()}
+    return Command((names[0],), given, collect=(REPORT, TRANSCRIPT, attaching.FOLDER), is_forked=True)
 
 
 @dataclass(frozen=True)
 class Game:
-    """All that a match depends on except its players and its seed."""
+    """All that a match depends on except its players and its seed. A subclass has a referee of another sort."""
 
+    # What messages call the organiser's code.
+    noun: ClassVar[str] = "design"
     design: Tree
     # The design's configs, as JSON.
     configs: str
@@ -42,20 +54,31 @@ class Game:
     line_count: int | None
     is_timed: bool = True
 
-    def rules(self) -> dict[str, Any]:
+    @property
+    def pinned(self) -> conda.Packages:
+        """The toolchain that the referee's sandbox needs."""
+        return ()
+
+    async def build(self, run: Runner) -> None:
+        """Builds what the referee runs, or raises JudgeError. A design needs no build."""
+
+    def order(self, ours: Limits) -> dict[str, Any]:
+        """Returns what the referee is told for any match, given the limits of its sandbox."""
         limits = self.limits
         clocks = {"turn": limits.time, "startup": limits.startup, "bank": limits.bank, "match": limits.match}
         clocks["design"] = limits.design_time
         clocks = clocks if self.is_timed else dict.fromkeys(clocks, _FOREVER)
-        return clocks | {"steps": limits.steps, "output": limits.output, "lines": self.line_count}
+        protocol = {"lines": self.line_count, "finish": "D_FINISH", "delimiter": ","}
+        rules = clocks | protocol | {"steps": limits.steps, "output": limits.output}
+        return {"rules": rules, "configs": json.loads(self.configs)}
 
-    def referee(self) -> Command:
+    def referee(self, tools: JobTools) -> Command:
         """Returns the command that plays a match of this game. referee.py says what it is given and what it leaves."""
-        design = self.design.where(lambda path: path.partition("/")[0] != forking.MODULES)
-        modules = {f"{forking.MODULES}/{path}": file for path, file in importable(*_MODULES).items()}
-        return Command(
-            (_REFEREE,), {**design, **modules}, collect=(_REPORT, _TRANSCRIPT, attaching.FOLDER), is_forked=True
-        )
+        return forked(DESIGN_MODULES, self.design)
+
+    def connect(self, seats: Sequence[OpenSeat], stack: ExitStack) -> list[int]:
+        """Returns the descriptors that the referee gets, from 3 on."""
+        return [fd for seat in seats for fd in seat.descriptors]
 
     def sandbox_limits(self, players: int) -> tuple[Limits, Limits]:
         """Returns the design's limits and each bot's. Their times are a backstop: the referee keeps all the clocks."""
@@ -78,34 +101,35 @@ class Match(Job[PlayedMatch]):
     seed: int
 
     def execute(self, tools: JobTools) -> PlayedMatch:
-        ours, theirs = self.game.sandbox_limits(len(self.bots))
+        game = self.game
+        ours, theirs = game.sandbox_limits(len(self.bots))
+        # This comes first, since it may have to build, and no bot's clock should run meanwhile.
+        command = game.referee(tools)
         # An error ends the sandboxes, so no later match is forked from a process that has read a design's log.
         with ExitStack() as stack:
-            referee = stack.enter_context(tools.sandboxes.open(ours, owner=repr(self.game)))
-            seats = [stack.enter_context(open_seat(bot, theirs, self.game.limits.stderr, tools)) for bot in self.bots]
-            order = stack.enter_context(memory_file(self._order()))
-            ends = [fd for seat in seats for fd in seat.descriptors]
-            referee.start(self.game.referee(), {0: order, **dict(enumerate(ends, 3))})
+            referee = stack.enter_context(tools.sandboxes.open(ours, game.pinned, repr(game)))
+            seats = [stack.enter_context(open_seat(bot, theirs, game.limits.stderr, tools)) for bot in self.bots]
+            order = stack.enter_context(memory_file(self._order(ours)))
+            referee.start(command, {0: order, **dict(enumerate(game.connect(seats, stack), 3))})
             run = referee.finish()
             if run.breach:
-                raise JudgeError(f"The design failed. {run.breach.explain(ours)}")
-            if run.status or not run.files.keys() >= {_REPORT, _TRANSCRIPT}:
-                last = (run.log + run.log_end).decode(errors="replace").strip().splitlines()[-4:]
-                raise JudgeError("\n  ".join(["The design failed.", *map(wording.clip, last)]))
+                raise JudgeError(f"The {game.noun} failed. {run.breach.explain(ours)}")
+            if run.status or not run.files.keys() >= {REPORT, TRANSCRIPT}:
+                last = (run.log + run.log_end).decode(errors="replace").strip().splitlines()[-5:]
+                raise JudgeError("\n  ".join([f"The {game.noun} failed.", *map(wording.clip, last)]))
             for seat in seats:
                 seat.stop()
             runs = [seat.finish() for seat in seats]
         return self._read(run, runs, theirs)
 
-    def _order(self) -> bytes:
-        order = {"rules": self.game.rules(), "names": self.names, "seed": self.seed}
-        return json.dumps(order | {"configs": json.loads(self.game.configs)}).encode()
+    def _order(self, ours: Limits) -> bytes:
+        return json.dumps(self.game.order(ours) | {"names": self.names, "seed": self.seed}).encode()
 
     def _read(self, run: Run, bots: list[Run | None], theirs: Limits) -> PlayedMatch:
-        report = json.loads(run.files[_REPORT].data)
+        report = json.loads(run.files[REPORT].data)
         if len(results := json.dumps(report["results"], allow_nan=False)) > _LARGEST_RESULTS:
             raise JudgeError(
-                f"The design's results are over {wording.size(_LARGEST_RESULTS)}: they have "
+                f"The {self.game.noun}'s results are over {wording.size(_LARGEST_RESULTS)}: they have "
                 f"{wording.size(len(results))}. A replay belongs in an attachment, which may be far larger."
             )
         players = []
@@ -121,10 +145,10 @@ class Match(Job[PlayedMatch]):
             memory = own.memory if own else 0
             players.append(Player(verdict, wording.clip(reason or "", 400), round(seconds, 3), log.decode(), memory))
         # It is parsed only so that nothing but JSON is stored.
-        json.loads(transcript := run.files[_TRANSCRIPT].data)
+        json.loads(transcript := run.files[TRANSCRIPT].data)
         if len(packed := pack_json(transcript)) > _LARGEST_TRANSCRIPT:
             raise JudgeError(f"The design's transcript is over {wording.size(_LARGEST_TRANSCRIPT)}.")
         turns = min(max(int(report["turns"]), 0), self.game.limits.steps)
         named = ((path.removeprefix(f"{attaching.FOLDER}/"), file) for path, file in run.files.items())
-        files = {name: file.data for name, file in named if name not in ("", _REPORT, _TRANSCRIPT)}
+        files = {name: file.data for name, file in named if name not in ("", REPORT, TRANSCRIPT)}
         return PlayedMatch(results, turns, tuple(players), packed).attaching(files)

@@ -1,6 +1,6 @@
 """Plays one match: the program that runs in the design's sandbox.
 
-It reads its order as JSON from stdin, and writes .report.json, .transcript.json and any attachments. Each bot has
+It reads its order as JSON from stdin, and leaves what `reporting.py` describes, and any attachments. Each bot has
 three descriptors, from 3 on: its output, its input and its meter. The sandbox calls `prepare` once, and `main` in a
 fork for each match.
 """
@@ -15,12 +15,14 @@ from importlib import import_module
 
 from pipeline.kinds.arena.attaching import attach
 from pipeline.kinds.arena.preloading import preload
-from pipeline.kinds.arena.transcript import Transcript, to_json
+from pipeline.kinds.arena.reporting import check_ranks, leave_report
+from pipeline.kinds.arena.transcript import Transcript
 from pipeline.kinds.arena.wire import Seat, Table
 from pipeline.sdk import Design, Match, Status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 MOST_WARNINGS = 100
@@ -53,9 +55,9 @@ def load() -> Design:
     return leaves[0]()
 
 
-def play(order: dict[str, Any], transcript: Transcript) -> dict[str, Any]:
-    rules = order["rules"]
-    clock, design = DesignClock(rules["design"]), load()
+def play(order: dict[str, Any], make_design: Callable[[dict[str, Any]], Design]) -> None:
+    rules, transcript = order["rules"], Transcript(len(order["names"]))
+    clock, design = DesignClock(rules["design"]), make_design(order)
     match = Match(order["names"], order["configs"], order["seed"])
     table = Table([Seat(agent, [3 * agent.id + n for n in (3, 4, 5)], rules) for agent in match.agents], rules)
     warnings: list[list[str]] = [[] for _ in match.agents]
@@ -82,11 +84,7 @@ def play(order: dict[str, Any], transcript: Transcript) -> dict[str, Any]:
 
     clock.is_running = True
     results = design.get_results(match)
-    ranks = results.get("ranks") if isinstance(results, dict) else None
-    if not isinstance(ranks, list) or len(ranks) != len(match.agents) or not {*map(type, ranks)} <= {int, float}:
-        sys.exit('get_results must return an object whose "ranks" is a list with a number for each agent.')
-    if any(rank != rank or rank in (float("inf"), float("-inf")) for rank in ranks):
-        sys.exit(f"get_results gave the ranks {ranks}. Each must be a finite number.")
+    check_ranks(results, len(match.agents), "get_results")
     attach(match.attachments)
     agents = [
         (
@@ -97,19 +95,14 @@ def play(order: dict[str, Any], transcript: Transcript) -> dict[str, Any]:
         )
         for seat, said in zip(table.seats, warnings, strict=True)
     ]
-    return {"results": results, "turns": match.time_step, "agents": agents}
+    leave_report(results, match.time_step, agents, transcript.as_json())
 
 
 def prepare() -> None:
     preload("design")
 
 
-def main() -> None:
+def main(make_design: Callable[[dict[str, Any]], Design] = lambda order: load()) -> None:
     # The work folder comes last, so that a team's random.py at home does not replace Python's.
     sys.path.append("")
-    order = json.loads(sys.stdin.buffer.read())
-    transcript = Transcript(len(order["names"]))
-    report = to_json(play(order, transcript))
-    for path, text in ((".transcript.json", transcript.as_json()), (".report.json", report)):
-        with open(path, "wb") as file:
-            file.write(text.encode())
+    play(json.loads(sys.stdin.buffer.read()), make_design)

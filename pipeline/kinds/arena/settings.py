@@ -1,5 +1,6 @@
 """An arena's challenge.toml."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -7,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from pipeline.kinds.rivals import RivalrySettings
 from pipeline.model.limits import MIB
 from pipeline.parsing.limits import LimitSettings
-from pipeline.parsing.settings import Bytes, Count, Seconds, SecondsOrZero
+from pipeline.parsing.settings import Bytes, Count, Seconds, SecondsOrZero, Settings
 
 MOST_PLAYERS = 10
 
@@ -16,6 +17,12 @@ def _bounds(pair: tuple[int, int]) -> tuple[int, int]:
     if not 2 <= pair[0] <= pair[1] <= MOST_PLAYERS:
         raise ValueError(f"should be a number from 2 to {MOST_PLAYERS}, or the fewest and the most, such as [2, 4]")
     return pair
+
+
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*(\.[\w+]+)?", name, re.ASCII):
+        raise ValueError('should be the name of a file, such as "MyBot.py", or "MyBot" for any language')
+    return name
 
 
 Players = Annotated[
@@ -33,16 +40,27 @@ class ArenaLimits(LimitSettings):
     bank: SecondsOrZero = 1.0
     match: Seconds = 60.0
     stderr: Annotated[Bytes, Field(le=MIB)] = 100_000
-    # These two limit the design.
+    # These two limit the design. An engine has only the second.
     steps: Count = 20_000
     design_time: Seconds = 30.0
+
+
+class EngineSettings(Settings):
+    """The [engine] table. Both are shell commands, which run in the folder engine/."""
+
+    build: str = ""
+    # Without it, the file engine.* or main.* is started as its language starts one.
+    run: str = ""
 
 
 class ArenaSettings(RivalrySettings):
     limits: ArenaLimits = Field(default_factory=ArenaLimits)
     configs: dict[str, Any] = Field(default_factory=dict)
     # The folder of a static page that shows the replays.
-    viewer: str = ""
+    viewer: Annotated[str, AfterValidator(lambda folder: folder.removeprefix("./").rstrip("/"))] = ""
+    engine: EngineSettings = Field(default_factory=EngineSettings)
+    # The name of the file that starts a bot. Without an extension, it may have any.
+    entry: Annotated[str, AfterValidator(_file_name)] = "bot"
     players: Players = (2, 2)
     # The `line_count` policy: a turn also ends with this many lines.
     line_count: Count | None = None

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from pipeline.sdk import Agent
 
-FINISH = b"D_FINISH"
 # The slots of the page that a bot's sandbox shares with us.
 CPU, STARVED, STOP = range(3)
 METER_SIZE = 24
@@ -60,6 +59,8 @@ class Table:
         self.seats = seats
         self._rules = rules
         self._most_lines: int = rules["lines"] or 1 << 62
+        self._finish: bytes = rules["finish"].encode()
+        self._delimiter: str = rules["delimiter"]
         self._most_printed: int = rules["output"]
         self._most_seconds: float = rules["match"] + rules["startup"]
         # The turn's number, the seconds that it gives, and how many bots have yet to answer.
@@ -84,7 +85,7 @@ class Table:
                 self._terminate(seat, verdict, f"Its program ended before turn {number}.")
                 self._leave(seat)
             elif data := texts[seat.id].encode("utf-8", "replace"):
-                taken = 0 if seat.unsent else _offer(seat.sink, data)
+                taken = 0 if seat.unsent else offer(seat.sink, data)
                 if taken < len(data):
                     self._keep(seat, data[taken:])
 
@@ -116,7 +117,7 @@ class Table:
         seat.unsent += data
         self._watch(seat.sink, seat, select.POLLOUT)
         if len(seat.unsent) > UNREAD_LIMIT:
-            self._terminate(seat, "runtime_error", f"It left more than {UNREAD_LIMIT >> 20} MiB of its input unread.")
+            self._terminate(seat, "runtime_error", left_unread())
 
     def _attend(self, events: list[tuple[int, int]], waited: float) -> None:
         """Reads or writes each pipe that is ready."""
@@ -124,7 +125,7 @@ class Table:
             if not (seat := self._watched.get(fd)):
                 continue  # Its bot has been terminated since the poll.
             if fd == seat.sink:
-                del seat.unsent[: _offer(fd, seat.unsent)]
+                del seat.unsent[: offer(fd, seat.unsent)]
                 if not seat.unsent:
                     self._forget(fd)
                 continue
@@ -158,8 +159,8 @@ class Table:
             del lines[0]
             seat.tail_is_late = False
         if seat.is_due:
-            if is_finished := FINISH in lines:
-                del lines[lines.index(FINISH) :]
+            if is_finished := self._finish in lines:
+                del lines[lines.index(self._finish) :]
             seat.lines += filter(None, lines)
             if is_finished or len(seat.lines) >= self._most_lines:
                 self._end_turn(seat)
@@ -170,11 +171,11 @@ class Table:
         seat.is_due = False
         self._due -= 1
         try:
-            text = b",".join(seat.lines[: self._most_lines]).decode()
+            text = b"\n".join(seat.lines[: self._most_lines]).decode()
         except UnicodeDecodeError:
             self._terminate(seat, "runtime_error", f"In turn {self._turn} it printed bytes that are not UTF-8 text.")
             return
-        for piece in text.split(","):
+        for piece in text.replace(self._delimiter, "\n").split("\n"):
             if piece:
                 seat.commands.append((piece, seat.id))
 
@@ -186,13 +187,9 @@ class Table:
         if cpu - seat.cpu > used:
             used = cpu - seat.cpu
         if used > allowed + seat.bank:
-            limit = f"{allowed:g} s, with {seat.bank:.2f} s left in its bank"
-            reason = f"In turn {self._turn} it took {used:.2f} s, and the limit was {limit}."
-            self._terminate(seat, "time_limit", reason)
+            self._terminate(seat, "time_limit", too_slow_in_turn(self._turn, used, allowed, seat.bank))
         elif (total := seat.total + used) > self._most_seconds:
-            limit = f"{self._rules['match']:g} s and {self._rules['startup']:g} s to start"
-            reason = f"By turn {self._turn} it took {total:.2f} s, and a match gives {limit}."
-            self._terminate(seat, "time_limit", reason)
+            self._terminate(seat, "time_limit", too_slow_in_all(self._turn, total, self._rules))
         elif not seat.is_due:
             seat.total, seat.cpu = total, cpu
             if used > allowed:
@@ -222,7 +219,20 @@ class Table:
             self._poll.unregister(fd)
 
 
-def _offer(pipe: int, data: bytes | bytearray) -> int:
+def too_slow_in_turn(turn: int, used: float, allowed: float, bank: float) -> str:
+    return f"In turn {turn} it took {used:.2f} s, and the limit was {allowed:g} s, with {bank:.2f} s left in its bank."
+
+
+def too_slow_in_all(turn: int, total: float, rules: dict[str, Any]) -> str:
+    limit = f"{rules['match']:g} s and {rules['startup']:g} s to start"
+    return f"By turn {turn} it took {total:.2f} s, and a match gives {limit}."
+
+
+def left_unread() -> str:
+    return f"It left more than {UNREAD_LIMIT >> 20} MiB of its input unread."
+
+
+def offer(pipe: int, data: bytes | bytearray) -> int:
     """Returns how much of the data a pipe takes without blocking. One that nobody reads takes it all."""
     try:
         return os.write(pipe, data)

@@ -1,0 +1,1 @@
+"""Plays a match with a design that was written in JavaScript for Dimensions."""
