@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pipeline.kinds.builds import Build
 from pipeline.kinds.preparations import Preparation
-from pipeline.kinds.sources import cleaned, java_outline, java_words
+from pipeline.kinds.sources import cleaned
 from pipeline.kinds.suite.framework import Project
 from pipeline.kinds.suite.junit import jars
+from pipeline.kinds.suite.junit.outlines import is_java, names_in, needed_tests
 from pipeline.kinds.suite.junit.pom import Dependencies
 from pipeline.kinds.suite.layout import TESTS
 from pipeline.kinds.suite.turns import RunsNoEntry
@@ -20,7 +21,7 @@ from pipeline.sandbox.toolchains import Toolchain
 
 # The folder of a build's products.
 BUILT = ".built/"
-PROGRAMS = ("javac", "java")
+PROGRAMS = ("javac", "java", "jar")
 _HERE = Path(__file__).parent
 
 
@@ -60,10 +61,6 @@ def script(line: str) -> str:
     return f"JARS={mount_point(0)}\n{_text('commands.sh')}\n{line}"
 
 
-def is_java(path: str) -> bool:
-    return path.endswith(".java")
-
-
 @cache
 def _preparation(dependencies: Dependencies, toolchain: Toolchain) -> JunitPreparation:
     # A preparation is named by its command, so that has to name all else that it reads.
@@ -76,15 +73,15 @@ def _work_folder(project: Project, reference: Tree) -> Tree:
     """Returns the Java files, our tools, and the lists that Builder.java reads."""
     provided = project.given.where(lambda path: is_java(path) and path.startswith("src/"))
     sources = project.sources.where(is_java) | provided
-    tests = project.given.where(lambda path: is_java(path) and path.startswith(TESTS))
+    tests = needed_tests(project.given.where(lambda path: path.startswith(TESTS)), project.tests)
     # Only the names in the reference go in, and no further than the build.
-    texts = [file.text() for file in (reference.where(is_java) | provided).values()]
+    classes, words = names_in(reference.where(is_java) | provided)
     lists: Mapping[str, Iterable[str]] = {
         "sources": sources,
         "test-sources": tests,
         "test-sources-to-run": project.tests,
-        "expected-classes": (outline.package + name for outline in map(java_outline, texts) for name in outline.types),
-        "expected-words": {word for text in texts for word in java_words(text)},
+        "expected-classes": classes,
+        "expected-words": words,
     }
     files = {path: cleaned(path, file) for path, file in (sources | tests).items()}
     files |= {f".lists/{name}": _lines(sorted(lines)) for name, lines in lists.items()}

@@ -15,7 +15,8 @@ from pipeline.kinds.programs import MissingToolchain
 from pipeline.kinds.suite.drivers import DriverRun, Launch, run_to_the_end
 from pipeline.kinds.suite.framework import Project, Results
 from pipeline.kinds.suite.junit import jars
-from pipeline.kinds.suite.junit.building import BUILT, PROGRAMS, JunitBuild, build_of, is_java, script
+from pipeline.kinds.suite.junit.building import BUILT, PROGRAMS, JunitBuild, build_of, script
+from pipeline.kinds.suite.junit.outlines import is_java
 from pipeline.kinds.suite.junit.pom import read_dependencies
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.model.errors import JudgeError

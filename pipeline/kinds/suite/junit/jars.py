@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,7 @@ MAVEN = ("maven >=3.9,<4",)
 _COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.5.0:copy-dependencies"
 # An archive of classes holds only for jars with the times that they had when it was made.
 _FIXED_TIME = 1e9
+_MANIFEST = "META-INF/MANIFEST.MF"
 _fetching = threading.Lock()
 
 
@@ -72,7 +74,20 @@ def _fetch(dependencies: Dependencies, scratch: Path) -> Path:
         part.mkdir()
         part.chmod(0o755)
     for jar in (scratch / "copied").iterdir():
+        _drop_class_path(jar)
         jar.chmod(0o644)
         os.utime(jar, (_FIXED_TIME, _FIXED_TIME))
         jar.rename(fetched / ("junit" if is_of_junit(jar.name) else "libraries") / jar.name)
     return fetched
+
+
+def _drop_class_path(jar: Path) -> None:
+    """Keeps a jar from bringing in others by its manifest. Debian's name the host's, which would come before ours."""
+    with zipfile.ZipFile(jar) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    manifest, dropped = re.subn(rb"(?m)^Class-Path:.*\n( .*\n)*", b"", files.get(_MANIFEST, b""))
+    is_signed = any(name.startswith("META-INF/") and name.endswith(".SF") for name in files)
+    if dropped and not is_signed:
+        with zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in (files | {_MANIFEST: manifest}).items():
+                archive.writestr(name, content)

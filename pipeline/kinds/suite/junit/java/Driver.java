@@ -67,11 +67,12 @@ public final class Driver {
     }
 
     private void runAll() throws IOException, ClassNotFoundException {
-        // The entry can write to these folders, so nothing is left to be loaded from them later.
-        for (Path folder : List.of(Folders.TOOLS, Folders.TESTS)) {
-            for (String name : Folders.classesIn(folder)) {
-                Class.forName(name, false, Driver.class.getClassLoader());
-            }
+        // The entry can write to the work folder, so none of our classes or the tests' is left to be loaded later.
+        for (String name : Folders.classesIn(Folders.TESTS)) {
+            Class.forName(name, false, Driver.class.getClassLoader());
+        }
+        for (String name : Folders.classesOfTools()) {
+            Class.forName(name, false, Driver.class.getClassLoader());
         }
         // JUnit's own start is not to count toward the time of the first class.
         launcher.execute(discover(List.of(DiscoverySelectors.selectClass(Driver.class))));
