@@ -20,18 +20,17 @@ import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs the tests that the builder has compiled, a class at a time, and reports them as drivers.py describes. */
+/** Runs the tests that the builder has compiled, a class at a time, and reports them as steps.py describes. */
 public final class Driver {
     private static final Path CONFIGURATION = Path.of("tests/junit-platform.properties");
 
     // All of these are made before any code of the entry runs.
-    private final Report report = new Report();
     private final Orders orders = new Orders();
     private final Map<String, String> configuration = configuration();
     private final Launcher launcher = LauncherFactory.create();
     private final Set<String> ownClasses = new HashSet<>(Folders.classesIn(Folders.ENTRY));
 
-    private Driver() throws IOException, GeneralSecurityException {
+    private Driver() throws IOException {
         ownClasses.addAll(Folders.classesIn(Folders.TESTS));
     }
 
@@ -66,7 +65,7 @@ public final class Driver {
         }
     }
 
-    private void runAll() throws IOException, ClassNotFoundException {
+    private void runAll() throws IOException, ClassNotFoundException, GeneralSecurityException {
         // The entry can write to the work folder, so none of our classes or the tests' is left to be loaded later.
         for (String name : Folders.classesIn(Folders.TESTS)) {
             Class.forName(name, false, Driver.class.getClassLoader());
@@ -76,6 +75,8 @@ public final class Driver {
         }
         // JUnit's own start is not to count toward the time of the first class.
         launcher.execute(discover(List.of(DiscoverySelectors.selectClass(Driver.class))));
+        // This waits for the key, which comes only when it is this side's turn to run the entry.
+        Report report = new Report();
         for (String line : Files.readAllLines(Folders.TEST_CLASSES)) {
             String[] words = line.split(" ", 2);
             if (!orders.includes(words[0])) {
@@ -85,13 +86,13 @@ public final class Driver {
             if (words.length == 2) {
                 report.send("fail", words[0], words[1]);
             } else {
-                run(words[0]);
+                run(words[0], report);
             }
         }
         report.send("done", "", "");
     }
 
-    private void run(String testClass) {
+    private void run(String testClass, Report report) {
         TestPlan plan = discover(List.of(DiscoverySelectors.selectClass(testClass)));
         Names names = new Names(testClass, plan);
         List<UniqueId> chosen = orders.choose(plan, names);
