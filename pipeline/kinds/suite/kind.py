@@ -21,7 +21,7 @@ from pipeline.kinds.suite.names import HIDDEN
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.kinds.suite.trials import Trials, passed
 from pipeline.model.errors import BadInput
-from pipeline.model.files import File, Tree
+from pipeline.model.files import Tree
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome, Verdict, first_failure
 
 
@@ -41,10 +41,13 @@ class Suite:
         """Returns the hidden tests, and the reference's files that the starter has otherwise or not at all."""
         layout = self._layout
         private = layout.reference | {path: layout.hidden.given[path] for path in layout.hidden.tests}
-        same = {path for path, file in private.items() if path in layout.public and _is_copy(file, layout.public[path])}
-        return private.where(
-            lambda path: path not in same and not (private[path].origin or "").startswith("PUBLIC/")
-        ).at("PRIVATE")
+
+        def is_secret(path: str) -> bool:
+            file, public = private[path], layout.public.get(path)
+            # A link to a public file says that it is no secret.
+            return not (file.origin or "").startswith("PUBLIC/") and not (public and words_of(public) == words_of(file))
+
+        return private.where(is_secret).at("PRIVATE")
 
     def bases(self) -> Mapping[str, Base]:
         return {}
@@ -115,10 +118,6 @@ class Suite:
         if not entry.keys() & known.keys():
             raise BadInput(f"That folder has none of the sources: {wording.some(list(known))}.")
         return entry
-
-
-def _is_copy(file: File, other: File) -> bool:
-    return words_of(file) == words_of(other)
 
 
 def _count(word: str, tests: Sequence[CaseResult]) -> str:

@@ -24,7 +24,7 @@ _START_SECONDS = 10.0
 # A driver that has run for so long is stopped after its next result, so that no entry holds a core for long.
 _SLICE_SECONDS = 15.0
 _POLL_MS = 20
-# As `Pipes` describes it.
+# The size of the meter that `Pipes` describes in sandbox/runs.py.
 _METER_SIZE = 24
 _MANY_TESTS, _PAUSE_SECONDS = 50, 0.002
 # Only so many failures keep their message, so that the job's result stays small.
@@ -68,6 +68,7 @@ class Supervisor:
         self._failures = 0
         # The test or group that is under way, and the clock when it began.
         self._current = ""
+        # Until the first step, that lies ahead by the time that the framework may take to start.
         self._began = _Clock(_START_SECONDS, _START_SECONDS)
         self._is_done = self._is_cut = False
 

@@ -17,6 +17,7 @@ from tests.support.contests import make_contest
 from tests.support.judging import check, opened, tree
 from tests.support.servers import Server
 from tests.support.suites import CALC, HALF_RIGHT, RIGHT
+from tests.support.web import get, words
 
 # `make drills` tries all of them, on a server.
 SOME_CHEATS = ("start_up_files", "own_report", "fork", "skip", "equal_to_anything", "swapped_code", "rewritten_tests")
@@ -167,6 +168,7 @@ def test_an_assignment_from_the_laptop_to_the_ledger(tmp_path):
         assert "secret" not in told.lower()
         at_home = commands.run(sys.executable, "-Pm", "pytest", cwd=clone.folder / "calc", status=1)
         assert "1 failed, 1 passed" in at_home
+        assert "1 of 2" in dome(clone.folder, "grade", "calc", clone.folder / "calc", status=1)
         server.ask("round")
         assert server.standings()["otters"]["score"] == 40
 
@@ -174,6 +176,12 @@ def test_an_assignment_from_the_laptop_to_the_ledger(tmp_path):
         record = dome_json(folder, "show", "1-calc", "--test", hidden)
         assert "loaded" in str(record)
         assert "assert [4242] == [12726]" in str(record)
+
+        desk = words(get(f"{server.url}jury/submissions/1-calc", server.login("_jury"))[1])
+        assert "assert [4242] == [12726]" in desk
+        own_page = words(get(f"{server.url}me/", server.login("otters"))[1])
+        assert "assert 2 == 6" in own_page
+        assert "test_secret" not in own_page
 
         server.deploy({"challenges/calc/PRIVATE/tests/test_secret.py": None})
         dome(folder, "rejudge", "--challenge", "calc")
