@@ -16,6 +16,7 @@ from pipeline.grading.grader import Grader
 from pipeline.grading.inventory import is_pinned
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.bases import Supplied
+from pipeline.kinds.converters import converters_for
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.programs import Compiler
 from pipeline.kinds.proofs import Proof
@@ -75,6 +76,8 @@ def supplies(folder: Path, opened: Collection[LoadedChallenge], install: bool) -
     bases = [base for kind in kinds for base in kind.bases().values()]
     for pinned in filter(None, dict.fromkeys([*_pins(folder, opened), *(base.toolchain for base in bases)])):
         yield _fetched("toolchain", ", ".join(pinned), partial(_has_toolchain, pinned, install))
+    for pinned in dict.fromkeys(pinned for each in opened for pinned in converters_for(each.statement)):
+        yield _fetched("statements", ", ".join(pinned), partial(_has_toolchain, pinned, install))
     for digest in dict.fromkeys(base.image for base in bases if base.image):
         yield _attempt("image", partial(_image, digest))
     for names, is_here in {names: is_here for kind in kinds for names, is_here in kind.libraries().items()}.items():

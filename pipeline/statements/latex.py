@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pipeline import wording
+from pipeline.kinds.converters import PANDOC, convert_with
 from pipeline.kinds.jobs import Runner
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.model.statements import TIME_LIMIT
 from pipeline.parsing.latex import INCLUSION, VERBATIM, included_paths
 from pipeline.statements.cleaning import Draft
-from pipeline.statements.programs import PANDOC, convert_with
 from pipeline.statements.texts import MAX_TEXT, decoded
 
 _COMMAND = (

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from pipeline import wording
+from pipeline.kinds.converters import GHOSTSCRIPT, convert_with
 from pipeline.kinds.jobs import Runner
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import MIB
-from pipeline.statements.programs import GHOSTSCRIPT, convert_with
 
 MAX_PICTURE = 16 * MIB
 # What is tried for a name without an extension, in pdfLaTeX's order.

@@ -12,6 +12,7 @@ from pipeline.background import BackgroundTasks
 from pipeline.cli import lookup
 from pipeline.contest.challenges import converted_statement, open_challenge
 from pipeline.contest.config import Config
+from pipeline.kinds.converters import converters_for
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import File
 from pipeline.statements import library
@@ -88,7 +89,9 @@ def test_pictures_of_each_format_are_published_in_a_form_that_browsers_show(run)
         r"\subfigure[Right]{\includegraphics{a}}\end{figure}"
     )
     pictures = {"a.png": png(), "img/b.pdf": PDF, "c.eps": EPS, "d.svg": SVG, "unused.png": png(4)}
-    statement = converted(run, package({TEX: source} | {f"statement/{name}": each for name, each in pictures.items()}))
+    files = package({TEX: source} | {f"statement/{name}": each for name, each in pictures.items()})
+    assert [name.split()[0] for (name,) in converters_for(opened(files).statement)] == ["pandoc", "ghostscript"]
+    statement = converted(run, files)
     text = statement.translations[0].html
     assert statement.problems == () and [text.count(words) for words in ("Photo", "Left", "Right")] == [1] * 3
     assert re.findall(r"zoom: ?([\d.]+)", text) == ["0.5", "1.5"]
@@ -102,6 +105,7 @@ def test_a_kjudge_statement_brings_its_pictures_to_the_teams(run):
     files = kjudge({"statements.md": "![Map](img/the%20map.png)", "img/the map.png": png(), "img/answer.png": png(4)})
     assert re.fullmatch(r'<p><img src="files/the-map-\w+\.png" alt="Map"></p>', html_of(run, files))
     assert list(opened(files).starter().under("img")) == ["the map.png"]
+    assert list(converters_for(opened(files).statement)) == []
 
 
 def test_latex_takes_in_files_constants_and_the_time_limit(run):

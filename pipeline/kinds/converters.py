@@ -1,13 +1,16 @@
-"""Runs pandoc and Ghostscript in the sandbox. Each is fetched when a statement first needs it."""
+"""Runs pandoc and Ghostscript on statements, in the sandbox. Each is fetched when a statement first needs it."""
 
 import asyncio
 import base64
 import logging
-from collections.abc import Mapping
+import posixpath
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from pipeline import conda, wording
 from pipeline.kinds.jobs import Job, JobTools, Runner
+from pipeline.kinds.statements import StatementFiles, pictures
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import MIB, Limits
@@ -18,6 +21,9 @@ PANDOC = ("pandoc 3.12.*",)
 GHOSTSCRIPT = ("ghostscript 10.*",)
 # A result must fit in one document of the database.
 _LIMITS = Limits(time=10, wall=30, memory=1024 * MIB, output=8 * MIB, disk=64 * MIB, processes=64)
+# All the statements that need a program wait for one fetch, which holds no thread of the server's.
+_FETCHER = ThreadPoolExecutor(1, "converters")
+_fetching: dict[conda.Packages, Future[None]] = {}
 
 
 @dataclass(frozen=True)
@@ -62,12 +68,27 @@ async def convert_with(
 ) -> Converted:
     """Returns what the program makes of the file. Raises JudgeError if the program cannot be fetched."""
     if not conda.is_fetched(packages):
-        logging.getLogger("pipeline.notices").warning(
-            "Fetching %s from conda-forge, once, for statements.", packages[0]
-        )
+        if packages not in _fetching or _fetching[packages].done():
+            _fetching[packages] = _FETCHER.submit(_fetch, packages)
         try:
-            conda.check_cache()
-            await asyncio.to_thread(conda.fetch, packages)
+            await asyncio.shield(asyncio.wrap_future(_fetching[packages]))
         except (BadInput, OSError) as error:
             raise JudgeError(" ".join(str(error).splitlines()[:2])) from error
     return await run(Conversion(tuple(command.split()), Tree({"source": source}), products, toolchain(packages)))
+
+
+def converters_for(files: StatementFiles) -> Iterator[conda.Packages]:
+    """Yields the programs that converting this statement takes."""
+    for path in files.texts:
+        if path.lower().endswith(".tex"):
+            yield PANDOC
+        folder = posixpath.dirname(path)
+        shown = pictures(files.starter.under(folder) if folder else files.starter, files.starter.where(path.__eq__))
+        if any(name.lower().endswith((".pdf", ".eps")) for name in shown):
+            yield GHOSTSCRIPT
+
+
+def _fetch(packages: conda.Packages) -> None:
+    conda.check_cache()
+    logging.getLogger("pipeline.notices").warning("Fetching %s from conda-forge, once, for statements.", packages[0])
+    conda.fetch(packages)
