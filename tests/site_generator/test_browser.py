@@ -95,7 +95,7 @@ def test_a_visit_under_nginx_at_a_prefix(site, browser, tmp_path):
         across_loads(lambda: texts(browser, ".stage, .history li") == ["Round 5 of 36", *history])
         assert violations(browser) == []
         browser.switch_to.frame(0)
-        assert texts(browser, "main > *") == ["<script>alert(1)</script> [plan]", "In", "a b 1 2"]
+        assert texts(browser, ".statement .text > *") == ["<script>alert(1)</script> [plan]", "In", "a b 1 2"]
         browser.switch_to.default_content()
 
         browser.find_element(By.LINK_TEXT, "How the other teams do").click()
