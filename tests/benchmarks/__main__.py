@@ -22,6 +22,7 @@ NAMES = (
     "memory",
     "languages",
     "arenas",
+    "engines",
     "battles",
     "workers",
     "site",
