@@ -49,8 +49,9 @@ class JunitRun(DriverRun):
     def _prepared(self, tools: JobTools) -> Path | None:
         """Waits for the archive of classes. It changes objects' hash codes, so no run may come before it."""
         assert self.build.preparation
-        with _preparing:
-            self.build.preparation.make(tools.sandboxes)
+        if self.build.preparation.is_due:
+            with _preparing:
+                self.build.preparation.make(tools.sandboxes)
         return self.build.preparation.use()
 
 
