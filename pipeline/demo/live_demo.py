@@ -93,7 +93,7 @@ def run(port: int, say: Callable[..., None]) -> None:
 
 
 def at_hand(has: samples.Has = samples.is_installed) -> tuple[list[Path], list[Path]]:
-    """Returns the bundled systems that this machine can run, and one challenge of each other kind that it can."""
+    """Returns the bundled systems that this machine can run, and a task, an arena and a battle that it can."""
     # The course's assignment would have to fetch its libraries first.
     usable = [path for path in bundled.challenges() if path != bundled.ASSIGNMENT and not samples.lacking(path, has)]
     systems = [path for path in bundled.systems() if path in usable]

@@ -11,9 +11,10 @@ from tests.support.servers import Clone
 from tests.support.web import get
 
 
-def test_the_demo_is_a_live_contest_of_every_kind_with_a_seat_for_you(tmp_path):
+def test_the_demo_is_a_live_contest_of_four_kinds_with_a_seat_for_you(tmp_path):
     systems, others = live_demo.at_hand()
-    assert len(others) == len(KINDS) - 1
+    # The systems are one kind, and a suite is left out, since it would have to fetch its libraries.
+    assert len(others) == len(KINDS) - 2
     graded = ["|".join(path.name for path in systems), *(path.name for path in others)]
     log = tmp_path / "log"
     line = ["env", "--default-signal", *DOME, "demo", "--port", "0"]
