@@ -4,7 +4,8 @@ import base64
 import hashlib
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, count
@@ -20,6 +21,7 @@ from pipeline.parsing.sheets import plain_heading, read_sheet
 
 MAX_TEAMS = 10_000
 MAX_NAME = 100
+_ID_LENGTH = 36
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,35}")
 
 _SSH_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+) +(AAAA[A-Za-z0-9+/]+=*)")
@@ -57,11 +59,14 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
     # A spreadsheet's "score" column is more likely last term's marks than a head start.
     head_starts = ["score", *resources] if is_json else []
     ours = {"name", "id", "category", "ssh_key", *head_starts}
-    for place, row in rows:
-        columns = _columns(heading for heading, _ in row)
-        cells = {key: cell for key, (_, cell) in zip(columns, row, strict=True)}
+    headed = [_columns(heading for heading, _ in row) for _, row in rows]
+    keyed = [
+        {key: cell for key, (_, cell) in zip(columns, row, strict=True)}
+        for columns, (_, row) in zip(headed, rows, strict=True)
+    ]
+    for (place, row), columns, cells, team_id in zip(rows, headed, keyed, _ids(keyed), strict=True):
         with problems.gather(f"{where}, {place}: "):
-            team = _team(cells, head_starts)
+            team = _team(team_id, cells, head_starts)
             # Students may share a name, if each has an id.
             if (first := names.setdefault(team.name, place)) != place and not cells.get("id", "").strip():
                 raise BadInput(f'"{team.name}" is in {first} too. Remove one, or give each an id.')
@@ -79,13 +84,31 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
     return tuple(teams)
 
 
-def _team(cells: dict[str, str], head_starts: list[str]) -> Team:
-    name = unicodedata.normalize("NFC", " ".join(cells.get("name", "").split()))
-    if not name:
+def _name(cells: Mapping[str, str]) -> str:
+    return unicodedata.normalize("NFC", " ".join(cells.get("name", "").split()))
+
+
+def _ids(rows: Sequence[Mapping[str, str]]) -> Iterator[str]:
+    """Yields each row's id. Long names that would be cut to the same id are told apart by a hash of the whole.
+
+    None of them keeps the plain one, which would else pass from team to team as rows are sorted or removed.
+    """
+    given = [cells.get("id", "").strip() for cells in rows]
+    plain = [own or _slug(_name(cells)) for own, cells in zip(given, rows, strict=True)]
+    uses = Counter(each.lower() for each in plain)
+    for cells, own, team_id in zip(rows, given, plain, strict=True):
+        if not own and uses[team_id] > 1 and len(whole := _plain_words(_name(cells))) > _ID_LENGTH:
+            ending = f"-{_short_hash(whole)}"
+            yield whole[: _ID_LENGTH - len(ending)].rstrip("-") + ending
+        else:
+            yield team_id
+
+
+def _team(team_id: str, cells: dict[str, str], head_starts: list[str]) -> Team:
+    if not (name := _name(cells)):
         raise BadInput("the name is missing. Add it, or remove the team.")
     if len(name) > MAX_NAME or wording.printable(name) != name:
         raise BadInput(f'"{wording.clip(name, 40)}" should be at most {MAX_NAME} printable characters. Retype it.')
-    team_id = cells.get("id", "").strip() or _slug(name)
     if not _ID.fullmatch(team_id):
         rule = "up to 36 plain letters, digits, - and _, beginning with a letter or digit"
         raise BadInput(f'the id "{wording.clip(team_id, 40)}" should be {rule}. Change it, or leave it empty.')
@@ -122,9 +145,16 @@ def _is_whole(kind: str, text: str) -> bool:
 
 
 def _slug(name: str) -> str:
-    plain = anyascii(name).lower().replace("'", "")
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:36].rstrip("-")
-    return slug or f"team-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return _plain_words(name)[:_ID_LENGTH].rstrip("-") or f"team-{_short_hash(name)}"
+
+
+def _plain_words(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", anyascii(name).lower().replace("'", "")))
+
+
+def _short_hash(text: str) -> str:
+    # A name that is not text is refused later, with its row.
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
 
 
 def _columns(headings: Iterable[str]) -> list[str]:

@@ -41,6 +41,21 @@ def test_any_name_gets_a_safe_id():
     assert max(map(len, ids)) <= 36
 
 
+def test_long_names_that_begin_alike_get_ids_that_never_pass_from_one_to_another():
+    def ids(*rows):
+        return [team.id for team in read("\n".join(["name,id", *rows]))]
+
+    a, b, c = (f"Massachusetts Institute of Technology: {name}," for name in ("Heap", "Stack", "Queue"))
+    plain = "massachusetts-institute-of-technolog"
+    assert ids(a, "Otters,") == [plain, "otters"]
+    first, second, third = ids(a, b, c)
+    assert len({plain, first, second, third}) == 4 and first == "massachusetts-institute-of-te-9e6073"
+    assert ids(c, a) == [third, first]
+    assert ids(a + plain, b) == [plain, second]
+    with pytest.raises(BadInput, match="has the same id"):
+        ids(a, a.upper())
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
