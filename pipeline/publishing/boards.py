@@ -130,13 +130,13 @@ class Boards:
         """Returns what the last freeze shows, even after a thaw, or None if the board was never frozen."""
         state = self.state
         while (number := state.clock.freeze) is not None:
-            latest, basis = state.history, self._basis()
+            latest, basis = state.history, self._freeze_basis()
             if self._freeze and self._freeze[0] == basis:
                 self._freeze[1].follow(self.live_statuses())
                 return self._freeze[1].interim
             at_freeze = await self._history_after(number, latest)
             # The contest may have moved on while that round was being read.
-            if basis == self._basis():
+            if basis == self._freeze_basis():
                 challenges = state.deployments.spec(freezes.last_round_on_show(state.clock)).challenges
                 spec = replace(state.spec, challenges=challenges)
                 freeze = Freeze(spec, state.clock, latest, at_freeze, state.pushes, self.before_hidden_overrules)
@@ -151,6 +151,13 @@ class Boards:
         if not self._at_freeze or self._at_freeze[0] != basis:
             self._at_freeze = basis, latest.back_to(await self.rounds.one(number))
         return self._at_freeze[1]
+
+    def _freeze_basis(self) -> object:
+        """Returns all that a freeze is worked out from. Once its rounds have settled, an idle round is none of that."""
+        state, history = self.state, self.state.history
+        if history.last.number <= freezes.last_round_on_show(state.clock):
+            return self._basis()
+        return history.statuses, history.last.revision, state.deployments, len(state.events())
 
     def _basis(self) -> object:
         return self.state.history, self.state.deployments, self.state.clock.round, len(self.state.clock.events)

@@ -1,11 +1,15 @@
+import asyncio
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 
+from pipeline.model.history import Settled
 from pipeline.model.pushes import Pushes
 from pipeline.model.records import Event, Seal
 from pipeline.model.spec import Team
+from pipeline.publishing.boards import Boards
 from pipeline.views.cells import MAX_SPELLS, Domes
 from pipeline.views.freezes import Freeze
 from pipeline.views.reveal import reveal
@@ -69,3 +73,26 @@ def test_charts_end_at_a_grant_and_the_reveal_closes_up_after_a_disqualification
     assert view.trends.scores["t2"].values == (0, 0, 1)
     assert view.trends.levels["oxygen"]["t2"].values == (1000, 950, 500)
     assert [[frame.rank for frame in each.frames] for each in reveal(view, 1).runners] == [[1, 1], [2, 2]]
+
+
+def test_a_frozen_board_is_not_worked_out_again_for_an_idle_round():
+    game = Game(spec_of("icpc", 2, 1)).settle({("t0", "oxygen"): 1}).freeze()
+    frozen_round = Settled(game.history.last)
+
+    async def one(number):
+        return frozen_round
+
+    state = SimpleNamespace(spec=game.spec, pushes=Pushes(), deployments=SimpleNamespace(spec=lambda _: game.spec))
+    state.events = lambda: game.history.all_events(game.clock)
+    boards = Boards(state, SimpleNamespace(one=one), dict, {}, dict, None)
+
+    def shown():
+        state.history, state.clock = game.history, game.clock
+        return asyncio.run(boards.public_results()).shown
+
+    game.settle({("t1", "oxygen"): 1})
+    before = shown()
+    game.settle()
+    assert shown() is before
+    game.happen("disqualification", team="t0")
+    assert [(each.team, each.rank, each.score) for each in shown().standings] == [("t1", 1, 0), ("t0", None, 1)]
