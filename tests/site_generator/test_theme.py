@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 
 import pytest
 from jinja2 import Environment, nodes
@@ -173,3 +174,16 @@ def test_edits_show_while_serving_and_the_last_change_wins(tmp_path):
         git(elsewhere, "push", server.state / "contest.git", "HEAD:main")
         server.ask("round")
         until(lambda: style.read_text() == "deployed{}")
+
+
+def test_a_stored_version_whose_theme_names_an_unknown_resource_runs_on(tmp_path):
+    folder = make_contest(tmp_path / "contest")
+    commit_all(write(folder, {"theme/theme.toml": '[resources.oxygn]\nname = "Air"\n[colours]\nheader = "#2a0a3a"\n'}))
+    # Earlier releases did not hold a theme against the contest's resources.
+    lenient = "from pipeline.server import website; website.check_theme = lambda *_: None"
+    earlier = sys.executable, "-c", f"{lenient}; from pipeline.cli.main import main; main()"
+    with Server(folder, command=earlier) as server:
+        server.ask("start")
+    with Server(folder) as server:
+        assert server.ask("round")["round"] == 1 and b"#2a0a3a" in server.public_files()["theme/style.css"]
+        assert 'no resource "oxygn". Did you mean "oxygen"?' in server.deploy({"teams.csv": "name\nOtters"}, status=1)
