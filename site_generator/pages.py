@@ -26,6 +26,8 @@ from site_generator.viewer_frame import frame_page
 # The small file that open pages ask for, to learn the time and whether anything has changed.
 PULSE = "pulse.html"
 STANDINGS = "standings.json"
+# An organiser may keep a page of this name in the folder, which stays. Ours is told by its last line.
+NOT_FOUND, SIGNATURE = "404.html", b"\n<!-- gitdome writes this file. Remove this line to keep it as your own. -->\n"
 _LEADERS = 8
 
 
@@ -57,7 +59,8 @@ def content(source: Source, renderer: Renderer, read_attachment: ReadAttachment 
     if isinstance(source, Page):
         render = renderer.render_placed if source.is_placed else renderer.render
         render = renderer.render_common if source.is_common else render
-        return render(source.template, source.values).encode(errors="replace")
+        page = render(source.template, source.values).encode(errors="replace")
+        return page + SIGNATURE if source.template == NOT_FOUND else page
     if isinstance(source, Replay):
         about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
         attachments = list(map(asdict, source.attachments))
@@ -76,6 +79,7 @@ class Sitemap:
     def __init__(self) -> None:
         # The teams' sections, and all that they were listed from.
         self._teams: tuple[object, list[Section]] = None, []
+        self._reveal: tuple[object, Section] = None, {}
 
     def sections(self, view: Scoreboard, renderer: Renderer) -> list[Section]:
         """Returns the files, each before the pages that link down to it.
@@ -87,8 +91,10 @@ class Sitemap:
         basis = view.rows, view.contest, view.board.statements, view.board.round >= view.progress.rounds, charts
         if basis != self._teams[0]:
             self._teams = basis, list(_teams(view, view.rows))
+        if (reveal_basis := _reveal_basis(view, renderer)) != self._reveal[0]:
+            self._reveal = reveal_basis, dict(_reveal(view, renderer))
         assets = {**_assets(), **renderer.theme.files}
-        return [assets, dict(_challenges(view)), *self._teams[1], dict(_overviews(view, renderer))]
+        return [assets, dict(_challenges(view)), *self._teams[1], self._reveal[1], dict(_overviews(view, renderer))]
 
 
 def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
@@ -101,9 +107,10 @@ def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
         found = chain.from_iterable(section.items() for section in _teams(view, rows))
     elif folder == "challenge":
         found = _challenges(view)
+    elif path == "reveal.html":
+        found = _reveal(view, renderer)
     else:
-        overviews = _overviews(view, renderer, with_reveal=path == "reveal.html")
-        found = chain(_assets().items(), renderer.theme.files.items(), overviews)
+        found = chain(_assets().items(), renderer.theme.files.items(), _overviews(view, renderer))
     return next((source for each, source in found if each == path), None)
 
 
@@ -182,17 +189,16 @@ def _team(view: Scoreboard, row: Row, ranked: int) -> tuple[str, Page]:
     return f"team/{place.id}/index.html", Page("team.html", values, is_placed=True)
 
 
-def _overviews(view: Scoreboard, renderer: Renderer, with_reveal: bool = True) -> Iterator[tuple[str, Source]]:
+def _table(view: Scoreboard, renderer: Renderer) -> dict[str, Any]:
+    """Returns the values of a page that lists all teams."""
     board = view.board
-    values: dict[str, Any] = {"root": "", "contest": view.contest}
-    systems = tuple(summary.system for summary in view.summaries)
-    yield "signin.html", Page("signin.html", dict(values))
-    yield "404.html", Page("404.html", dict(values))
-    yield "rules.html", Page("rules.html", values | {"terms": replace(board.spec, teams=()), "systems": systems})
-    values |= {"progress": view.progress, "theme": renderer.theme.id}
     has_race = board.round and view.trends.last_move
     leaders = [row.place for row in view.rows[:_LEADERS] if has_race and not row.is_disqualified]
-    table = values | {
+    return {
+        "root": "",
+        "contest": view.contest,
+        "progress": view.progress,
+        "theme": renderer.theme.id,
         "rows": view.rows,
         "teams": len(view.rows),
         "resources": tuple(board.spec.resources),
@@ -201,11 +207,38 @@ def _overviews(view: Scoreboard, renderer: Renderer, with_reveal: bool = True) -
         "race": [(place.name, view.trends.scores[place.id]) for place in leaders],
         "last_move": view.trends.last_move,
     }
-    if with_reveal and view.progress.can_reveal and board.thawed_from is not None:
-        if counts_solves(board.spec):
-            yield "reveal.html", Page("resolver.html", table | {"resolution": resolve(view, board.thawed_from)})
+
+
+def _reveal(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Page]]:
+    if view.progress.can_reveal and (since := view.board.thawed_from) is not None:
+        table = _table(view, renderer)
+        if counts_solves(view.board.spec):
+            yield "reveal.html", Page("resolver.html", table | {"resolution": resolve(view, since)})
         else:
-            yield "reveal.html", Page("reveal.html", table | {"reveal": reveal(view, board.thawed_from)})
+            yield "reveal.html", Page("reveal.html", table | {"reveal": reveal(view, since)})
+
+
+def _reveal_basis(view: Scoreboard, renderer: Renderer) -> object:
+    """Returns all that has the public reveal made again.
+
+    It costs more than the rest of a build, so after a thaw in mid-contest it takes in no new result until the end.
+    """
+    board = view.board
+    if not view.progress.can_reveal or view.progress.phase == "over":
+        return view, renderer
+    disqualified = {row.place.id for row in view.rows if row.is_disqualified}
+    return board.thawed_from, board.clock.freeze_receipt, board.spec, disqualified, renderer
+
+
+def _overviews(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Source]]:
+    board = view.board
+    values: dict[str, Any] = {"root": "", "contest": view.contest}
+    systems = tuple(summary.system for summary in view.summaries)
+    yield "signin.html", Page("signin.html", dict(values))
+    yield NOT_FOUND, Page(NOT_FOUND, dict(values))
+    yield "rules.html", Page("rules.html", values | {"terms": replace(board.spec, teams=()), "systems": systems})
+    values |= {"progress": view.progress, "theme": renderer.theme.id}
+    table = _table(view, renderer)
     # These two are large, so they leave the round to the pulse. A theme's templates may print it, though.
     if not renderer.theme_may_read("progress"):
         table = table | {"progress": view.progress.without_round()}

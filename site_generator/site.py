@@ -9,7 +9,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.views.scoreboard import Scoreboard
-from site_generator.pages import PULSE, STANDINGS, ReadAttachment, Section, Sitemap, Source, content
+from site_generator.pages import (
+    NOT_FOUND,
+    PULSE,
+    SIGNATURE,
+    STANDINGS,
+    ReadAttachment,
+    Section,
+    Sitemap,
+    Source,
+    content,
+)
 from site_generator.rendering import Renderer
 from site_generator.trash import Trash
 
@@ -58,7 +68,9 @@ class Site:
         for path, source in wanted.items():
             # A new time on the pulse tells open pages to look for changes.
             is_signal = path == PULSE and bool(moves)
-            if is_signal or sources.get(path) != source:
+            if path == NOT_FOUND and self._is_organisers(path):
+                hashes.pop(path, None)
+            elif is_signal or sources.get(path) != source or path not in hashes:
                 files = _files(path, content(source, renderer, self._read_attachment))
                 if (packed := path + _PACKED) in hashes and packed not in files and packed not in wanted:
                     stale.add(packed)
@@ -78,6 +90,10 @@ class Site:
                 _move(draft, target)
         self._sections, self._hashes, self._renderer = now, hashes, renderer
         return bool(moves or stale)
+
+    def _is_organisers(self, path: str) -> bool:
+        file = self._folder / path
+        return file.is_file() and SIGNATURE.strip() not in file.read_bytes()
 
     def _draft(self, number: int, data: bytes) -> str:
         path = f"{self._staging}/{number}"

@@ -181,3 +181,29 @@ def test_files_of_the_organiser_stay_and_a_deleted_site_comes_back(site):
     assert [site.read(path) for path in ("CNAME", "notes.html", ".git/HEAD")] == ["a", "b", "c"]
     shutil.rmtree(site.folder)
     assert "team/t1/oxygen/index.html" in site.write(game.board())
+
+
+def test_an_organisers_own_404_page_stays_and_a_themes_is_kept_up_to_date(site, other_site):
+    board, theme = Game(spec_of("dome", 2, 1)).board(), {"templates/404.html": "Lost."}
+    write(site.folder, {"404.html": "Mine."})
+    for each in (site, other_site):
+        each.write(board, {"templates/404.html": "Gone."})
+        each.write(board, theme)
+    assert site.read("404.html") == "Mine." and other_site.read("404.html").startswith("Lost.")
+    (site.folder / "404.html").unlink()
+    site.write(board, theme)
+    assert site.files() == other_site.files()
+
+
+@pytest.mark.parametrize("rules", ["dome", "icpc"])
+def test_after_a_thaw_in_mid_contest_no_result_waits_for_the_reveal(site, other_site, rules):
+    game = Game(spec_of(rules, 3, 2, rounds=5)).settle().freeze().settle({("t0", "oxygen"): 1}).thaw()
+    assert "reveal.html" in site.write(game.board())
+    written = site.write(game.settle({("t1", "oxygen"): 1}).board())
+    assert "index.html" in written and "reveal.html" not in written
+    site.write(game.happen("disqualification", team="t2").board())
+    assert "team-t2" not in site.read("reveal.html")
+    game.settle().settle({("t1", "lighting"): 1})
+    for each in (site, other_site):
+        each.write(game.board())
+    assert site.files() == other_site.files()
