@@ -52,6 +52,8 @@ function redirectRequests() {
 // Returns the viewer's page, with addresses that work here. Its scripts do not run by themselves.
 function pageOf(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
+  // A hint such as `preconnect` is the one thing that no policy holds back.
+  for (const other of page.querySelectorAll("link:not([rel=stylesheet]), iframe")) other.remove();
   for (const style of page.querySelectorAll("style")) style.textContent = linked(style.textContent, "text/css");
   for (const element of page.querySelectorAll("*")) {
     for (const attribute of [...element.attributes]) {

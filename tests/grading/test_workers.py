@@ -13,6 +13,7 @@ import pipeline
 from pipeline import bundled, conda
 from pipeline.model.files import blob_id
 from pipeline.sandbox import bubblewrap
+from tests.support.arenas import PERFECT_AT_NIM, scaffold
 from tests.support.commands import DOME, dome, until
 from tests.support.contests import FIXED, adder, commit_all, make_contest
 from tests.support.servers import Server
@@ -53,8 +54,8 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
         "sum": kjudge({"tests/large/1.in": large}),
         "moon": kjudge({"challenge.toml": f'toolchain = ["{LUA[0]}"]\n'}),
     }
-    config = "[challenges.rps]\nmatches = 10\n[challenges.ballast]\niter_cap = 4\n"
-    folder = make_contest(tmp_path / "contest", config, challenges=challenges)
+    config = "[challenges.nim]\nmatches = 10\n[challenges.rps]\nmatches = 10\n[challenges.ballast]\niter_cap = 4\n"
+    folder = make_contest(tmp_path / "contest", config, challenges=challenges | {"nim": scaffold("engine")})
     for name in ("rps", "ballast"):
         shutil.copytree(bundled.CHALLENGES / name, folder / "challenges" / name)
     starter = folder / "challenges/ballast/starter"
@@ -72,9 +73,10 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
             "adder/src/add.sh": f"{FIXED}# ours",
             "sum/sum.c": '#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf("%d", a + b); }',
             "moon/sum.lua": 'print(io.read("n") + io.read("n"))',
+            "nim/MyBot.py": PERFECT_AT_NIM,
             "rps/bot.py": (folder / "challenges/rps/kits/python/bot.py").read_text() + "# ours\n",
         }
-        assert server.clone("otters").push(entries | programs).count("  ok  ") == 5
+        assert server.clone("otters").push(entries | programs).count("  ok  ") == 6
         assert "  ok  " in server.clone("herons").push(programs)
         assert server.ask("round")["judge_errors"] == {}
         verdicts = {row["challenge"]: row["verdict"] for row in server.ledger("verdicts") if row["team"] == "otters"}
@@ -85,6 +87,7 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
         assert came >= {blob_id(text.encode()) for text in (large, *entries.values(), *programs.values())}
         ours, theirs = conda.prefix(LUA), worker.cache / "programs" / conda.prefix(LUA).name
         assert sorted(os.listdir(theirs / "conda-meta")) == sorted(os.listdir(ours / "conda-meta"))
+        assert any((server.state / "attachments").iterdir())
         # What the worker built has reached the server.
         assert any(b"\x7fELF" in path.read_bytes() for path in (server.state / "builds").iterdir())
         # But not what may hold the path of its own Lua.

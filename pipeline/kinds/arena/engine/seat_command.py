@@ -72,7 +72,8 @@ class Relay:
                     self._has_input_ended = True
                     self._clock.restart()
                     poll.unregister(0)
-                self._require_time(awaited_at)
+                else:
+                    self._require_time(awaited_at)
             unsent += data or b""
             if unsent:
                 del unsent[: offer(self._sink, unsent)]
