@@ -15,6 +15,7 @@ from pipeline.model.files import File
 from pipeline.model.statements import Statement
 from pipeline.rules.icpc import counts_solves
 from pipeline.views.cells import Dome
+from pipeline.views.matches import Form
 from pipeline.views.resolver import resolve
 from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import Contest, Row, Scoreboard
@@ -63,8 +64,9 @@ def content(source: Source, renderer: Renderer, read_attachment: ReadAttachment 
         return page + SIGNATURE if source.template == NOT_FOUND else page
     if isinstance(source, Replay):
         about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
+        steps = {"recording": asdict(source.recording)} if source.recording else unpack(source.transcript)
         attachments = list(map(asdict, source.attachments))
-        return json.dumps(about | unpack(source.transcript) | {"attachments": attachments}).encode()
+        return json.dumps(about | steps | {"reasons": source.reasons, "attachments": attachments}).encode()
     # Neither of these two is ever a file that a browser would show as a page, whatever server sends it.
     if isinstance(source, Attachment):
         return read_attachment(source.id)
@@ -80,6 +82,7 @@ class Sitemap:
         # The teams' sections, and all that they were listed from.
         self._teams: tuple[object, list[Section]] = None, []
         self._reveal: tuple[object, Section] = None, {}
+        self._replays: tuple[object, Section] = None, {}
 
     def sections(self, view: Scoreboard, renderer: Renderer) -> list[Section]:
         """Returns the files, each before the pages that link down to it.
@@ -88,13 +91,18 @@ class Sitemap:
         """
         trends = view.trends
         charts = trends.horizon, trends.scores, trends.levels
-        basis = view.rows, view.contest, view.board.statements, view.board.round >= view.progress.rounds, charts
+        rivalries = {name: show.rivalry for name, show in view.showcases.items()}
+        if rivalries != self._replays[0]:
+            self._replays = rivalries, dict(_replays(view))
+        is_over = view.board.round >= view.progress.rounds
+        basis = view.rows, rivalries, view.contest, view.board.statements, is_over, charts
         if basis != self._teams[0]:
             self._teams = basis, list(_teams(view, view.rows))
         if (reveal_basis := _reveal_basis(view, renderer)) != self._reveal[0]:
             self._reveal = reveal_basis, dict(_reveal(view, renderer))
         assets = {**_assets(), **renderer.theme.files}
-        return [assets, dict(_challenges(view)), *self._teams[1], self._reveal[1], dict(_overviews(view, renderer))]
+        challenges, overviews = dict(_challenges(view)), dict(_overviews(view, renderer))
+        return [assets, self._replays[1], challenges, *self._teams[1], self._reveal[1], overviews]
 
 
 def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
@@ -106,7 +114,7 @@ def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
         rows = [row for row in view.rows if row.place.id == team]
         found = chain.from_iterable(section.items() for section in _teams(view, rows))
     elif folder == "challenge":
-        found = _challenges(view)
+        found = _replays(view) if rest.partition("/")[2].startswith("replays/") else _challenges(view)
     elif path == "reveal.html":
         found = _reveal(view, renderer)
     else:
@@ -118,9 +126,10 @@ def _teams(view: Scoreboard, rows: Sequence[Row]) -> Iterator[Section]:
     ranked = sum(row.place.rank is not None for row in view.rows)
     with_statements = {name for name, text in view.board.statements.items() if text}
     for row in rows:
-        known, basis = _cell_pages.setdefault(row.dome, {}), (row.place.name, view.contest, with_statements)
+        forms = {name: show.rivalry.form(row.place.id) for name, show in view.showcases.items()}
+        known, basis = _cell_pages.setdefault(row.dome, {}), (row.place.name, view.contest, with_statements, forms)
         if row.place.id not in known or known[row.place.id][0] != basis:
-            known[row.place.id] = basis, dict(_cells(row, view.contest, with_statements))
+            known[row.place.id] = basis, dict(_cells(row, view.contest, with_statements, forms))
         yield known[row.place.id][1]
     yield dict(_team(view, row, ranked) for row in rows)
 
@@ -131,15 +140,20 @@ def _assets() -> dict[str, bytes]:
     return files | {"letters.js": f"export const PLAIN_LETTERS = {json.dumps(PLAIN_LETTERS)};\n".encode()}
 
 
+def _replays(view: Scoreboard) -> Iterator[tuple[str, Source]]:
+    for name, show in view.showcases.items():
+        for key, replay in chain(show.replays, show.rivalry.replays.items()):
+            files = filter(None, (replay.recording, *replay.attachments))
+            yield from ((f"challenge/{name}/replays/{each.id}.bin", each) for each in files)
+            yield f"challenge/{name}/replays/{key}.json", replay
+
+
 def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
     for summary in view.summaries:
         system = summary.system
         folder, show = f"challenge/{system.name}", view.showcases.get(system.name)
         values: dict[str, Any] = {"root": "../../", "contest": view.contest, "system": system}
         if show:
-            for key, replay in show.replays:
-                yield from ((f"{folder}/replays/{each.id}.bin", each) for each in replay.attachments)
-                yield f"{folder}/replays/{key}.json", replay
             if show.viewer:
                 yield f"{folder}/viewer.json", show.viewer
                 yield f"{folder}/viewer.html", frame_page()
@@ -156,7 +170,9 @@ def _challenges(view: Scoreboard) -> Iterator[tuple[str, Source]]:
     yield "challenge/index.html", Page("challenges.html", values)
 
 
-def _cells(row: Row, contest: Contest, with_statements: Container[str]) -> Iterator[tuple[str, Page]]:
+def _cells(
+    row: Row, contest: Contest, with_statements: Container[str], forms: Mapping[str, Form]
+) -> Iterator[tuple[str, Page]]:
     place = row.place
     for cell in row.dome.cells:
         system = cell.system
@@ -167,8 +183,9 @@ def _cells(row: Row, contest: Contest, with_statements: Container[str]) -> Itera
             "system": system,
             "spells": cell.spells,
             "has_statement": system.name in with_statements,
+            "record": (record := forms.get(system.name)),
         }
-        yield f"team/{place.id}/{system.name}/index.html", Page("system.html", values, is_common=True)
+        yield f"team/{place.id}/{system.name}/index.html", Page("system.html", values, is_common=not record)
 
 
 def _team(view: Scoreboard, row: Row, ranked: int) -> tuple[str, Page]:
@@ -181,6 +198,9 @@ def _team(view: Scoreboard, row: Row, ranked: int) -> tuple[str, Page]:
         "contest": view.contest,
         "row": row,
         "ranked": ranked,
+        "placings": [
+            (show.name, show.title, own) for show in view.showcases.values() if (own := show.rivalry.placing(place.id))
+        ],
         "is_over": view.board.round >= view.progress.rounds,
         "horizon": trends.horizon,
         "scores": (trends.scores if is_living else trends.still_scores)[place.id],

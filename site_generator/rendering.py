@@ -19,6 +19,7 @@ from pipeline import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.rules.attempts import WRONG_MINUTES
 from pipeline.views.cells import MAX_SPELLS, Dome
+from pipeline.views.matches import Form
 from pipeline.views.verdicts import tone_of
 from site_generator import statements
 from site_generator.charts import ahead, chart, plot, ratings
@@ -157,6 +158,16 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
             known[key] = Markup(environment.get_template(template).render(dome=dome, rules=rules))
         return known[key]
 
+    recorded: WeakKeyDictionary[Form, Markup] = WeakKeyDictionary()
+
+    def draw_record(record: Form, challenge: str) -> Markup:
+        """Renders a team's matches, and keeps the result: its mark changes far more often than they do."""
+        if record not in recorded:
+            recorded[record] = Markup(
+                environment.get_template("record.html").render(record=record, challenge=challenge)
+            )
+        return recorded[record]
+
     last_rows: tuple[object, str] = None, ""
 
     def same_rows(*basis: object, caller: Callable[[], str]) -> str:
@@ -183,7 +194,13 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
     environment.filters |= {"said_again": words.say_again, "script_hash": script_hash}
     environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
     environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}
-    environment.filters |= {"draw": draw, "ahead": ahead, "ratings": ratings, "fights": plot}
+    environment.filters |= {
+        "draw": draw,
+        "draw_record": draw_record,
+        "ahead": ahead,
+        "ratings": ratings,
+        "fights": plot,
+    }
     environment.filters |= {"lines": partial(textwrap.wrap, max_lines=2, placeholder="…")}
     environment.filters |= {"printable": lambda text: "\n".join(map(wording.printable, str(text).split("\n")))}
     return environment

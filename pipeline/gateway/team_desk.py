@@ -8,6 +8,7 @@ from pipeline.jury.questions import Questions
 from pipeline.model.errors import BadInput
 from pipeline.model.grants import by_challenge, in_challenges
 from pipeline.publishing.boards import Boards
+from pipeline.publishing.rivalries import Rivalries
 from pipeline.rounds.plan import RoundPlan
 from pipeline.rules.disclosure import Disclosure
 from pipeline.state.contest_state import ContestState
@@ -32,6 +33,7 @@ class TeamDesk:
     receipts: ReceiptStore
     mailbox: Mailbox
     hidden_tests: HiddenTests
+    rivalries: Rivalries
 
     async def status(self, team: str) -> list[str]:
         state = self.state
@@ -51,7 +53,8 @@ class TeamDesk:
         for challenge in challenges:
             status, due = self.boards.status(team, challenge.name), plan.due(challenge, team)
             granted = grants.get((team, challenge.name), Fraction(0))
-            lines.append(view.challenge_line(challenge, status, granted, due, is_frozen, width, spec.timezone))
+            placing = await self.rivalries.in_words(team, challenge.name)
+            lines.append(view.challenge_line(challenge, status, placing, granted, due, is_frozen, width, spec.timezone))
             if disclosure := disclosures.get(challenge.name):
                 lines += (f"    {line}" for line in await self.hidden_tests.of_latest(team, challenge.name, disclosure))
         news = self.messages(team)
@@ -67,6 +70,8 @@ class TeamDesk:
         if not (own := await self.boards.own_standing(team)):
             raise BadInput("Your team is not in the contest.")
         state = self.state
+        with_rivals = [each.name for each in state.spec.challenges if each.has_rivals]
+        placings = {name: (await self.rivalries.for_teams(name)).placing(team) for name in with_rivals}
         spec, clock, plan = state.spec, state.clock, RoundPlan.of(state, state.clock.round)
         challenges, grants, disclosures = [], in_challenges(state.events()), state.disclosures()
         for challenge in spec.challenges if clock.round else ():
@@ -78,6 +83,7 @@ class TeamDesk:
             team_page.own_standing(spec, clock, *own),
             state.logins[team].alias if state.contest.config.names == "aliases" else "",
             tuple(challenges),
+            placings,
             team_page.messages(self.messages(team)),
             tuple(question for question in reversed(self.questions.all) if question.team == team),
         )

@@ -31,7 +31,7 @@ class TeamPage:
         return [Page("/me/", "teams", self._show, {"ask": self._ask}, self._version)]
 
     async def _show(self, visit: Visit) -> Shown:
-        team = self._team(visit)
+        team = team_of(self.state, visit)
         overview, list_version = await self._version(visit)
         values = {"overview": overview, "list_version": list_version, "clone": self.addresses.without_token(team)}
         # Most refreshes are for a new rank, and the list is most of the page's cost.
@@ -55,7 +55,7 @@ class TeamPage:
 
         Both hold only what the team may see, so that not even the moment of a refresh tells more.
         """
-        team, state = self._team(visit), self.state
+        team, state = team_of(self.state, visit), self.state
         told, overview = await self.submissions.told(team), await self.desk.overview(team)
         judging = state.history.last.number, len(state.deployments.rejudges), state.clock.frozen_after
         recoveries = self.hidden_tests.recoveries[team]
@@ -67,10 +67,12 @@ class TeamPage:
         await self.desk.ask(visit.user, form["question"])
         return Done(_ASKED)
 
-    def _team(self, visit: Visit) -> str:
-        team = self.state.user_id(visit.query.get("team", "")) if visit.user == JURY else visit.user
-        if not team:
-            raise web.HTTPFound(f"../{own_page(JURY)}")
-        if team not in self.state.deployment.teams:
-            raise BadInput(f"There is no team {wording.clip(team, 60)}.")
-        return team
+
+def team_of(state: ContestState, visit: Visit, root: str = "../") -> str:
+    """Returns the team whose page is asked for: the visitor's own, or the one that the jury names."""
+    team = state.user_id(visit.query.get("team", "")) if visit.user == JURY else visit.user
+    if not team:
+        raise web.HTTPFound(root + own_page(JURY))
+    if team not in state.deployment.teams:
+        raise BadInput(f"There is no team {wording.clip(team, 60)}.")
+    return team

@@ -72,6 +72,10 @@ class ChallengeSettings(Settings):
         """Returns how many tests each round draws by lot, or 0 if no result hangs on a draw."""
         return 0
 
+    def shows_logs(self) -> bool:
+        """Tells whether a team may read the logs of its own seats in the matches that are on show."""
+        return False
+
     def in_contest(self, contest: Surroundings) -> Self:
         """Returns these settings with whatever the kind needs of the contest's own."""
         return self

@@ -15,6 +15,7 @@ class Attachment:
     size: int
     # The SHA-256 of its content, under which that is stored, compressed with gzip.
     id: str
+    compressed_size: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,8 @@ class WithAttachments:
     def attaching(self, files: Mapping[str, bytes]) -> Self:
         ids = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
         carried = {ids[name]: base64.b64encode(gzip.compress(files[name], 2, mtime=0)).decode() for name in ids}
-        return replace(self, attachments=tuple(Attachment(n, len(files[n]), ids[n]) for n in ids), carried=carried)
+        named = (Attachment(name, len(files[name]), id, len(carried[id]) * 3 // 4) for name, id in ids.items())
+        return replace(self, attachments=tuple(named), carried=carried)
 
     def compressed(self) -> dict[str, bytes]:
         """Returns the compressed content that it still carries, by id."""

@@ -71,7 +71,7 @@ class Board:
     timeline: Sequence[Snapshot]
     # By team and challenge, oldest first. A tuple is replaced when it grows, so an unchanged one is the same object.
     history: Mapping[tuple[str, str], tuple[Status, ...]]
-    # Each challenge's displays of the last round up to `round` that had any, and its ratings of earlier rounds.
+    # Each challenge's displays of the last round up to `round` that had any, and earlier ratings and matches.
     displays: Sequence[Display]
     # By challenge.
     statements: Mapping[str, Statement] = field(default_factory=dict)

@@ -3,14 +3,12 @@
 import base64
 import json
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from pipeline.model.attachments import Attachment
-
-# Gives a team's public id. Every block has `renamed`, for a board that shows aliases.
-Rename = Callable[[str], str]
+from pipeline.model.matches import Ladder, Matches, Pairs, Rename
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,8 @@ class Matrix:
     caption: str
     teams: tuple[str, ...]
     cells: tuple[tuple[str, ...], ...]
+    # For each cell: 1 if its row came out ahead, -1 if its column did, and else 0. The oldest tables do not say.
+    leads: tuple[tuple[int, ...], ...] = ()
     form: Literal["matrix"] = "matrix"
 
     def renamed(self, new: Rename) -> Self:
@@ -39,16 +39,20 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Replay:
-    """One match of an arena, with the packed transcript that the site plays back."""
+    """One match of an arena, as the site plays it back. Only earlier releases stored these."""
 
     # In seat order.
     players: tuple[str, ...]
     ranks: tuple[int, ...]
     seed: int
+    # It is packed, or else empty and in the file `recording`.
     transcript: str
     # False if the design was told the teams' ids, as it was in the oldest contests.
     is_anonymous: bool = False
     attachments: tuple[Attachment, ...] = ()
+    recording: Attachment | None = None
+    # For each seat: why its bot was terminated, or "".
+    reasons: tuple[str, ...] = ()
     form: Literal["replay"] = "replay"
 
     def renamed(self, new: Rename) -> Self:
@@ -109,7 +113,7 @@ class Battles:
         return replace(self, battles=tuple(battles))
 
 
-Block = Ratings | Matrix | Replay | Viewer | Fixtures | Battles
+Block = Ratings | Matrix | Replay | Viewer | Fixtures | Battles | Matches | Ladder | Pairs
 
 
 @dataclass(frozen=True)
@@ -129,4 +133,8 @@ def pack_json(transcript: bytes) -> str:
 
 
 def unpack(transcript: str) -> Any:
-    return json.loads(zlib.decompress(base64.b64decode(transcript)))
+    return json.loads(unpack_json(transcript))
+
+
+def unpack_json(transcript: str) -> bytes:
+    return zlib.decompress(base64.b64decode(transcript))

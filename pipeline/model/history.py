@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
+from pipeline.model import on_show
 from pipeline.model.displays import Display, Ratings
 from pipeline.model.records import Clock, Event, Round, Seal, Status
 from pipeline.model.timeline import Ranking, Timeline
@@ -50,7 +51,7 @@ class History:
     # Oldest first.
     status_changes: Mapping[Key, tuple[Status, ...]]
     statuses: Statuses
-    # Each challenge's displays of the last round that had any, and all its ratings.
+    # Each challenge's displays of the last round that had any, all its ratings, and its recent matches.
     displays: tuple[Display, ...]
     # The events of each round, from round 0 on, and when each closed.
     events: tuple[tuple[Event, ...], ...]
@@ -85,10 +86,7 @@ class History:
             changes = {**changes, **{key: (*changes.get(key, ()), status) for key, status in new.items()}}
             statuses = Statuses(statuses | new)
         timeline = self.timeline.after(() if done.standings is self.last.standings else done.standings)
-        displays = self.displays
-        if renewed := {display.challenge for display in settled.displays}:
-            earlier = (each for each in displays if each.challenge not in renewed or isinstance(each.block, Ratings))
-            displays = (*earlier, *settled.displays)
+        displays = on_show.after_round(self.displays, settled.displays) if settled.displays else self.displays
         events, times = (*self.events, done.seal.events), (*self.closing_times, done.seal.time)
         return History(done, timeline, changes, statuses, displays, events, times)
 
@@ -98,12 +96,13 @@ class History:
         cut = {key: each[: bisect_right(each, number, key=_ROUND)] for key, each in self.status_changes.items()}
         cut = {key: statuses for key, statuses in cut.items() if statuses}
         ratings = (each for each in self.displays if isinstance(each.block, Ratings) and each.round <= number)
+        others = (each for each in settled.displays if not isinstance(each.block, Ratings))
         return History(
             replace(settled.round, standings=self.timeline.standings(number)),
             self.timeline.up_to(number),
             cut,
             Statuses.last_of(cut),
-            (*ratings, *(each for each in settled.displays if not isinstance(each.block, Ratings))),
+            on_show.with_recent_matches([*ratings, *others]),
             self.events[: number + 1],
             self.closing_times[: number + 1],
         )

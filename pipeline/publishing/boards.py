@@ -1,7 +1,7 @@
 """Gives each audience its board and standings as of now. What a freeze hides is decided in `views/freezes.py`."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pipeline.model.board import Board
@@ -44,6 +44,7 @@ class Boards:
     _at_freeze: tuple[object, History] | None = None
     _hidden: tuple[object, Mapping[Key, int]] | None = None
     _jury_board: tuple[object, Board] | None = None
+    _aliased: boards.AliasedDisplays = field(default_factory=boards.AliasedDisplays)
 
     def standings(self) -> Mapping[str, Standing]:
         """Returns the true standings by team, the best first."""
@@ -98,11 +99,15 @@ class Boards:
         else:
             public, at_freeze = PublicResults(self.results(), {}), freeze.results() if freeze else None
             board = boards.unfrozen(state.spec, state.clock, public.shown, statements, at_freeze)
-        return boards.named(board, state.contest.config.names, state.logins), public
+        return boards.named(board, state.contest.config.names, state.logins, self._aliased), public
 
     async def public_results(self) -> PublicResults:
         frozen = await self._while_frozen()
         return self._frozen_results(frozen) if frozen else PublicResults(self.results(), {})
+
+    async def shown_results(self) -> Results:
+        frozen = await self._while_frozen()
+        return frozen.results() if frozen else self.results()
 
     def _frozen_results(self, frozen: Interim) -> PublicResults:
         state, shown = self.state, frozen.results()

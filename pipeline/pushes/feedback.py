@@ -16,6 +16,7 @@ from pipeline.model.errors import JudgeError, as_judge_error
 from pipeline.model.files import Tree
 from pipeline.model.records import Receipt, Reply
 from pipeline.publishing.boards import Boards
+from pipeline.publishing.rivalries import Rivalries
 from pipeline.rounds.attempts import Attempts
 from pipeline.rounds.containment import judge_push
 from pipeline.rounds.entries import Changes, Entries
@@ -50,6 +51,7 @@ class Feedback:
     evidence: EvidenceStore
     hidden_tests: HiddenTests
     boards: Boards
+    rivalries: Rivalries
     tasks: BackgroundTasks
     faults: Faults
     # Is given a team and the challenges that its push changed, once the push no longer waits for their verdicts.
@@ -93,6 +95,8 @@ class Feedback:
                     for line in view.verdict(names[name], width, reply, time.monotonic() - began):
                         yield line
                     for line in view.indented(await self.hidden_tests.of_push(receipt, name, reply)):
+                        yield line
+                    for line in view.so_far(await self.rivalries.in_words(receipt.team, name)):
                         yield line
             if running:
                 for line in view.going_on(list(running.values()), self.address(receipt), patience < wait):

@@ -78,6 +78,7 @@ class Scheduler:
             await self.timekeeper.change(lambda clock, *_: clocks.forget(clock, seal.round))
             if settled.displays:
                 await self.rounds.prune(seal.round, state.clock.frozen_after)
+                await self.rounds.prune_matches([*before.displays, *state.history.displays], state.clock.frozen_after)
         for name, reason in settled.round.failures.items():
             if reason != before.last.failures.get(name):
                 log.error("Round %d: grading %s failed in part. %s", seal.round, name, reason)

@@ -8,6 +8,7 @@ from pipeline.model import series
 from pipeline.model.deployments import Deployments
 from pipeline.model.displays import Display
 from pipeline.model.history import History, Key, Settled
+from pipeline.model.on_show import without_repeats
 from pipeline.model.records import Final, Round, Seal, Status
 from pipeline.model.spec import ContestSpec
 from pipeline.rules import changes
@@ -49,7 +50,7 @@ def settle(
     finals = finals_after(before.last.finals, played)
     version, revision = deployments.of_round(seal.round).version, len(deployments.rejudges)
     done = Round(seal, version, standings, states, played.failures, revision, finals, tuple(played.unfinished))
-    return Settled(done, list(changed.values()), played.displays)
+    return Settled(done, list(changed.values()), without_repeats(before.displays, played.displays))
 
 
 def _changed_statuses(spec: ContestSpec, before: History, played: JudgedRound) -> Iterator[tuple[Key, Status]]:

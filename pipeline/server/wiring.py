@@ -25,6 +25,7 @@ from pipeline.gateway.git_processes import GitProcesses
 from pipeline.gateway.hooks import Hooks
 from pipeline.gateway.jury_routes import JuryRoutes
 from pipeline.gateway.jury_site import JurySite
+from pipeline.gateway.matches_page import MatchesPage
 from pipeline.gateway.page_frame import PageFrame
 from pipeline.gateway.page_renderer import PageRenderer
 from pipeline.gateway.push_queue import PushQueue
@@ -51,6 +52,7 @@ from pipeline.publishing.exports import Exporter
 from pipeline.publishing.ledger_writer import LedgerWriter
 from pipeline.publishing.package_writer import PackageWriter
 from pipeline.publishing.publisher import Publisher
+from pipeline.publishing.rivalries import Rivalries
 from pipeline.publishing.unfinished import Unfinished
 from pipeline.pushes.deploy_refusals import DeployRefusals
 from pipeline.pushes.deploying import Deploying
@@ -82,6 +84,7 @@ from pipeline.server.dump_writer import DumpWriter
 from pipeline.server.executors import GradingOptions
 from pipeline.server.launch import Launch, prepare, report_problems
 from pipeline.server.listeners import Listeners
+from pipeline.server.replay_budget import keep_to_budget
 from pipeline.server.statement_documents import standalone
 from pipeline.server.statements import Statements
 from pipeline.server.website import Website
@@ -115,7 +118,6 @@ from pipeline.submissions.records import Records
 Companion = Callable[[ContestState, JuryDesk, Addresses], Coroutine[Any, Any, None]]
 _PACKING_SECONDS = 3600
 _LARGE_PACKING_SECONDS = 10
-_TRIMMING_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -216,6 +218,7 @@ async def _run_contest(
     # Publishing.
     statements_in_force = partial(statements.in_force, state)
     boards = Boards(state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules, statements_in_force)
+    rivalries = Rivalries(state, boards.results, boards.shown_results)
     ledger_writer = LedgerWriter(state, boards, rounds, receipts, Ledger(paths.ledger), setup.seed, rounds_lock)
     publisher = Publisher(state, boards, ledger_writer, site.write, rehearser.rehearse_soon, faults)
     unfinished = Unfinished(state, boards, reader, entries, issuer.landing, live.unjudged)
@@ -259,6 +262,7 @@ async def _run_contest(
         evidence,
         hidden_tests,
         boards,
+        rivalries,
         tasks,
         faults,
         on_graded,
@@ -280,7 +284,7 @@ async def _run_contest(
     spool = Spool(paths.spool)
     push_queue = PushQueue(state, repos, spool, issuer, intake, git_processes, tasks, faults)
     reception = Reception(state, repos, spool, push_queue, git_processes)
-    teams = TeamDesk(state, boards, questions, receipts, mailbox, hidden_tests)
+    teams = TeamDesk(state, boards, questions, receipts, mailbox, hidden_tests, rivalries)
     sessions = Sessions(state, SessionStore(db), await SessionStore(db).all(), addresses.url, faults)
     visitors = Visitors(access, addresses.takes_tokens, addresses.url)
     renderer = PageRenderer(site.signed_in_page, site.header_version)
@@ -289,6 +293,7 @@ async def _run_contest(
     pages = [
         *TeamPage(state, teams, submissions, hidden_tests, addresses).pages(),
         StatementPage(state, statements_in_force).page(),
+        MatchesPage(state, rivalries, attachments.read).page(),
         OverviewPage(state, desk, jury, submissions, jury_site, tasks, folder).page(),
         SubmissionListPage(state, desk, jury, submissions).page(),
         SubmissionPage(state, desk, jury, submissions, records, addresses, tasks).page(),
@@ -326,7 +331,7 @@ async def _run_contest(
     tasks.start(sessions.end_those_of_removed_teams())
     tasks.start(submissions.keep_warm(attempts.changed, faults))
     tasks.start(_keep_packed(paths, faults))
-    tasks.start(_keep_attachments_trimmed(attachments, rounds, faults))
+    tasks.start(keep_to_budget(attachments, boards, faults))
     tasks.start(_keep_large_files_packed(paths, faults))
     from_thread = asyncio.get_running_loop().call_soon_threadsafe
     stack.enter_context(watching_refs(paths, lambda t: from_thread(lambda: tasks.start(moved_refs.check(t)))))
@@ -350,15 +355,6 @@ async def _keep_large_files_packed(paths: StateFolder, faults: Faults) -> None:
     while True:
         await asyncio.sleep(_LARGE_PACKING_SECONDS)
         await faults.retry_or_record("pack the contest", partial(asyncio.to_thread, packing.pack_large_files, paths))
-
-
-async def _keep_attachments_trimmed(attachments: AttachmentStore, rounds: RoundStore, faults: Faults) -> None:
-    async def trim() -> None:
-        await asyncio.to_thread(attachments.trim, await rounds.attachments())
-
-    while True:
-        await asyncio.sleep(_TRIMMING_SECONDS)
-        await faults.retry_or_record("delete old attachments", trim)
 
 
 def _stamp_log_in(zone: Callable[[], str]) -> None:

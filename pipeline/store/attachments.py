@@ -7,8 +7,6 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-# Past this size the oldest files go, unless they are on show.
-CAPACITY = 2 << 30
 _ID = re.compile(r"[0-9a-f]{64}")
 
 
@@ -36,14 +34,13 @@ class AttachmentStore:
         except FileNotFoundError:
             return b""
 
-    def trim(self, on_show: Container[str], capacity: int = CAPACITY) -> None:
-        """Deletes the oldest of the files that are not on show, until all fit the capacity."""
-        files = {path: path.stat() for path in self.folder.glob("*")}
-        excess = sum(info.st_size for info in files.values()) - capacity
-        for path in sorted(files, key=lambda path: files[path].st_mtime_ns):
-            if excess > 0 and path.name not in on_show:
+    def trim(self, on_show: Container[str], room: int) -> None:
+        """Deletes the oldest of the files that are not on show, until the rest of those fit so many bytes."""
+        files = {path: path.stat() for path in self.folder.glob("*") if path.name not in on_show}
+        for path in sorted(files, key=lambda path: files[path].st_mtime_ns, reverse=True):
+            room -= files[path].st_blocks * 512
+            if room < 0:
                 path.unlink()
-                excess -= files[path].st_size
 
     def _path(self, id: str) -> Path:
         if not _ID.fullmatch(id):

@@ -11,14 +11,16 @@ from itertools import islice
 from pipeline.model.displays import Display, Ratings
 from pipeline.model.documents import decode, encode
 from pipeline.model.history import History, Key, Settled, Statuses
+from pipeline.model.matches import Matches
+from pipeline.model.on_show import with_recent_matches
 from pipeline.model.records import Receipt, Round, Seal, Status
 from pipeline.model.status_documents import decode_status, encode_status
 from pipeline.model.timeline import Ranking, Timeline, row_of
 from pipeline.store.database import UNJOURNALLED, Database, Document, batches
 from pipeline.store.overflow import OVERFLOW, Overflow
 
-# The ledger is redone from fixtures, and ratings are shown over time. The rest is of use while it is on show.
-_LASTING = ["ratings", "fixtures"]
+# The ledger is redone from fixtures, and ratings are shown over time. Matches outlast their round for a while.
+_LASTING = ["ratings", "fixtures", "matches"]
 # So many rows fit a document of `standings`, however long their numbers are.
 _TEAMS_IN_A_DOCUMENT = 500
 
@@ -39,6 +41,7 @@ class RoundStore:
         await self.db.status.create_index([("challenge", 1), ("team", 1)])
         # With this index, finding what is on show reads none of the displays themselves, which may be large.
         await self.db.exhibits.create_index([("challenge", 1), ("round", -1)])
+        await self.db.exhibits.create_index([("block.form", 1), ("round", 1)])
 
     async def save(self, settled: Settled, before: History | None = None) -> None:
         """Stores the round that follows a history, or round 0. It can be repeated after a failure at any point."""
@@ -80,9 +83,15 @@ class RoundStore:
         old = {"round": {"$lt": last - 1}, "block.form": {"$nin": _LASTING}, "$nor": shown or [{"round": last}]}
         await self.db.exhibits.with_options(write_concern=UNJOURNALLED).delete_many(old)
 
-    async def attachments(self) -> set[str]:
-        """Returns the ids of the attachments that the stored displays name."""
-        return set(await self.db.exhibits.distinct("block.attachments.id"))
+    async def prune_matches(self, shown: Iterable[Display], frozen: int | None) -> None:
+        """Deletes the matches of the rounds that have none among those `shown`, but for what a freeze may show."""
+        rounds: dict[str, set[int]] = {}
+        for display in shown:
+            if isinstance(display.block, Matches):
+                rounds.setdefault(display.challenge, set()).add(display.round)
+        for challenge, kept in rounds.items():
+            old = {"block.form": "matches", "challenge": challenge, "round": {"$gt": frozen or 0, "$nin": list(kept)}}
+            await self.db.exhibits.with_options(write_concern=UNJOURNALLED).delete_many(old)
 
     async def summaries(self, first: int, last: int) -> AsyncIterator[Settled]:
         """Yields these rounds with their own displays. Their standings and statuses are left to the history."""
@@ -97,7 +106,8 @@ class RoundStore:
     async def one(self, number: int) -> Settled:
         """Returns a round for `History.back_to`, with all the displays that were on show after it."""
         [done] = await self._find("rounds", {"_id": number})
-        shown = await self._find("exhibits", {"$or": await self._on_show(number) or [{"round": number}]})
+        matches = {"block.form": "matches", "round": {"$lte": number}}
+        shown = await self._find("exhibits", {"$or": [*await self._on_show(number), matches]})
         return Settled(_round(done), (), decode(list[Display], shown))
 
     async def _on_show(self, number: int) -> list[Document]:
@@ -128,7 +138,7 @@ class RoundStore:
             timeline,
             changes,
             Statuses.last_of(changes),
-            (*[decode(Display, found) async for found in ratings], *others),
+            with_recent_matches([*[decode(Display, found) async for found in ratings], *others]),
             tuple(seal.events for seal in seals),
             tuple(seal.time for seal in seals),
         )

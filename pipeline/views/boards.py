@@ -6,6 +6,7 @@ from typing import Any
 
 from pipeline.model.aliases import alias_id
 from pipeline.model.board import Board, FrozenBoard, Snapshot
+from pipeline.model.displays import Display
 from pipeline.model.history import History, Key
 from pipeline.model.records import Clock, Login, Standing
 from pipeline.model.results import Results
@@ -82,7 +83,23 @@ class _Reseated(Sequence[Snapshot]):
         return self.change(self.timeline[number])
 
 
-def named(board: Board, names: Names, logins: Mapping[str, Login]) -> Board:
+class AliasedDisplays:
+    """Renames displays for board after board. Most are those of the last board, and stay the same objects."""
+
+    def __init__(self) -> None:
+        # By the id of the original, which is kept so that no id is used again.
+        self._known: dict[int, tuple[Display, Display]] = {}
+
+    def of(self, displays: Sequence[Display], ids: Mapping[str, str]) -> list[Display]:
+        def renamed(display: Display) -> tuple[Display, Display]:
+            # A seat that is no team's, such as the house's, keeps its name.
+            return display, replace(display, block=display.block.renamed(lambda team: ids.get(team, team)))
+
+        self._known = {id(each): self._known.get(id(each)) or renamed(each) for each in displays}
+        return [aliased for _, aliased in self._known.values()]
+
+
+def named(board: Board, names: Names, logins: Mapping[str, Login], aliased: AliasedDisplays | None = None) -> Board:
     """Returns the board with names, aliases or no teams. Aliases also replace ids and their order, which tell names."""
     if names == "names":
         return board
@@ -111,8 +128,7 @@ def named(board: Board, names: Names, logins: Mapping[str, Login]) -> Board:
         standings=fold.meanwhile(spec, [replace(each, team=ids[each.team]) for each in board.standings], ()),
         timeline=_Reseated(board.timeline, reseated),
         history=renamed(board.history),
-        # A seat that is no team's, such as the house's, keeps its name.
-        displays=[replace(each, block=each.block.renamed(lambda team: ids.get(team, team))) for each in board.displays],
+        displays=(aliased or AliasedDisplays()).of(board.displays, ids),
         hidden=renamed(board.hidden),
         grants=renamed(board.grants),
         at_freeze=seen and FrozenBoard(reseated(seen.standings), renamed(seen.since), renamed(seen.grants)),

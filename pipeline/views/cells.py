@@ -51,6 +51,8 @@ class Mark(NamedTuple):
     pending: int
     minute: int
     provisional: bool
+    # It is a share of the wins against other teams, and not of a solution.
+    has_rivals: bool = False
 
 
 class Spell(NamedTuple):
@@ -198,7 +200,7 @@ def _shared(mark: Mark) -> Mark:
 
 def mark_of(challenge: Challenge, status: Status) -> Mark:
     tally = status.tally
-    rest = tally.tries, tally.pending, tally.minute, status.provisional
+    rest = tally.tries, tally.pending, tally.minute, status.provisional, challenge.has_rivals
     if not (share := tally.fraction):
         return Mark("down", tally.verdict.words, 0, 0, *rest)
     percent, earned = _worth(challenge.points.as_integer_ratio(), share.as_integer_ratio())

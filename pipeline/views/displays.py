@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pipeline.model.displays import Battles, Display, Matrix, Ratings, Replay, Viewer
 from pipeline.model.spec import Challenge, ContestSpec
+from pipeline.views.matches import Name, Rivalry
 
 _LINES = 8
+_REPLAYS = 100
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,24 @@ class Showcase:
     # The indexes in `ratings` of the guests.
     guests: frozenset[int] = frozenset()
     viewer: Viewer | None = None
+    # The id of each team in `ratings`, and of each in the matrix.
+    ids: tuple[str, ...] = ()
+    matrix_ids: tuple[str, ...] = ()
+    rivalry: Rivalry = field(kw_only=True, compare=False)
 
 
 def showcase(
-    spec: ContestSpec, challenge: Challenge, displays: Sequence[Display], disqualified: Container[str] = ()
+    spec: ContestSpec,
+    challenge: Challenge,
+    displays: Sequence[Display],
+    disqualified: Container[str] = (),
+    before: Showcase | None = None,
 ) -> Showcase:
     """Returns a challenge's latest displays, without the teams that are disqualified or have been taken out."""
     names = {team.id: team.name for team in spec.teams if team.id not in disqualified}
+    rivalry = Rivalry.of(
+        displays, {id: Name(id, name) for id, name in names.items()}, before.rivalry if before else None
+    )
     latest = max(display.round for display in displays)
     blocks = [display.block for display in displays if display.round == latest]
     history = {each.round: each.block.values for each in displays if isinstance(each.block, Ratings)}
@@ -63,6 +76,8 @@ def showcase(
         # The house bot's seat is in brackets, as no team's id is.
         if isinstance(block, Replay) and all(team in names or team.startswith("(") for team in block.players)
     )
+    ids = tuple(team for team, _ in best)
+    replays += tuple(rivalry.latest_replays(ids[:_REPLAYS]))
     ratings = tuple((names[team], round(value, 1)) for team, value in best)
     matrix = next(matrices, None)
     battles = next((_battles(block, names) for block in blocks if isinstance(block, Battles)), None)
@@ -70,13 +85,17 @@ def showcase(
     unranked = {team.id for team in spec.teams if team.is_guest}
     guests = frozenset(index for index, (team, _) in enumerate(best) if team in unranked)
     viewer = next((block for block in blocks if isinstance(block, Viewer)), None)
-    return Showcase(*about, latest, ratings, lines, matrix, replays, battles, guests, viewer)
+    in_matrix = tuple(team for block in blocks if isinstance(block, Matrix) for team in block.teams if team in names)
+    return Showcase(
+        *about, latest, ratings, lines, matrix, replays, battles, guests, viewer, ids, in_matrix, rivalry=rivalry
+    )
 
 
 def _matrix(block: Matrix, names: Mapping[str, str]) -> Matrix:
     kept = [index for index, team in enumerate(block.teams) if team in names]
     cells = tuple(tuple(block.cells[row][column] for column in kept) for row in kept)
-    return replace(block, teams=tuple(names[block.teams[index]] for index in kept), cells=cells)
+    leads = tuple(tuple(block.leads[row][column] if block.leads else 0 for column in kept) for row in kept)
+    return replace(block, teams=tuple(names[block.teams[index]] for index in kept), cells=cells, leads=leads)
 
 
 def _battles(block: Battles, names: Mapping[str, str]) -> Battles:

@@ -71,6 +71,11 @@ def indented(lines: Iterable[str]) -> list[str]:
     return [f"          {text}" for text in lines]
 
 
+def so_far(placing: str) -> list[str]:
+    """Returns the line below a verdict that has a team's place among its rivals, if it has one."""
+    return indented([f"Before this push: {placing}."] if placing else [])
+
+
 def told(reply: Reply) -> Iterator[str]:
     """Yields all that a team may read of a reply: its summary, and then its details and its note."""
     if outcome := reply.outcome:

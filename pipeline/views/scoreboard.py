@@ -97,6 +97,7 @@ def scoreboard(board: Board, domes: Domes, before: Scoreboard | None = None) -> 
     if before and before.rows == rows:
         rows = before.rows
     displays = [(c, [each for each in board.displays if each.challenge == c.name]) for c in spec.challenges]
+    shown = before.showcases if before else {}
     disqualified = {row.place.id for row in rows if row.is_disqualified}
     players = frozenset(
         Player(
@@ -112,7 +113,7 @@ def scoreboard(board: Board, domes: Domes, before: Scoreboard | None = None) -> 
         rows,
         summaries(domes.systems(board), players),
         Trends(board, [row.place.id for row in rows], before.trends if before else None),
-        {challenge.name: showcase(spec, challenge, own, disqualified) for challenge, own in displays if own},
+        {c.name: showcase(spec, c, own, disqualified, shown.get(c.name)) for c, own in displays if own},
     )
 
 

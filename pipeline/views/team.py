@@ -25,13 +25,24 @@ def clock_line(spec: ContestSpec, clock: Clock, now: float) -> str:
 
 
 def challenge_line(
-    challenge: Challenge, status: Status | None, granted: Fraction, due: float, is_frozen: bool, width: int, zone: str
+    challenge: Challenge,
+    status: Status | None,
+    placing: str,
+    granted: Fraction,
+    due: float,
+    is_frozen: bool,
+    width: int,
+    zone: str,
 ) -> str:
+    """Returns a team's result in a challenge. `placing` has its place and its wins, if it has met rivals."""
     if is_frozen and challenge.has_rivals:
         result = "hidden while the board is frozen"
     elif status and not status.is_void:
         earned, points = (wording.number(challenge.points * share) for share in (status.tally.fraction, 1))
-        result = f"{status.tally.verdict.words}, {earned} of {points}{' (provisional)' if status.provisional else ''}"
+        result = f"{status.tally.verdict.words}, {earned} of {points}"
+        if challenge.has_rivals and not status.tally.verdict.is_rejection:
+            result = ", ".join(filter(None, (f"{earned} of {points} points", placing)))
+        result += " (provisional)" if status.provisional else ""
     else:
         result = "no result yet"
     if granted:

@@ -14,6 +14,7 @@ from pipeline.rules import attempts
 from pipeline.rules.disclosure import Disclosure
 from pipeline.views.cells import Mark, System, mark_of, system_of
 from pipeline.views.hidden_tests import promise
+from pipeline.views.matches import Placing
 from pipeline.views.messages import Message
 from pipeline.views.public import Number, Place, places
 from pipeline.views.submissions import OwnSubmission, for_its_team
@@ -73,6 +74,8 @@ class Overview:
     # What the public board calls the team, if not by its name.
     alias: str
     challenges: tuple[OwnChallenge, ...]
+    # By challenge, where teams meet. While the board is frozen, they are those at the freeze.
+    placings: Mapping[str, Placing | None]
     messages: tuple[Message, ...]
     questions: tuple[Question, ...]
 

@@ -2,7 +2,7 @@
 import { $, here } from "./page.js";
 
 // Returns a file's content, or null if it is gone. The site holds it compressed, so no browser takes it for a page.
-function read({ id }) {
+export function read({ id }) {
   const unpack = (response) => new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   return fetch(new URL(`replays/${id}.bin`, here)).then(unpack).catch(() => null);
 }

@@ -1,8 +1,9 @@
-// Plays the transcript that the address names. Whatever a bot or a design wrote goes in as text.
-import { showAttachments } from "./attachments.js";
+// Plays the match that the address names, as #MATCH or #MATCH/STEP. Whatever a bot or a design wrote goes in as text.
+import { read, showAttachments } from "./attachments.js";
 import { $, here } from "./page.js";
 
 let match;
+let key;
 let timer;
 
 function draw(rows) {
@@ -32,6 +33,7 @@ function show(step) {
   step = Math.max(0, Math.min(step, last));
   const [commands, messages] = match.steps[step] ?? [[], []];
   $("scrub").value = step;
+  $("link").href = `#${key}/${step}`;
   $("step").textContent = `${step} / ${last}`;
   [...$("talk").rows].forEach((row, seat) => {
     row.cells[2].textContent = commands.filter(([, id]) => id === seat).map(([text]) => text).join(", ");
@@ -42,6 +44,11 @@ function show(step) {
   $("caption").textContent = frame?.[1] ?? "";
   if (frame) draw(frame[0]);
   if (step === last) pause();
+}
+
+function goTo(step) {
+  pause();
+  show(step);
 }
 
 function pause() {
@@ -55,14 +62,39 @@ function play() {
   timer = setInterval(() => show(+$("scrub").value + 1), 120);
 }
 
+// Returns the match with its steps, or null if it is gone.
+async function fetchMatch(name) {
+  const response = /^\w+$/.test(name) && (await fetch(new URL(`replays/${name}.json`, here)).catch(() => null));
+  const { recording, ...about } = response?.ok ? await response.json() : { recording: null };
+  if (!recording) return response?.ok ? about : null;
+  const steps = await read(recording);
+  return steps?.byteLength ? { ...JSON.parse(new TextDecoder().decode(steps)), ...about } : null;
+}
+
+function listReasons() {
+  const items = (match?.reasons ?? []).flatMap((reason, seat) => {
+    const who = $("reasons").dataset.stopped.replace("{name}", () => match.players[seat]);
+    return reason ? [Object.assign(document.createElement("li"), { textContent: `${who} ${reason}` })] : [];
+  });
+  $("reasons").replaceChildren(...items);
+  $("reasons").hidden = !items.length;
+}
+
 async function load() {
+  const [name, step] = location.hash.slice(1).split("/");
+  const first = Number.parseInt(step) || 0;
+  if (match && name === key) return goTo(first);
   pause();
-  const key = location.hash.slice(1);
-  const response = /^\w+$/.test(key) && (await fetch(new URL(`replays/${key}.json`, here)).catch(() => null));
-  $("viewer").hidden = !response?.ok;
+  key = name;
+  match = null;
+  const found = await fetchMatch(name);
+  // The address may have changed meanwhile.
+  if (name !== key) return;
+  match = found;
+  $("viewer").hidden = !match;
   const { gone, seed, cut } = $("about").dataset;
   $("about").textContent = gone;
-  match = response?.ok ? await response.json() : null;
+  listReasons();
   showAttachments(match);
   if (!match) return;
   // An engine's match has no steps, and only the table of its bots is left.
@@ -76,12 +108,25 @@ async function load() {
     return row;
   }));
   $("scrub").max = Math.max(0, match.steps.length - 1);
-  show(0);
+  show(first);
+}
+
+function press(event) {
+  if (!match?.steps.length || event.altKey || event.ctrlKey || event.metaKey) return;
+  const [now, stride] = [+$("scrub").value, event.shiftKey ? 10 : 1];
+  const step = { ArrowLeft: now - stride, ArrowRight: now + stride, Home: 0, End: Infinity }[event.key];
+  // On a button, Space presses that button.
+  const isSpace = event.key === " " && !event.target.closest("button");
+  if (step === undefined && !isSpace) return;
+  event.preventDefault();
+  if (isSpace) $("play").click();
+  else goTo(step);
 }
 
 $("play").onclick = () => (timer ? pause() : play());
-$("back").onclick = () => (pause(), show(+$("scrub").value - 1));
-$("forth").onclick = () => (pause(), show(+$("scrub").value + 1));
-$("scrub").oninput = () => (pause(), show(+$("scrub").value));
+$("back").onclick = () => goTo(+$("scrub").value - 1);
+$("forth").onclick = () => goTo(+$("scrub").value + 1);
+$("scrub").oninput = () => goTo(+$("scrub").value);
+addEventListener("keydown", press);
 addEventListener("hashchange", load);
 load();

@@ -26,6 +26,7 @@ NAMES = (
     "battles",
     "workers",
     "site",
+    "players",
     "board",
     "crowds",
     "commands",

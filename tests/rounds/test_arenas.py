@@ -1,6 +1,6 @@
 """Arenas in a live contest."""
 
-from tests.support.arenas import highest, names
+from tests.support.arenas import highest, names, published
 from tests.support.commands import dome_json, git
 from tests.support.contests import make_contest
 from tests.support.servers import Server
@@ -52,7 +52,7 @@ def test_a_push_spars_and_a_round_is_a_tournament(tmp_path):
         second = server.ledger("round")["states"]["game"]["records"]
         assert (second["a"]["played"], second["c"]["played"]) == (first["records"]["a"]["played"] + 4, 8)
         assert fractions(server)["c"] == "1"
-        assert "my secret" not in "".join(path.read_text() for path in (server.state / "site").rglob("*.*"))
+        assert "my secret" not in published(server)
 
 
 def test_a_match_that_breaks_the_design_counts_for_nobody(tmp_path):
@@ -118,6 +118,6 @@ def test_under_aliases_marks_rest_through_a_merged_readme_and_a_lost_cache_and_n
         assert fractions(server) == first
         now = server.ledger("round")["states"]["game"]["records"]
         assert all(now[team] | {"entry": ""} == records[team] | {"entry": ""} for team in records)
-        published = b"".join(server.public_files().values()).decode(errors="replace").lower()
-        assert "player 0 and player 1" in published
-        assert [team for team in teams if team.lower() in published] == []
+        text = published(server).lower()
+        assert "player 0 and player 1" in text
+        assert [team for team in teams if team.lower() in text] == []

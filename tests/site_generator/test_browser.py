@@ -284,7 +284,7 @@ def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser):
             server.clone(row["team"]).push({"game/bot.sh": names(number)})
         for _ in range(3):
             server.ask("round")
-    assert len(list(server.state.glob("site/challenge/game/replays/*"))) == 1
+    assert len(list(server.state.glob("site/challenge/game/replays/*.json"))) == 6
     with http_server(server.state / "site") as base:
         browser.get(base)
         browser.find_element(By.LINK_TEXT, "game").click()

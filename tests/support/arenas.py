@@ -1,5 +1,7 @@
 """Bots and games for arenas."""
 
+import gzip
+
 from pipeline import bundled
 from pipeline.kinds.table import KINDS
 
@@ -48,3 +50,11 @@ for line in sys.stdin:
     print(*max(((n, size - (size ^ odd)) for n, size in enumerate(heaps)), key=lambda move: move[1]) if odd
           else (heaps.index(max(heaps)), 1), flush=True)
 """
+
+
+def published(server):
+    """All the text of the public site, with what is compressed."""
+    files = (path.read_bytes() for path in (server.state / "site").rglob("*") if path.is_file())
+    return b"".join(gzip.decompress(each) if each[:2] == b"\x1f\x8b" else each for each in files).decode(
+        errors="replace"
+    )

@@ -10,15 +10,18 @@ import bson
 from pipeline.contest.challenges import open_challenge
 from pipeline.contest.config import read_config
 from pipeline.kinds.arena.match import Match
+from pipeline.kinds.arena.recording import RecordedMatch, recorded
 from pipeline.kinds.battle.fights import Fights, Series
 from pipeline.kinds.battle.refereeing import Facts, Survey
 from pipeline.kinds.builds import Built
 from pipeline.kinds.fightable import Fought
 from pipeline.kinds.playable import PlayedMatch
 from pipeline.kinds.protocol import RoundInput
-from pipeline.model.displays import pack
+from pipeline.model.displays import Display, pack
 from pipeline.model.documents import encode
 from pipeline.model.files import File, Tree
+from pipeline.model.on_show import after_round, without_repeats
+from pipeline.views.matches import Name, Rivalry
 from tests.support.arenas import highest
 from tests.support.battles import classic, program
 
@@ -42,6 +45,8 @@ class Season:
     def __init__(self, files, rules="points", luck=0):
         self.rules, self.luck, self.dice = rules, luck, random.Random(1)
         self.folders, self.state, self.number, self.jobs = {}, None, 0, []
+        # The displays that the last round would store, and all that are on show.
+        self.stored, self.shown = [], ()
         self.deploy(files)
 
     def deploy(self, files):
@@ -63,7 +68,8 @@ class Season:
         if isinstance(job, Match):
             if 13 in (powers := [power(bot.build.files) for bot in job.bots]):
                 raise ZeroDivisionError("unlucky")
-            return PlayedMatch(json.dumps({"ranks": self.ranks(powers)}), 1, (), pack([powers, job.names]))
+            played = PlayedMatch(json.dumps({"ranks": self.ranks(powers)}), 1, (), pack([powers, job.names]))
+            return recorded(played) if isinstance(job, RecordedMatch) else played
         is_broken = any("broken" in file.text() for file in job.files.values())
         return Built(False, ("It is broken.",)) if is_broken else Built(True)
 
@@ -77,6 +83,8 @@ class Season:
         self.final = RoundInput(round_input.seed, entries, self.state, True, salt)
         for document in ({"state": self.state}, *map(encode, self.result.displays)):
             assert len(bson.encode(document)) < 8_000_000
+        self.stored = without_repeats(self.shown, [Display("game", self.number, each) for each in self.result.displays])
+        self.shown = after_round(self.shown, self.stored)
         return {team: outcome.fraction for team, outcome in self.result.outcomes.items()}
 
     def rest(self):
@@ -90,6 +98,9 @@ class Season:
     def late(self, team, folder):
         self.jobs = []
         return asyncio.run(self.kind.against_field(self.final, team, self.kind.entry(tree(folder)), self.run))
+
+    def rivalry(self):
+        return Rivalry(self.shown, {team: Name(team, team) for team in self.folders}, None)
 
     def fixtures(self):
         return [row for block in self.result.displays if block.form == "fixtures" for row in block.rows]

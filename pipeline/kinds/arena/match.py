@@ -141,7 +141,7 @@ class Match(Job[PlayedMatch]):
                 verdict, reason = breach.verdict, f"{reason} {breach.explain(theirs)}"
             elif verdict is Verdict.RUNTIME_ERROR and own.status != -9:
                 reason += f" Its exit status was {own.status}."
-            log = "\n".join([*warnings, own.log.decode(errors="replace") if own else ""]).encode(errors="replace")
+            log = "\n".join([*warnings, _stderr(own) if own else ""]).encode(errors="replace")
             memory = own.memory if own else 0
             players.append(Player(verdict, wording.clip(reason or "", 400), round(seconds, 3), log.decode(), memory))
         # It is parsed only so that nothing but JSON is stored.
@@ -152,3 +152,11 @@ class Match(Job[PlayedMatch]):
         named = ((path.removeprefix(f"{attaching.FOLDER}/"), file) for path, file in run.files.items())
         files = {name: file.data for name, file in named if name not in ("", REPORT, TRANSCRIPT)}
         return PlayedMatch(results, turns, tuple(players), packed).attaching(files)
+
+
+def _stderr(run: Run) -> str:
+    """Returns what is kept of a bot's stderr. Of one past its limit that is both ends, since a crash comes last."""
+    if not (run.log and run.log_end):
+        return run.log.decode(errors="replace")
+    half = -(-len(run.log) // 2)
+    return b"\n[...]\n".join((run.log[:half], (run.log + run.log_end)[-half:])).decode(errors="replace")

@@ -1,24 +1,34 @@
 """What a team is told of its bot, and what everyone is shown of a tournament."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from pipeline import wording
+from pipeline.kinds import head_to_head
 from pipeline.kinds.arena.ratings import Record, share
-from pipeline.kinds.arena.state import Meeting, Tally
+from pipeline.kinds.arena.settings import ArenaSettings
+from pipeline.kinds.arena.state import Meeting, State, Tally
 from pipeline.kinds.playable import PlayedMatch
 from pipeline.kinds.ties import Pair
-from pipeline.model.displays import Block, Fixtures, Matrix, Ratings
+from pipeline.model.displays import Block, Fixtures, Ratings
 from pipeline.model.draws import lot
 from pipeline.model.excerpts import Excerpt
+from pipeline.model.matches import Ladder, MatchFiles, MatchRecord
+from pipeline.model.on_show import is_recent
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Outcome, Printed, first_failure
 
 HOUSE = "(house)"
-_IN_THE_MATRIX = 24
-_MOST_REPLAYS = 100
 # A large round robin would not fit one document.
 _ROWS_IN_A_BLOCK = 2000
+
+
+class Aftermath(NamedTuple):
+    """What is shown of a match, beyond its ranks."""
+
+    reasons: tuple[str, ...]
+    files: MatchFiles
 
 
 def of_sparring(matches: Sequence[PlayedMatch]) -> Outcome:
@@ -62,16 +72,29 @@ def tables(ratings: Mapping[str, float], meetings: Sequence[Meeting], tallies: M
     for start in range(0, len(meetings), _ROWS_IN_A_BLOCK):
         yield Fixtures(tuple((names(m.seats), m.seed, m.ranks) for m in meetings[start : start + _ROWS_IN_A_BLOCK]))
 
-    def cell(team: str, rival: str) -> str:
-        return "\u2013".join(map(str, tallies.get((team, rival)) or tallies.get((rival, team), ())[::-1]))
+    results = {}
+    for pair, tally in tallies.items():
+        for teams, (wins, tied, losses) in ((pair, tally), (pair[::-1], tally[::-1])):
+            results[teams] = head_to_head.Result(f"{wins}\u2013{tied}\u2013{losses}", wins - losses)
+    if results:
+        yield head_to_head.matrix("Wins, ties and losses", tuple(ratings), results)
 
-    shown = tuple(ratings)[:_IN_THE_MATRIX]
-    if tallies:
-        rows = tuple(tuple(cell(team, rival) for rival in shown) for team in shown)
-        yield Matrix("Wins, ties and losses", shown, rows)
+
+def ladder(settings: ArenaSettings, state: State, meetings: Sequence[Meeting], best: Sequence[str]) -> Ladder:
+    """Returns who has had no match in this round, and who needs none. A lone bot has nobody to wait for."""
+    played = {team for meeting in meetings for team in meeting.seats}
+    rivals = sorted(best) if len(best) > 1 else []
+    settled = {team for team in rivals if state.records[team].is_settled and not settings.adds_up_rounds}
+    idle = tuple(team for team in rivals if team not in played and team not in settled)
+    return Ladder(idle, tuple(sorted(settled)), settings.replay_space)
 
 
-def to_replay(teams: Sequence[str], meetings: Iterable[Meeting]) -> list[Meeting]:
-    """Returns the last of the meetings of each team, in the order of `teams`."""
-    latest = {team: meeting for meeting in meetings for team in meeting.seats}
-    return list(dict.fromkeys(latest[team] for team in teams if team in latest))[:_MOST_REPLAYS]
+def recent(meetings: Sequence[Meeting], aftermaths: Mapping[Meeting, Aftermath]) -> Iterator[Block]:
+    """Yields the last few of each team's matches in this round."""
+    later: Counter[str] = Counter()
+    records = [
+        MatchRecord(number, names(meeting.seats), meeting.ranks, meeting.seed, *aftermaths[meeting])
+        for number, meeting in reversed(list(enumerate(meetings, 1)))
+        if is_recent(names(meeting.seats), later)
+    ]
+    return head_to_head.in_blocks(records[::-1])

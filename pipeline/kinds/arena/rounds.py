@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from pipeline.kinds.arena import report
 from pipeline.kinds.arena.bots import Practice
-from pipeline.kinds.arena.match import Match
 from pipeline.kinds.arena.ratings import marks
+from pipeline.kinds.arena.recording import RecordedMatch, files_of
 from pipeline.kinds.arena.schedules import ENOUGH
 from pipeline.kinds.arena.settings import ArenaSettings
 from pipeline.kinds.arena.state import Meeting, State, count
@@ -19,7 +18,7 @@ from pipeline.kinds.programs import Program
 from pipeline.kinds.protocol import RoundInput, RoundResult, judge_error
 from pipeline.kinds.rivals import build_entries, for_each, placed, stamp, uncounted
 from pipeline.kinds.uploads import Upload, counted
-from pipeline.model.displays import Block, Replay
+from pipeline.model.displays import Block
 from pipeline.model.errors import JudgeError, as_judge_error
 from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Outcome, Verdict
@@ -37,8 +36,6 @@ class Round:
         run: Runner,
     ) -> None:
         self._settings, self._practice, self._read, self._input, self._run = settings, practice, read, round_input, run
-        # Nobody reads the bots' stderr here, and a whole tournament's would fill the database.
-        self._game = replace(practice.game, limits=practice.game.limits.model_copy(update={"stderr": 0}))
         self._start = system_of(settings).start
         self._entries = dict(round_input.entries)
         # The bots that have been built, by the id of their folder.
@@ -46,6 +43,7 @@ class Round:
         self._failures: list[JudgeError] = []
         # The first judge error in each team's matches.
         self._errors: dict[str | None, JudgeError] = {}
+        self._aftermaths: dict[Meeting, report.Aftermath] = {}
 
     async def play(self) -> RoundResult:
         round_input = self._input
@@ -166,20 +164,25 @@ class Round:
         """Plays one match. The design is told only the seats, so that nothing that it writes can name a team."""
         programs = tuple([await self._program(team) for team in seats])
         names = tuple(f"Player {seat}" if team else report.HOUSE for seat, team in enumerate(seats))
-        return await self._run(Match(self._game, programs, names, seed))
+        return await self._run(RecordedMatch(self._practice.game, programs, names, seed))
 
     async def _rank(self, seats: tuple[str | None, ...], seed: int) -> tuple[int, ...] | None:
         try:
             with as_judge_error():
-                ranks = (await self._play_match(seats, seed)).ranks
-                if len(ranks) != len(seats):
+                played = await self._play_match(seats, seed)
+                if len(ranks := played.ranks) != len(seats):
                     raise JudgeError(f"The design gave {len(ranks)} ranks for {len(seats)} agents.")
+                self._keep(Meeting(seats, seed, ranks), played)
                 return ranks
         except JudgeError as error:
             self._failures.append(error)
             for team in seats:
                 self._errors.setdefault(team, error)
             return None
+
+    def _keep(self, meeting: Meeting, played: PlayedMatch) -> None:
+        reasons = tuple(player.reason for player in played.players)
+        self._aftermaths[meeting] = report.Aftermath(reasons, files_of(played))
 
     def _unjudged(self, team: str) -> Outcome:
         return judge_error(self._errors.get(team, self._failures[0]))
@@ -194,26 +197,23 @@ class Round:
         return " ".join(filter(None, lines))
 
     async def _displays(self, state: State, meetings: list[Meeting]) -> tuple[Block, ...]:
-        """Returns what everyone is shown, and notes in the state which replays that includes."""
-
-        def tables() -> list[Block]:
-            best = report.best_first(state.records, self._input.seed)
-            tallies, earlier = state.tallies, state.shown
-            if self._settings.adds_up_rounds:
-                tallies, earlier = {}, []
-                count(tallies, meetings)
-            state.shown = report.to_replay(best, [*earlier, *meetings]) if meetings else earlier
-            return list(report.tables({team: state.records[team].rating for team in best}, meetings, tallies))
-
-        async def replay(meeting: Meeting) -> Replay | None:
-            """Returns a match's replay, looked up again since a tournament's transcripts may not fit in memory."""
+        async def record(meeting: Meeting) -> None:
             with suppress(JudgeError), as_judge_error():
-                played = await self._play_match(meeting.seats, meeting.seed)
-                # If its stored result is gone, bots that use chance may not repeat it.
-                if played.ranks == meeting.ranks:
-                    names = report.names(meeting.seats)
-                    return Replay(names, meeting.ranks, meeting.seed, played.transcript, True, played.attachments)
-            return None
+                # Bots that use chance may not repeat their match.
+                if (played := await self._play_match(meeting.seats, meeting.seed)).ranks == meeting.ranks:
+                    self._keep(meeting, played)
 
-        blocks = await asyncio.to_thread(tables)
-        return *blocks, *filter(None, await for_each(state.shown, replay))
+        def blocks() -> tuple[Block, ...]:
+            best, tallies = report.best_first(state.records, self._input.seed), state.tallies
+            if self._settings.adds_up_rounds:
+                count(tallies := {}, meetings)
+            return (
+                *report.tables({team: state.records[team].rating for team in best}, meetings, tallies),
+                report.ladder(self._settings, state, meetings, best),
+                *report.recent([*filter(self._aftermaths.__contains__, earlier), *meetings], self._aftermaths),
+            )
+
+        # The state of an earlier release lists its replays, which a field at rest would otherwise be left without.
+        earlier, state.shown = [] if self._settings.adds_up_rounds else state.shown, []
+        await for_each(earlier, record)
+        return await asyncio.to_thread(blocks)

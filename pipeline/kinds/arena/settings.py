@@ -67,3 +67,10 @@ class ArenaSettings(RivalrySettings):
     tournament: Literal["ladder", "round_robin", "elimination"] = "ladder"
     rating: Literal["openskill", "elo", "wins"] = "openskill"
     matches: Annotated[Count, Field(ge=MOST_PLAYERS, le=10_000)] = 100
+    # Whether a team reads its bot's stderr from the tournament's matches.
+    show_stderr: bool = True
+    # All the disk that the matches' transcripts, logs and attachments may take.
+    replay_space: Bytes = 2048 * MIB
+
+    def shows_logs(self) -> bool:
+        return self.show_stderr

@@ -61,7 +61,7 @@ class State:
     salt: str = ""
     # The first stage of an elimination, in which neighbours meet. None is a bye.
     bracket: list[str | None] = field(default_factory=list)
-    # The matches whose replays are on show.
+    # Only in the state of an earlier release: the matches whose replays were on show.
     shown: list[Meeting] = field(default_factory=list)
     # How each pair has done, only for the entries of `records`.
     tallies: dict[Pair, Tally] = field(default_factory=dict)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from pipeline import wording
+from pipeline.kinds import head_to_head
 from pipeline.kinds.battle import charts, pairing
 from pipeline.kinds.battle.battles import Field, FoughtBattle
 from pipeline.kinds.battle.meetings import Meeting, late_mark, marks, pools, results_of, shares
@@ -13,9 +14,11 @@ from pipeline.kinds.battle.stamps import Stamps
 from pipeline.kinds.protocol import RoundInput, RoundResult, judge_error
 from pipeline.kinds.rivals import for_each, placed, uncounted
 from pipeline.kinds.ties import Pair
+from pipeline.model.displays import Block
 from pipeline.model.documents import decode, encode
 from pipeline.model.draws import lot
 from pipeline.model.errors import JudgeError, as_judge_error
+from pipeline.model.matches import Bout, MatchRecord
 from pipeline.model.outcomes import Outcome, Verdict
 
 
@@ -30,6 +33,8 @@ class Tournament:
         self._known: set[Pair] = set()
         # The judge error of each battle that failed, by generator and solver.
         self._failures: dict[Pair, JudgeError] = {}
+        # The two battles of each pair that has fought in this round.
+        self._bouts: dict[Pair, tuple[Bout, ...]] = {}
 
     async def play(self, unbuilt: Mapping[str, Outcome]) -> RoundResult:
         """Plays the round. `unbuilt` has the outcome of each team that is not in the field."""
@@ -117,6 +122,7 @@ class Tournament:
             first, second = await asyncio.gather(self._battle(pair[::-1]), self._battle(pair))
             if not (first and second):
                 return None
+            self._bouts[pair] = tuple(charts.bout(each, self._field.bank) for each in (first, second))
             return Meeting(pair, self._stamps.of(pair), self._input.salt, (first.results, second.results))
 
         meetings = await for_each(pairs, meet)
@@ -139,7 +145,6 @@ class Tournament:
         rules, uploads = self._field.rules, self._stamps.uploads
 
         def mark() -> tuple[dict[str, Fraction], dict[str, Outcome]]:
-            won = shares(rules, results)
             found = marks(rules, won, self._likeness)
             # No tie is broken by id, since that would tell who is behind an alias.
             best = sorted(found, key=lambda team: (-found[team], uploads[team].id, lot(self._input.seed, team)))
@@ -149,10 +154,21 @@ class Tournament:
             return {team: found[team] for team in best}, outcomes | dict(unbuilt)
 
         results = await asyncio.to_thread(results_of, self._meetings)
+        won = await asyncio.to_thread(shares, rules, results)
         fractions, outcomes = await asyncio.to_thread(mark)
         failure = uncounted([*self._failures.values()], "battle")
         state = await asyncio.to_thread(list, map(encode, self._meetings))
-        return RoundResult(outcomes, state, await charts.displays(rules, fractions, results, self._look_up), failure)
+        if not fractions:
+            return RoundResult(outcomes, state, (), failure)
+        tables = await asyncio.to_thread(charts.tables, rules, fractions, results, won)
+        leaders = await charts.of_the_leaders(rules, tuple(fractions), results, self._look_up)
+        return RoundResult(outcomes, state, (*tables, *self._new_battles(), leaders), failure)
+
+    def _new_battles(self) -> Iterable[Block]:
+        pairs = (each.teams for each in self._meetings if each.teams in self._bouts)
+        return head_to_head.in_blocks(
+            [MatchRecord(n, pair, bouts=self._bouts[pair]) for n, pair in enumerate(pairs, 1)]
+        )
 
 
 def _against(rivals: Mapping[str, Fraction]) -> str:

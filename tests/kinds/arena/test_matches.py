@@ -265,7 +265,11 @@ def test_install_scripts_executables_logs_and_build_errors(tmp_path):
     design = ECHO.replace("match.state = []", "match.state = []; match.warn(1, 'careful')")
     report = match(tmp_path, installed, executable, "def (", design=design, status=1)
     assert statuses(report) == ["accepted", "accepted", "build_error"]
-    assert [agent["stderr"] for agent in report["agents"]] == ["x" * 100_000, "Turn 0: careful\nhello\n", ""]
+    assert [agent["stderr"] for agent in report["agents"]] == [
+        f"{'x' * 50_000}\n[...]\n{'x' * 49_999}\n",
+        "Turn 0: careful\nhello\n",
+        "",
+    ]
 
 
 def test_bad_input(tmp_path):

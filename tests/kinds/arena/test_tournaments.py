@@ -117,13 +117,13 @@ def test_a_large_field_without_luck_ends_in_its_true_order_give_or_take_a_place(
     assert all(abs(fractions[team] * (size - 1) - place) <= 1 for place, team in enumerate(by_power(size)))
 
 
-def test_a_replay_stays_on_show_while_the_field_rests():
+def test_replays_stay_on_show_while_the_field_rests_and_nothing_more_is_stored():
     season = arena([20, 30, 40])
     season.round()
-    shown = [block for block in season.result.displays if block.form != "fixtures"]
+    replays = season.rivalry().replays
     season.round()
-    assert list(season.result.displays) == shown
-    assert {block.form for block in shown} == {"ratings", "matrix", "replay"}
+    assert season.stored == []
+    assert len(replays) >= 6 and season.rivalry().replays == replays
 
 
 @pytest.mark.parametrize("tournament", TOURNAMENTS)
@@ -240,6 +240,8 @@ def test_merging_our_files_or_editing_notes_is_no_new_upload(rules):
         after = season.state["records"]["team02"]
         assert after["rating"] >= before["rating"]
         assert after["played"] == before["played"] + (12 if rules == "dome" else 0)
+    season.folders["newcomer"] = bot(25)
+    season.round()
     playing = [each for job in season.jobs if isinstance(job, Match) for each in job.bots]
     assert any("notes.txt" in each.build.files for each in playing)
 
@@ -257,10 +259,9 @@ def test_no_match_knows_a_teams_id_and_no_order_on_show_follows_the_ids(tourname
     season = arena([20] * 12 + [30] * 12, tournament)
     season.round()
     assert "team" not in repr(season.jobs)
-    ratings, *blocks = season.result.displays
+    ratings = season.result.displays[0]
     assert list(ratings.values)[:12] != sorted(list(ratings.values)[:12])
-    replay = next(block for block in blocks if block.form == "replay")
-    assert unpack(replay.renamed(str.upper).transcript)[1] == ["Player 0", "Player 1"]
+    assert ("Player 0", "Player 1") in {getattr(job, "names", None) for job in season.jobs}
 
 
 def test_a_replay_whose_design_knew_the_ids_shows_nothing_under_aliases():

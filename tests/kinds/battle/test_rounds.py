@@ -1,5 +1,6 @@
 """A contest's rounds, as the kind sees them."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 from pipeline.kinds.protocol import RoundInput
@@ -19,7 +20,7 @@ def test_pairs_are_kept_until_one_changes_while_teams_come_and_go(engine):
         known = {job.key for job in engine.jobs}
         again = await kind.on_round(RoundInput("2", {"a": a, "b": b, "c": engine.tree({})}, first.state), run)
         assert {job.key for job in engine.jobs} == known
-        assert again == first
+        assert again == replace(first, displays=tuple(each for each in first.displays if each.form != "matches"))
         return first, await kind.on_round(RoundInput("3", {"a": a, "d": c, "e": a}, again.state), run)
 
     first, last = engine.do(rounds)
