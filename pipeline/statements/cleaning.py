@@ -27,7 +27,7 @@ _MATH_ATTRIBUTES = {
     *("width", "height", "depth", "notation", "mathcolor"),
 }
 _CLASSES = {"center", "centering", "side-picture", "problem-name", "smallcaps", "footnotes", "footnote-ref"}
-_CLASSES |= {"next-sample", "remaining-samples", "unbroken", "function"}
+_CLASSES |= {"next-sample", "remaining-samples", "unbroken", "function", "item-label"}
 _CLEANER = nh3.Cleaner(
     tags=TEXT_TAGS | _MATH_TAGS,
     clean_content_tags={"script", "style", "title", "annotation"},
@@ -53,6 +53,9 @@ _HEADING = re.compile(r"h[1-6]")
 _TITLE = re.compile(r"\s*<h1\b[^>]*>(.*?)</h1>", re.DOTALL)
 # A browser may break the line between a formula and its punctuation, and sets no space around the lg in n lg n.
 _WITH_PUNCTUATION = re.compile(r'([(\[]?)<math\b[^<>]*display="inline"[^<>]*>.*?</math>([.,;:?)\]]*)', re.DOTALL)
+_STYLED_LETTER = re.compile(
+    "[\N{MATHEMATICAL BOLD CAPITAL A}-\N{MATHEMATICAL MONOSPACE DIGIT NINE}\N{PLANCK CONSTANT}]"
+)
 _FUNCTION = re.compile(r'(?:(?<=<mi)|(?<=<mi mathvariant="normal"))>(?=[a-zA-Z]{2,}</mi>)')
 
 
@@ -149,7 +152,9 @@ class _Rewriter(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         # pandoc writes \texttt in a formula with letters that few fonts have, and that no program would accept.
-        self.parts.append(html.escape(unicodedata.normalize("NFKC", data) if self._is_words else data))
+        if self._is_words:
+            data = _STYLED_LETTER.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), data)
+        self.parts.append(html.escape(data))
 
     def _link(self, target: str) -> dict[str, str]:
         if target.lower().startswith(_OUTSIDE):

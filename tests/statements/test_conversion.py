@@ -74,6 +74,25 @@ def test_markdown_keeps_its_text_and_runs_nothing(run, markdown, html):
     assert html_of(run, kjudge({"statements.md": markdown})).replace(' style=""', "") == html
 
 
+@pytest.mark.parametrize(
+    ("path", "source", "shown"),
+    [
+        (TEX, r"\begin{itemize} \item[1)] one \end{itemize} \verb|\item[x]|", r"1) one \item[x]"),
+        (TEX, r"\noindent{One} \setlength{\parskip}{1em}{two}\quad three\hspace{1em}four", "One two three four"),
+        (TEX, r"\newcommand{\timelimit}{two} \timelimit{} \makebox[1cm][l]{s} $\text{m²}$", "two s m²"),
+        (TEX, r"\begin{equation}\label{e}a\end{equation} by \eqref{e}", "a(1) by (1)"),
+        (TEX, r"\begin{alltt}a b\end{alltt}", "a b"),
+        (MD, "$$ is an id.\n\nSo is $$", "$$ is an id. So is $$"),
+        (MD, "$$a$$ and $$b$$", "a and b"),
+        (MD, r"$2$D, 3$\times$3, $\text{5\%}$", "2D, 3\N{MULTIPLICATION SIGN}3, 5%"),
+        (MD, "$src/$name ${a}${b} $5-$6", "$src/$name ${a}${b} $5-$6"),
+        (MD, "<b>If</b> a<b and c>d", "If a<b and c>d"),
+    ],
+)
+def test_no_text_is_dropped_or_changed(run, path, source, shown):
+    assert " ".join(Markup(html_of(run, package({path: source}))).striptags().split()) == shown
+
+
 def test_html_and_latex_run_nothing(run):
     page = (
         "<title>T</title><![x]><script>x</script><p id=clock onclick=x>Add.<iframe src=x></iframe><form><svg onload=x>"
@@ -136,6 +155,11 @@ def test_latex_takes_in_files_constants_and_the_time_limit(run):
         (TEX, r"\def\a{\a}\a", "pandoc cannot read it. Loop"),
         (TEX, "One\n\\mine{two}", r"Near line 2, \mine{two} cannot be converted."),
         (TEX, r"$\mine$", r"The formula $\mine$ cannot be set."),
+        (TEX, r"\cite{knuth}", r"\cite{knuth} cannot be converted."),
+        (TEX, r"\ref{gone}", "It refers to gone, which labels no"),
+        (TEX, r"\begin{figure}a\caption{A}b\caption{B}\end{figure}", "A caption would be lost."),
+        (MD, "| a | b |\n|-|-|\n| $|s|$ | 9 |", "Line 3 has more cells than its table."),
+        (MD, "$5% a$", "The formula $5% a$ cannot be set."),
         (MD, r"$\mine$", r"The formula $\mine$ cannot be set."),
         (MD, r"$\begin{mine}a\\b\end{mine}$", r"The formula $\begin{mine}"),
         (MD, "Café".encode("cp1252"), "It is not UTF-8 text."),
