@@ -1,13 +1,14 @@
 """The rounds that a freeze hid, as steps to show one by one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline import wording
 from pipeline.model.board import Board, Snapshot
 from pipeline.model.spec import Challenge
 from pipeline.views.cells import Cell, extended
+from pipeline.views.firsts import fix_of
 from pipeline.views.scoreboard import Row, Scoreboard
 
 # A room has no patience for more steps.
@@ -49,10 +50,11 @@ def reveal(view: Scoreboard, since: int) -> Reveal:
     rounds = _steps(board, since)
     snapshots = frozen, *(board.timeline[number] for number in rounds[1:])
     frames = zip(*(_frames(board, rows, *step) for step in zip(rounds, snapshots, strict=True)), strict=True)
+    stars = [_first_at_freeze(board, rows, challenge, since) for challenge in board.spec.challenges]
 
     def cells(row: Row) -> tuple[tuple[tuple[int, Cell], ...], ...]:
-        pairs = zip(board.spec.challenges, row.dome.cells, strict=True)
-        return tuple(_versions(board, row.place.id, challenge, cell, rounds) for challenge, cell in pairs)
+        columns = zip(board.spec.challenges, row.dome.cells, stars, strict=True)
+        return tuple(_versions(board, row.place.id, *column, rounds) for column in columns)
 
     return Reveal(rounds, tuple(RevealRow(row, own, cells(row)) for row, own in zip(rows, frames, strict=True)))
 
@@ -105,14 +107,27 @@ def _frames(board: Board, rows: Sequence[Row], number: int, snapshot: Snapshot) 
     return frames
 
 
+def _first_at_freeze(board: Board, rows: Sequence[Row], challenge: Challenge, since: int) -> set[str]:
+    """Returns the teams that had the star on the frozen board. Who has it now would tell of a death or a failed fix."""
+    fixes = {}
+    for place in (row.place for row in rows if row.place.rank):
+        history = board.history.get((place.id, challenge.name), ())
+        seen = board.at_freeze and board.at_freeze.since.get((place.id, challenge.name))
+        shown = [*(each for each in history if each.round <= since), *filter(None, [seen])]
+        if (place.died is None or place.died > since) and (fix := fix_of(board.spec, challenge, shown, since)):
+            fixes[place.id] = fix
+    earliest = min(fixes.values(), default=None)
+    return {team for team, fix in fixes.items() if fix == earliest}
+
+
 def _versions(
-    board: Board, team: str, challenge: Challenge, final: Cell, rounds: Sequence[int]
+    board: Board, team: str, challenge: Challenge, final: Cell, first_at_freeze: Collection[str], rounds: Sequence[int]
 ) -> tuple[tuple[int, Cell], ...]:
-    # A grant that the freeze hid shows at the last step.
+    # A grant that the freeze hid shows at the last step, and so does a star that passes on.
     early = board.at_freeze and board.at_freeze.grants.get((team, challenge.name))
     granted = wording.number(early) if early else 0
     if not final.spells or final.spells[-1].first <= rounds[0]:
-        before = final._replace(granted=granted)
+        before = final._replace(granted=granted, is_first=team in first_at_freeze)
         return ((0, final),) if before == final else ((0, before), (len(rounds) - 1, final))
     history = board.history[team, challenge.name]
     seen = board.at_freeze and board.at_freeze.since.get((team, challenge.name))
@@ -122,8 +137,14 @@ def _versions(
         cell = extended(Cell(final.system), challenge, [seen] if seen and not step else history[:known][-1:])
         # What is still to come shows as pending, as it did on the frozen board.
         hidden = max(0, final.spells[-1].mark.tries - (cell.mark.tries if cell.mark else 0))
-        cell = cell._replace(is_first=final.is_first and cell.is_up, hidden=hidden)
+        is_as_frozen = not step or (first_at_freeze and number != board.round)
+        is_first = team in first_at_freeze if is_as_frozen else final.is_first
+        cell = cell._replace(is_first=is_first and cell.is_up, hidden=hidden)
         cell = cell._replace(granted=final.granted if number == board.round else granted)
-        if not versions or (versions[-1][1].mark, versions[-1][1].granted) != (cell.mark, cell.granted):
+        if not versions or _look(versions[-1][1]) != _look(cell):
             versions.append((step, cell))
     return tuple(versions)
+
+
+def _look(cell: Cell) -> object:
+    return cell.mark, cell.granted, cell.is_first

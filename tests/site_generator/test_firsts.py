@@ -14,6 +14,7 @@ from pipeline.model.records import Attempt, Status
 from pipeline.model.spec import Policy, Team
 from pipeline.rules.attempts import tally
 from pipeline.views.cells import Domes
+from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import scoreboard
 from tests.support.boards import Game, spec_of
 
@@ -93,6 +94,17 @@ def test_a_freeze_neither_gives_a_star_nor_takes_one():
                 game.settle()
             assert firsts(game.freeze().settle(later, entry={"a": "x"}).settle().board(), domes) == star
             assert firsts(game.thaw().board(), domes) == ([] if later else ["a"])
+
+
+def test_the_reveal_begins_with_the_frozen_stars_which_tell_of_no_later_death_or_proof():
+    def stars(game):
+        runners = reveal(scoreboard(game.thaw().board(), Domes()), game.clock.freeze).runners
+        return [[each.row.place.id for each in runners if each.cells[0][end][1].is_first] for end in (0, -1)]
+
+    teams = Team("a", "A", levels={"energy": Fraction(150)}), Team("b", "B")
+    doomed = game_of(teams=teams, drawn_tests=0, produces={}).settle({A: 1}).settle({B: 1}).freeze()
+    assert stars(doomed.settle().settle().settle()) == [["a"], ["b"]]
+    assert stars(game_of(drawn_tests=1).settle({A: 1}).freeze().settle().settle()) == [[], ["a"]]
 
 
 def test_a_task_goes_by_receipts_whichever_round_took_the_verdict_in():
