@@ -5,6 +5,7 @@ import { $, fit, isCalm, steer } from "./page.js";
 const options = new URLSearchParams(location.search);
 const seconds = Math.max(1, Number(options.get("seconds")) || 10);
 const most = Math.max(0, Number(options.get("top"))) || Infinity;
+let category;
 let sheets = [];
 let sheet = 0;
 let timer;
@@ -39,7 +40,7 @@ function only(rows) {
 // Deals the rows out to sheets, and stretches them to fill the screen. A long name takes several lines, so each row is measured.
 function arrangeSheets() {
   if (!$("rows")) return;
-  const category = findCategory(options.get("category") ?? "");
+  category = findCategory(options.get("category") ?? "");
   const chosen = [...$("rows").rows].filter((row) => !category || row.dataset.category === category).slice(0, most);
   const table = $("rows").parentElement;
   only(chosen);
@@ -56,7 +57,7 @@ function show() {
   if (!$("rows")) return;
   sheet = (sheet + sheets.length) % sheets.length;
   only(sheets[sheet].map(({ row }) => row));
-  $("sheet").textContent = `${sheet + 1} / ${sheets.length}`;
+  $("sheet").textContent = `${category && `${category} · `}${sheet + 1} / ${sheets.length}`;
 }
 
 function turn(step) {

@@ -55,6 +55,7 @@ def test_a_category_is_found_in_any_case_and_an_unknown_one_is_named(site, brows
         for page in ("projector.html", "index.html"):
             browser.get(f"{base}{page}?category=PREMIÈRE+ANNÉE")
             assert texts(browser, "#no-category, #rows .team a") == ["A"]
+            assert texts(browser, "#sheet") == (["Première année · 1 / 1"] if page == "projector.html" else [])
             browser.get(f"{base}{page}?category=<i>opn")
             said = "No team is in the category “<i>opn”, so all are shown."
             assert texts(browser, "#no-category, #rows .team a") == [said, "A", "B"]
