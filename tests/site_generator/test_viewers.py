@@ -21,6 +21,7 @@ from tests.support.servers import Server
 # It tries each way out, towards the test's own listener, and then lists what it could read.
 PRYING = """
 const away = "http://127.0.0.1:PORT/";
+const sockets = "ws://127.0.0.1:PORT/";
 const add = (tag, values) => document.body.appendChild(Object.assign(document.createElement(tag), values));
 const call = () => {
   const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:PORT" }] });
@@ -40,7 +41,7 @@ const tries = {
   picture: () => loads(add("img", { src: `${away}picture` })),
   style: () => loads(add("link", { rel: "stylesheet", href: `${away}style` })),
   font: () => new FontFace("x", `url(${away}font)`).load(),
-  socket: () => new Promise((onopen, onerror) => Object.assign(new WebSocket("ws://127.0.0.1:PORT"), { onopen, onerror })),
+  socket: () => new Promise((onopen, onerror) => Object.assign(new WebSocket(sockets), { onopen, onerror })),
   tab: () => open(`${away}tab`).closed,
   top: () => (top.location = `${away}top`),
   call,

@@ -26,11 +26,14 @@ def _open(files: Tree, settings: "ArenaSettings", languages: Mapping[str, Langua
 
 
 def _recognises(files: Tree) -> bool:
-    return "design.py" in files or "design.js" in files or bool(files.under("engine") and files.under("house"))
+    if "design.py" in files:
+        return True
+    # A challenge of another kind may well have either of the first two.
+    return bool(("design.js" in files or files.under("engine")) and files.under("house"))
 
 
 FORMAT = Format(
-    looks="a design.py, a design.js, or the folders engine/ and house/",
+    looks="a design.py, or house/ with a design.js or engine/",
     recognises=_recognises,
     settings=_settings,
     manifests=lambda files: {},

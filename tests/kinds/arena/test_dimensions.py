@@ -39,7 +39,7 @@ module.exports = Design.createCustom("Highest", {
 
 
 def game(design, settings=""):
-    return {"design.js": design, "challenge.toml": pins("javascript") + settings}
+    return {"design.js": design, "house/bot.sh": "", "challenge.toml": pins("javascript") + settings}
 
 
 def bids(coins):

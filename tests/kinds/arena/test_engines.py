@@ -193,7 +193,7 @@ def test_the_scaffold_plays_at_home_and_check_finds_how_a_bot_could_void_a_match
 
     files = scaffold("engine")
     careless = files["engine/engine.py"].replace("if move else (0, 0)", "if answer else (0, 0)")
-    hasty = f"{files['challenge.toml']}\n[limits]\nstartup = 0\nbank = 0"
+    hasty = f"{files['challenge.toml']}\n[limits]\nstartup = '1s'\nbank = 0"
     write(tmp_path / "nim", {"engine/engine.py": careless, "challenge.toml": hasty})
     said = dome(tmp_path, "check", "nim")
     assert "kits/python/ plays 2 seats" in said
