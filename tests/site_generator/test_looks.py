@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.contest.contest import gather_contest
+from pipeline.model.deployments import CheckResult
 from pipeline.model.errors import Problems
 from pipeline.model.spec import Policy
 from pipeline.parsing.limits import PushLimits
@@ -74,7 +75,7 @@ def test_the_rules_the_systems_pages_and_the_readme_say_what_up_means(site, rule
     spec = spec_of(rules, 1, 1)
     spec = replace(spec, challenges=(challenge := replace(spec.challenges[0], **settings),))
     site.write(Game(spec).board())
-    readme = starter(spec, {"oxygen": ""}, PushLimits())["README.md"].text()
+    readme = starter(spec, {"oxygen": CheckResult("", "", {})}, PushLimits())["README.md"].text()
     pages = (site.read(path) for path in ("rules.html", "team/t0/oxygen/index.html", "challenge/oxygen/index.html"))
     assert all(said in re.sub(r"\s+", " ", text) for text in (readme, *pages))
     meaning = meaning_of(spec, challenge)
