@@ -20,8 +20,8 @@ class Assignment(NamedTuple):
     """A column of marks."""
 
     column: int
-    # What it may be called: with and without the kind of activity that Moodle puts first.
-    titles: tuple[str, ...]
+    # Without Canvas's number and Moodle's "Assignment:". Any other activity keeps its kind, as in "Quiz: Week 1".
+    title: str
     # The full mark, if the file gives one.
     points: Fraction | None = None
     comment_column: int | None = None
@@ -79,7 +79,7 @@ class Canvas(NamedTuple):
         rows = (row.cells for row in sheet.rows if _filled(row, self.name_columns) == (_POINTS_POSSIBLE,))
         points = next(rows, [""] * len(sheet.headings))
         return [
-            Assignment(column, (found[1],), read_mark(points[column]))
+            Assignment(column, found[1], read_mark(points[column]))
             for column, heading in enumerate(sheet.headings)
             if (found := _CANVAS_ASSIGNMENT.fullmatch(heading.strip())) and not _CANVAS_TOTAL.search(heading)
         ]
@@ -109,11 +109,11 @@ class Moodle(NamedTuple):
         for column, heading in enumerate(sheet.headings):
             if not (item := _MOODLE_ITEM.fullmatch(heading.strip())):
                 continue
-            titles = item["title"].partition(":")[2].strip() or item["title"], item["title"]
+            title = _MOODLE_ASSIGNMENT.sub("", item["title"])
             if item["points"]:
-                found.append(Assignment(column, titles))
+                found.append(Assignment(column, title))
             # Two items can have one title. Each one's comments follow its marks.
-            elif item["comments"] and found and found[-1].titles == titles:
+            elif item["comments"] and found and found[-1].title == title:
                 found[-1] = found[-1]._replace(comment_column=column)
         return found
 
@@ -130,6 +130,7 @@ _MOODLE_ITEM = re.compile(
     r"(?P<title>.*)\s\(((?P<points>Real|Brut)|(?P<comments>Feedback)|Percentage|Pourcentage|Letter|Lettre)\)",
     re.IGNORECASE,
 )
+_MOODLE_ASSIGNMENT = re.compile(r"^(Assignment|Devoir)\s?:\s*")
 _MOODLE_DOWNLOADED = ("Last downloaded from this course", "Dernier téléchargement depuis ce cours")
 
 

@@ -50,7 +50,8 @@ def read_sheet(content: bytes, where: str, is_header: Callable[[Sequence[str]], 
     found = [(header, separator) for separator in _SEPARATORS if (header := _header(text, separator, is_header))]
     if not found:
         return None
-    header, separator = max(found, key=lambda each: (len(each[0].cells), -each[0].number))
+    # Moodle can separate by colons, but so does a title such as "Sorted by: name".
+    header, separator = max(found, key=lambda each: (each[1] != ":", len(each[0].cells), -each[0].number))
     rows, texts, width = [], [], len(header.cells)
     for row, saved in _rows(text, where, separator):
         texts.append(saved)

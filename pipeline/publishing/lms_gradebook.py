@@ -78,10 +78,10 @@ class LmsGradebook:
 
     def _columns(self, challenges: Sequence[Challenge], chosen: Mapping[str, str]) -> dict[str, Assignment]:
         names = [challenge.name for challenge in challenges]
-        titles = wording.some([each.titles[0] for each in self.assignments], 20)
+        titles = wording.some([each.title for each in self.assignments], 20)
         if unknown := [name for name in chosen if name not in names]:
             raise BadInput(f"--column: {wording.clip(unknown[0])} is not one of {wording.some(names, 20)}.")
-        named = {name: self._titled(title) for name, title in chosen.items()}
+        named = {name: self._headed(title) or self._titled(title) for name, title in chosen.items()}
         if lacking := [chosen[name] for name, assignment in named.items() if not assignment]:
             raise BadInput(f'{self.where} has no assignment "{wording.clip(lacking[0])}". It has: {titles}.')
         found: dict[str, Assignment] = {}
@@ -102,13 +102,18 @@ class LmsGradebook:
             )
         return found
 
+    def _headed(self, heading: str) -> Assignment | None:
+        found = [each for each in self.assignments if self._heading(each).split() == heading.split()]
+        return self._only(found, heading)
+
     def _titled(self, *titles: str) -> Assignment | None:
-        """Returns the one assignment that has one of those titles, or such a heading."""
-        wanted = {_comparable(title) for title in titles}
-        found = [each for each in self.assignments if wanted & {*map(_comparable, (*each.titles, self._heading(each)))}]
+        wanted = {_comparable(title) for title in titles} - {""}
+        return self._only([each for each in self.assignments if _comparable(each.title) in wanted], titles[0])
+
+    def _only(self, found: Sequence[Assignment], asked_for: str) -> Assignment | None:
         if len(found) > 1:
             raise BadInput(
-                f'{self.where}: "{wording.clip(titles[0])}" could be {wording.some([*map(self._heading, found)])}. '
+                f'{self.where}: "{wording.clip(asked_for)}" could be {wording.some([*map(self._heading, found)])}. '
                 "Give the whole heading with --column CHALLENGE=HEADING, or export only one of them."
             )
         return found[0] if found else None

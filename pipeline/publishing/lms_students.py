@@ -1,7 +1,7 @@
 """Tells which team each student of an LMS's gradebook is. It would rather match nobody than the wrong one."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from anyascii import anyascii
@@ -20,10 +20,17 @@ class TeamFinder:
     def find(self, student: Student) -> TeamMarks | str:
         """Returns a student's team, or else why there is none.
 
-        A number in one file can be somebody else's in another, so an id counts only if the names share a word too.
+        A number in one file can be somebody else's in another, who may even have the same family name. So unless it is
+        an e-mail address, one id is not enough: a second must agree, or the name.
         """
-        alike = [(key, team) for key in student.ids for team in self._by_cell.get(_comparable(key), {}).values()]
-        sure = {team.id: team for key, team in alike if "@" in key or _words(team.name) & _words(student.name)}
+        ids = {_comparable(each): each for each in student.ids if _comparable(each)}
+        alike = [(given, team) for key, given in ids.items() for team in self._by_cell.get(key, {}).values()]
+        agreeing = Counter(team.id for _, team in alike)
+        sure = {
+            team.id: team
+            for given, team in alike
+            if "@" in given or agreeing[team.id] > 1 or _can_be_one_person(team.name, student.name)
+        }
         if len(sure) > 1:
             return f"this could be {' or '.join(list(sure)[:3])}"
         if sure:
@@ -39,5 +46,7 @@ def _comparable(cell: str) -> str:
     return text.lstrip("0") if text.isdigit() else text
 
 
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", anyascii(name).lower()))
+def _can_be_one_person(one: str, other: str) -> bool:
+    """Tells whether one name has all the words of the other, in any order."""
+    shorter, longer = sorted((set(re.findall(r"[a-z0-9]+", anyascii(name).lower())) for name in (one, other)), key=len)
+    return bool(shorter) and shorter <= longer

@@ -64,6 +64,7 @@ def test_each_export_of_moodle_is_a_roster():
 
 def test_a_file_with_its_own_names_keeps_its_ids():
     assert roster("name,First name,Last name,ID number\nOtters,Un,Élève,7\n") == {"otters": "Otters"}
+    assert roster("Sorted by: name\nname\nOtters: A\n") == {"otters-a": "Otters: A"}
 
 
 def test_canvas_gets_scaled_marks_and_keeps_every_other_byte():
@@ -84,13 +85,29 @@ def test_moodle_gets_comments_as_text_and_only_once():
 
 
 def test_a_number_that_is_somebody_elses_gets_no_mark():
-    twins = team("a", "Student A", "009"), team("b", "Student B", "three")
+    twins = team("a", "Three Student", "009"), team("b", "Student", "three")
     filled = fill(CANVAS, team("101", "Otters"), team("102", "Two"), *twins)
     assert filled.content.decode() == CANVAS.replace("EX,3.00", "EX,10.00")
     assert filled.left_out[:2] == [
         "Élève, Un, in row 4 of lms.csv: 101 belongs to Otters in the teams file.",
         "Student, Three, in row 6 of lms.csv: this could be a or b.",
     ]
+
+
+def test_a_newcomer_does_not_get_the_mark_of_a_namesake_who_has_that_number():
+    namesake, renamed = team("7", "Student, Four", "0103", "four"), team("102", "Deux", "008", "two")
+    filled = fill(CANVAS.replace(",EX,,", ",,,"), namesake, renamed)
+    assert filled.content.decode() == CANVAS.replace(",EX,,", ",,,").replace("EX,3.00", "EX,10.00")
+    assert "Student, Three, in row 6 of lms.csv: 103 belongs to Student, Four in the teams file." in filled.left_out
+
+
+def test_only_the_teacher_sends_marks_to_a_quiz_or_by_a_heading():
+    un, quiz = team("un", "Un", "un@example.org"), MOODLE.replace("Assignment:", "Quiz:")
+    for text in (quiz, CANVAS.replace("Week 1 (88)", "Week (1)")):
+        with pytest.raises(BadInput, match="Pair them"):
+            fill(text, un)
+    for title in ("Quiz: Week 1", "Quiz: Week 1 (Real)"):
+        assert "org,5.00," in fill(quiz, un, **{"week-1": title}).content.decode()
 
 
 def test_columns_are_never_guessed():
