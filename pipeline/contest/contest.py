@@ -119,13 +119,21 @@ class Contest:
     def fingerprint(self, name: str) -> str:
         """Returns a hash that changes with anything that could change how the challenge grades."""
         own = {key: value for key, value in self.config.challenges.get(name, {}).items() if key not in _OF_WORTH}
-        shared = self.config.model_dump(exclude={*_OF_THE_CONTEST, "challenges"})
-        return hashlib.sha256(repr((self.files.under(f"challenges/{name}").id, own, shared)).encode()).hexdigest()
+        parts = self.files.under(f"challenges/{name}").id, own, self._shared_settings()
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def grades_like(self, other: "Contest", name: str) -> bool:
+        """Tells whether two versions of a challenge differ at most in what describes it or gives its worth."""
+        is_alike = self.grading_digests[name] == other.grading_digests.get(name)
+        return is_alike and self._shared_settings() == other._shared_settings()
 
     @cached_property
     def grading_digests(self) -> Mapping[str, str]:
         """Returns a hash of each challenge's files and settings, less those that only describe it or give its worth."""
         return {name: self._grading_digest(name) for name in self.opened}
+
+    def _shared_settings(self) -> dict[str, Any]:
+        return self.config.model_dump(exclude={*_OF_THE_CONTEST, "challenges"})
 
     def _grading_digest(self, name: str) -> str:
         files = self.files.under(f"challenges/{name}").where(lambda path: not _NOT_GRADED_BY.fullmatch(path))

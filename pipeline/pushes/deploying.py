@@ -75,7 +75,8 @@ class Deploying:
             self.tasks.start(self._resolve_if_no_hook_calls(git_pid, ended))
         else:
             yield view.heading(commit, self.state.clock, contest.spec, is_real=False)
-            for line in self._consequences(contest, self._changes(contest, proved), changed):
+            contest = await self.version_reader.read(commit, proved)
+            for line in self._consequences(contest, self.state.contest, self._changes(contest, proved)):
                 yield line
 
     async def acknowledge(self, git_pid: int) -> AsyncIterator[str]:
@@ -131,7 +132,7 @@ class Deploying:
                 found = await self._examine(contest, [name for name in contest.opened if name not in same])
                 proved = same | deploy_checks.proofs(contest, found)
             proved = await self._with_guides(commit, proved)
-            contest, known = await self.version_reader.read(commit, proved), self.state.deployment.proved
+            contest, old = await self.version_reader.read(commit, proved), self.state.contest
             changes, disclosed = self._changes(contest, proved), self.state.disclosures()
             await self.writer.make_repositories(contest)
             async with self.timekeeper.advance_and_hold() as now:
@@ -143,10 +144,9 @@ class Deploying:
             if self.state.deployment.version != commit:
                 await asyncio.to_thread(versions.set_main, self.contest_repo, self.state.deployment.version)
             raise
-        changed = [name for name in proved if proved[name] != known.get(name)]
         return [
             view.heading(commit, self.state.clock, contest.spec, is_real=True),
-            *self._consequences(contest, changes, changed),
+            *self._consequences(contest, old, changes),
             *hidden_tests.withdrawn(disclosed, self.state.disclosures()),
         ]
 
@@ -177,13 +177,13 @@ class Deploying:
         old, known = self.state.contest, self.state.deployment.proved
         return list(view.changes((old.files, contest.files), (old.spec, contest.spec), (known, proved)))
 
-    def _consequences(self, contest: Contest, changes: list[str], changed: list[str]) -> Iterator[str]:
+    def _consequences(self, contest: Contest, old: Contest, changes: list[str]) -> Iterator[str]:
         clock, zone = self.state.clock, contest.spec.timezone
         closed = sorted(contest.opened.keys() - contest.open_at(clock.round, time.time()))
         lines = [*changes, *(view.opens(name, contest.opened[name].settings.opens, zone) for name in closed)]
         yield from (f"  {line}" for line in lines or ["Nothing that the contest reads has changed."])
         yield from contest.warnings(clock.end(contest.spec.schedule) or math.inf)
-        for name in changed:
+        for name in (name for name in contest.opened if not contest.grades_like(old, name)):
             yield from view.touched(name, self.state.history, self.state.pushes, self.attempts.sources, contest.spec)
 
     async def _examine(self, contest: Contest, names: list[str]) -> dict[str, Findings]:

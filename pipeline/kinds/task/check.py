@@ -83,8 +83,8 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
         (faults if thorough else warnings).append(unproved)
     # A task with only samples can still have its solutions checked. Often git ignores tests that a tool generates.
     unfit = [_ONLY_SAMPLES] if all(isinstance(item, Group) and item.is_sample for item in task.root.items) else []
+    settled = {} if trials.given_limit else {"limits": {"time": f"{seconds}s"}}
     if not thorough:
-        settled = {} if trials.given_limit else {"limits": {"time": f"{seconds}s"}}
         return Findings((), (*unfit, *faults), brief, settled=settled, warnings=tuple(warnings))
 
     summary = f"{wording.count(len(list(task.root.cases())), 'test')}; {limits}"
@@ -96,7 +96,7 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
     if tidied:
         notes.append(f"The test {wording.some(tidied)} is {_TIDIED}.")
     rows = tuple(_row(task, each) for each in tried)
-    return Findings((summary, *notes, *unfit), tuple(faults), brief, rows, warnings=tuple(warnings))
+    return Findings((summary, *notes, *unfit), tuple(faults), brief, rows, settled=settled, warnings=tuple(warnings))
 
 
 async def _try_all(
