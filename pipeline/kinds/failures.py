@@ -19,12 +19,14 @@ def failure_lines(tests: Iterable[CaseResult]) -> tuple[str, ...]:
     failed = [test for test in tests if test.verdict is not Verdict.ACCEPTED]
     lines: list[str] = []
     first_with: dict[tuple[str, ...], str] = {}
+    last_shown: tuple[str, ...] = ()
     for test in failed[:MOST_EXPLAINED]:
         name, message = wording.some([test.name]), _message(test)
         if len(message) > _SHORT and message in first_with:
-            lines.append(f"{name}: {test.verdict.words}, with the same message as {first_with[message]}")
+            where = "above" if message == last_shown else first_with[message]
+            lines.append(f"{name}: {test.verdict.words}, with the same message as {where}")
         else:
-            first_with[message] = name
+            first_with[message], last_shown = name, message
             lines += [f"{name}: {test.verdict.words}", *(f"  {line}" for line in message)]
     if rest := [test.name for test in failed[MOST_EXPLAINED:]]:
         lines.append(f"Also failing: {wording.some(rest, _MOST_NAMED)}.")

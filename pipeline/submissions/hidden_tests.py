@@ -47,11 +47,10 @@ class HiddenTests:
     _known: LRUCache[tuple[Judged, str], Lines] = field(default_factory=_new_cache)
 
     async def of_each(self, submissions: Sequence[Submission]) -> dict[str, Lines]:
-        """Returns by id the lines of those submissions that count and have their tests shown. Give the newest first."""
+        """Returns by id the lines of those submissions that count and have their tests shown."""
         shown = {name for name, each in self.state.disclosures().items() if each is Disclosure.SHOWN}
         wanted = [each for each in submissions if each.challenge in shown and _was_tested(each)]
-        newest = {each.challenge: each for each in reversed(wanted)}
-        return {each.id: await self._lines(each, may_run=each is newest[each.challenge]) for each in wanted}
+        return {each.id: await self._lines(each) for each in wanted}
 
     async def of_receipt(self, receipt: Receipt, changed: Container[str]) -> Lines:
         """Returns the lines of each submission in one push, given the challenges that it has replies for."""
@@ -64,10 +63,8 @@ class HiddenTests:
         """Returns the lines of the team's last submission that hidden tests have judged, or when they will be shown."""
         if disclosure is not Disclosure.SHOWN:
             return tuple(filter(None, [view.promise(disclosure)]))
-        page = await self.submissions.page(team, challenge, with_tries=False)
-        while not (latest := next(filter(_was_tested, page.submissions), None)) and page.older:
-            page = await self.submissions.page(team, challenge, before=page.older, with_tries=False)
-        return await self._lines(latest, latest.id, may_run=True) if latest else ()
+        latest = await self._latest(team, challenge)
+        return await self._lines(latest, latest.id) if latest else ()
 
     async def of_push(self, receipt: Receipt, name: str, reply: Reply) -> Lines:
         """Returns the lines that follow a push's verdict. If no hidden test judged it, they are of an earlier push."""
@@ -83,11 +80,19 @@ class HiddenTests:
         is_judged_later = not is_judged_now and receipt.round and not reply.note
         return (view.AFTER_THE_ROUND, *earlier) if disclosure is Disclosure.SHOWN and is_judged_later else earlier
 
-    async def _lines(self, submission: Submission, called: str = "", may_run: bool = False) -> Lines:
+    async def _latest(self, team: str, challenge: str) -> Submission | None:
+        page = await self.submissions.page(team, challenge, with_tries=False)
+        while not (latest := next(filter(_was_tested, page.submissions), None)) and page.older:
+            page = await self.submissions.page(team, challenge, before=page.older, with_tries=False)
+        return latest
+
+    async def _lines(self, submission: Submission, called: str = "") -> Lines:
         stage = self.examiner.stages(submission)[-1]
         if (lines := self._known.get((stage.judged, called))) is None:
             if not (stored := await self.examiner.evidence(submission, stage, may_run=False)):
-                if may_run and stage.judged not in self._recovering:
+                # Only the latest, and only once, so that no team can load the server by looking.
+                latest = await self._latest(submission.team, submission.challenge)
+                if latest and latest.id == submission.id and stage.judged not in self._recovering:
                     self._recovering[stage.judged] = self.tasks.start(self._recover(submission, stage), may_fail=True)
                 recovery = self._recovering.get(stage.judged)
                 return (view.RUNNING_AGAIN if recovery and not recovery.done() else view.NOT_STORED,)

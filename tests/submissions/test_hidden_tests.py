@@ -61,6 +61,13 @@ def test_failures_are_bounded_and_hold_no_escapes():
     assert all(line.isprintable() and len(line) < 500 for line in lines)
 
 
+def test_a_long_message_is_shown_once():
+    lines = failure_lines(
+        CaseResult(name, Verdict.WRONG_ANSWER, notes=(name[0],) * 5) for name in ("a", "a2", "b", "a3")
+    )
+    assert [line.rpartition(" as ")[2] for line in lines if "same message" in line] == ["above", "a"]
+
+
 def test_hidden_tests_of_stored_attempts_follow_the_setting_and_reach_only_their_team(tmp_path):
     def config(feedback, due):
         tables = (f'[challenges.{name}]\nfeedback = "{feedback}"\ndue = {due}\n' for name in ("adder", "sum"))
@@ -89,6 +96,10 @@ def test_hidden_tests_of_stored_attempts_follow_the_setting_and_reach_only_their
         assert shown() == []
         assert "shown after the due date" in ssh.run("status")
         assert not re.search("Checking|rejudge", deploy("always", later))
+        for ref in ("HEAD:try", "HEAD:main"):
+            assert "rejudge" not in server.deploy({"challenges/sum/challenge.toml": 'feedback = "always"'}, ref)
+        with server.database() as db:
+            assert "time" in db.editions.find_one(sort=[("_id", -1)])["proved"]["sum"]["settled"]["limits"]
         assert (shown(), shown("herons")) == (["secret/rare", "secret1"], [])
         status = ssh.run("status")
         assert "Hidden tests of submission 1-sum" in status
@@ -110,6 +121,28 @@ def test_hidden_tests_of_stored_attempts_follow_the_setting_and_reach_only_their
         server.ask("round")
         public = [*server.public_files().values(), git(server.state / "results.git", "log", "-p").encode()]
         assert not any(word in each for each in public for word in (b"secret/rare", b"- 7002"))
+
+
+def test_a_team_can_have_only_its_latest_submission_run_again(tmp_path):
+    def page(query=""):
+        return get(f"{server.url}me/{query}", server.login("otters"))[1]
+
+    task = package({"challenge.toml": 'feedback = "always"'})
+    with Server(make_contest(tmp_path / "contest", challenges={"sum": task})) as server:
+        server.ask("start")
+        otters = server.clone("otters")
+        for number in (1, 2):
+            otters.push({"sum/a.py": f"print(sum(map(int, input().split())))  # {number}\n"})
+        with server.database() as db:
+            until(lambda: db.evidence.count_documents({}) == 2)
+            db.evidence.drop()
+            db.results.drop()
+            db.client.admin.command("fsync")
+        server.stop()
+        server.launch()
+        assert "The jury can have them run again" in page("?before=2-sum")
+        until(lambda: "of a later run" in page())
+        assert "The jury can have them run again" in page()
 
 
 def test_feedback_is_refused_where_there_are_no_hidden_tests(tmp_path):
