@@ -74,7 +74,8 @@ def version_commands_of(languages: Mapping[str, Language]) -> tuple[str, ...]:
 def commands_of(languages: Mapping[str, Language], stem: str, limits: Limits) -> Iterator[tuple[str, str]]:
     """Yields how each language builds and runs a program of one file, whose name has that stem."""
     for name, language in languages.items():
-        source = shlex.quote(stem + language.extensions[0])
+        # The server renames a Java file for its public class, which javac at home would refuse under another name.
+        source = "Main.java" if language.extensions[0] == ".java" else shlex.quote(stem + language.extensions[0])
         # Kotlin makes a class of a file's functions.
         start = f"{stem.capitalize()}Kt" if source.endswith(".kt") else "Main"
         names = {"sources": source, "main": source, "stem": stem, "class": start}

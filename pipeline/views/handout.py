@@ -162,7 +162,7 @@ def _row(challenge: Challenge, proved: CheckResult, zone: str) -> str:
     about = (challenge.description or challenge.title).rstrip(".")
     versions = proved.guide and proved.guide.judged_with
     judged = f" [Judged with {versions}](#on-your-own-computer)." if versions else ""
-    return f"- {label}`{challenge.name}/`: {about}. {proved.brief}{_due(challenge, zone)}{judged}"
+    return f"- {label}`{challenge.name}/`: {about}.{_due(challenge, zone)}{judged} {proved.brief}"
 
 
 def _one_at_a_time(example: Challenge) -> str:

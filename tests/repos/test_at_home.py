@@ -23,6 +23,11 @@ IN_LUA = {
 }
 
 
+def test_javas_file_is_named_for_its_class():
+    [(_, commands)] = commands_of({"java": LANGUAGES["java"]}, "solution", LimitSettings().for_tests())
+    assert re.search(r" Main\.java\n.* Main$", commands)
+
+
 @pytest.mark.parametrize("name", LANGUAGES)
 def test_a_languages_commands_name_its_program_and_nothing_of_the_servers(name):
     [(_, commands)] = commands_of({name: LANGUAGES[name]}, "solution", LimitSettings().for_tests())
@@ -34,7 +39,9 @@ def test_a_clone_names_the_servers_versions_and_runs_the_public_tests(tmp_path):
     def verdicts(name, status):
         return {each["name"]: each["verdict"] for each in dome_json(clone, "grade", name, status=status)["tests"]}
 
-    challenges = {"adder": adder(IN_LUA), "sum": package(), "checked": kjudge({"compare.sh": CHECKER})}
+    # Each allowed language would be asked for its version, at each launch.
+    one = {"challenge.toml": 'languages = ["python"]'}
+    challenges = {"adder": adder(IN_LUA), "sum": package(one), "checked": kjudge(one | {"compare.sh": CHECKER})}
     with Server(make_contest(tmp_path / "contest", challenges=challenges)) as server:
         server.ask("start")
         clone, upstream = server.clone("otters").folder, git(server.repo("otters"), "rev-parse", "upstream")
