@@ -79,7 +79,7 @@ def test_an_organisers_day(tmp_path):
         ):
             assert words in output
         moths = server.clone("moths")
-        assert sorted(path.name for path in moths.folder.glob("[!.]*")) == ["README.md", "adder"]
+        assert sorted(path.name for path in moths.folder.glob("[!.]*")) == ["README.md", "adder", "versions.sh"]
         command = otters.push({}).splitlines()[-1].split()
         git(otters.folder, *command[1:])
         assert (otters.folder / "adder/README.md").read_text() == "Add two large numbers.\n"
