@@ -1,6 +1,5 @@
 """Fills the marks into an LMS's own gradebook, and changes nothing else in it."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,12 +63,13 @@ class LmsGradebook:
                 left_out.append(f"{challenge.name} has no column. Name one with --column {challenge.name}=TITLE.")
                 continue
             given = replaced = 0
+            factor = _factor(assignment, challenge)
             for row, team in students:
                 mark, was = team.marks[challenge.name], row.cells[assignment.column].strip()
                 if reason := f"the gradebook says {was}" if was.upper() in _EXEMPT and mark.points else mark.reason:
                     left_out.append(f"{team.name} ({team.id}), {challenge.name}: {reason}.")
                 elif mark.points is not None and was.upper() not in _EXEMPT:
-                    cells = dict(_cells(row, assignment, challenge, mark))
+                    cells = dict(_cells(row, assignment, factor, mark))
                     changes[row.number] |= cells
                     given += 1
                     replaced += assignment.column in cells and was not in ("", "-")
@@ -148,15 +148,21 @@ class LmsGradebook:
         return self.sheet.headings[assignment.column].strip()
 
 
-def _cells(row: Row, assignment: Assignment, challenge: Challenge, mark: Mark) -> Iterator[tuple[int, str]]:
+def _cells(row: Row, assignment: Assignment, factor: Fraction, mark: Mark) -> Iterator[tuple[int, str]]:
     """Yields each cell that changes, by its column. A comment that the LMS has already is kept."""
-    hundredths = math.floor((mark.points or 0) * _factor(assignment, challenge) * 100 + Fraction(1, 2))
-    if lms.read_mark(row.cells[assignment.column]) != Fraction(hundredths, 100):
-        yield assignment.column, f"{hundredths / 100:.2f}"
+    text, was = _as_text((mark.points or 0) * factor), row.cells[assignment.column]
+    if was != text and ((old := lms.read_mark(was)) is None or old != Fraction(text)):
+        yield assignment.column, text
     if assignment.comment_column is not None:
         was = row.cells[assignment.comment_column].strip()
         if new := [comment for comment in mark.comments if comment not in was]:
             yield assignment.comment_column, str(inert(" ".join([was, *new]).strip()))
+
+
+def _as_text(mark: Fraction) -> str:
+    """Returns a mark with two decimals. A half is rounded up."""
+    hundredths = (200 * mark.numerator + mark.denominator) // (2 * mark.denominator)
+    return f"{hundredths / 100:.2f}"
 
 
 def _factor(assignment: Assignment, challenge: Challenge) -> Fraction:

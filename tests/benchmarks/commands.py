@@ -1,18 +1,22 @@
 """Each command and each way in, for a usual contest of all four kinds and for one ten times its size."""
 
+import csv
 import shutil
 from statistics import median
 
 from pipeline import bundled
-from tests.benchmarks.stage import contest_of, solve, timed, verdict, wait_until_idle
+from tests.benchmarks.stage import contest_of, say, solve, timed, verdict, wait_until_idle
+from tests.support import courses
 from tests.support.commands import dome, git, run
-from tests.support.contests import commit_all, write
+from tests.support.contests import commit_all, make_contest, write
 from tests.support.servers import Clone, Server
 from tests.support.ssh import SshClient
+from tests.support.tasks import kjudge
 
 HELP_SECONDS = 0.150
 SIZES = (30, 300)
 ROUNDS = 36
+STUDENTS, ASSIGNMENTS = 2000, 30
 OTHERS = {"rations": "task", "rps": "arena", "ballast": "battle"}
 CONFIG = f"""\
 title = "Usual"
@@ -48,6 +52,30 @@ def measure(scratch, systems):
     for label in columns[0]:
         small, large = (column[label] for column in columns)
         print(f"  {label:<34} {small * 1000:7.0f} ms {large * 1000:7.0f} ms   x{large / small:.1f}")
+    measure_gradebook(scratch)
+
+
+def measure_gradebook(scratch):
+    """Canvas's gradebook is the roster too, and each student has an attempt at each assignment."""
+    names, book = [f"week-{number}" for number in range(ASSIGNMENTS)], scratch / "Grades.csv"
+    with book.open("w", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["Student", "ID", "SIS Login ID", "Section", *(f"{name} (1)" for name in names)])
+        rows.writerow(["Points Possible", "", "", "", *["20.00"] * ASSIGNMENTS])
+        rows.writerows([f"Student, {n}", 1000 + n, f"s{n}", "A", *[""] * ASSIGNMENTS] for n in range(STUDENTS))
+    config = 'rules = "points"\n[schedule]\nround_length = "1h"\n'
+    folder = make_contest(scratch / "course", config, challenges=dict.fromkeys(names, kjudge()))
+    with Server(commit_all(write(folder, {"teams.csv": book.read_bytes()}))) as server:
+        server.ask("start")
+        server.ask("round")
+    courses.play_until(folder, 2, ASSIGNMENTS)
+    print(f"\nA gradebook of {STUDENTS} students and {ASSIGNMENTS} assignments, median of 5")
+    with Server(folder):
+        say("teams", f"{_median(dome, folder, 'teams'):.2f} s")
+        own = _median(dome, folder, "export", "csv", scratch / "own.csv")
+        filled = _median(dome, folder, "export", "csv", scratch / "marks.csv", "--into", book)
+    say("export csv", f"{own:.2f} s")
+    say("export csv --into", f"{filled:.2f} s", f"{filled / own:.1f} times that")
 
 
 def _median(action, *arguments):
