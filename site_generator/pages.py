@@ -123,7 +123,9 @@ def source_at(view: Scoreboard, renderer: Renderer, path: str) -> Source | None:
 
 
 def _teams(view: Scoreboard, rows: Sequence[Row]) -> Iterator[Section]:
-    ranked = sum(row.place.rank is not None for row in view.rows)
+    # Where teams sign up, their pages leave out how many there are. Else each new team would change every page.
+    is_growing = any(team.has_signed_up for team in view.board.spec.teams)
+    ranked = 0 if is_growing else sum(row.place.rank is not None for row in view.rows)
     with_statements = {name for name, text in view.board.statements.items() if text}
     for row in rows:
         forms = {name: show.rivalry.form(row.place.id) for name, show in view.showcases.items()}
@@ -255,6 +257,7 @@ def _overviews(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Sour
     values: dict[str, Any] = {"root": "", "contest": view.contest}
     systems = tuple(summary.system for summary in view.summaries)
     yield "signin.html", Page("signin.html", dict(values))
+    yield "signup.html", Page("signup.html", dict(values))
     yield NOT_FOUND, Page(NOT_FOUND, dict(values))
     yield "rules.html", Page("rules.html", values | {"terms": replace(board.spec, teams=()), "systems": systems})
     values |= {"progress": view.progress, "theme": renderer.theme.id}

@@ -166,7 +166,8 @@ def teams(folder: Path, file: Path | None, as_json: bool) -> None:
         lookup.require_contest(folder)
     config = lookup.config(folder)
     path = file or folder / config.teams
-    found = read_teams(path.read_bytes(), str(path), resources(config))
+    has_none = not file and config.needs_no_teams_file and not path.exists()
+    found = () if has_none else read_teams(path.read_bytes(), str(path), resources(config))
     if as_json:
         terminal.say_json([{"id": team.id, "name": team.name} for team in found])
     else:

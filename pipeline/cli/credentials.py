@@ -29,7 +29,7 @@ def _print_rows(rows: list[dict[str, Any]], form: str, jury: bool) -> None:
         terminal.say_file(spreadsheets.as_csv([spreadsheets.joined(row, row.pop("others", {})) for row in rows]))
     else:
         # An address for SSH holds no token.
-        keys = ["team", "url", "token"] if rows[0]["url"].startswith("ssh:") else ["team", "url"]
+        keys = ["team", "url", "token"] if rows and rows[0]["url"].startswith("ssh:") else ["team", "url"]
         if jury and "page" in rows[0]:
             keys.append("page")
         if form == "json":

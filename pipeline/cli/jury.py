@@ -64,6 +64,11 @@ def log(folder: Path, team: str | None, as_json: bool) -> None:
     terminal.say_report(rows, as_json, *reports.log(rows))
 
 
+def signup(folder: Path, new_code: bool, as_json: bool) -> None:
+    report = ask(folder, "signup", new_code=new_code)
+    terminal.say_report(report, as_json, *reports.signup(report))
+
+
 def preview_rejudge(folder: Path, challenge: str | None, team: str | None, rounds: str | None, as_json: bool) -> None:
     first, last = commands.rounds(rounds or "")
     report = ask(folder, "preview_rejudge", challenge=challenge, team=team, first=first, last=last)

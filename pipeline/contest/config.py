@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from pipeline.contest.schedule import ScheduleSettings
+from pipeline.contest.signup_settings import SignupSettings
 from pipeline.kinds.bases import Base
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
@@ -55,6 +56,7 @@ class Config(ZoneSettings):
     schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     resources: dict[str, ResourceSettings] = Field(default_factory=dict)
     push: PushLimits = Field(default_factory=PushLimits)
+    signup: SignupSettings | None = None
     toolchain: tuple[str, ...] = ()
     # Changes to the rows of the table of languages, and new rows.
     languages: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -68,6 +70,11 @@ class Config(ZoneSettings):
         if self.schedule.duration:
             return self.schedule.schedule(self.adds_up_rounds).round_length
         return self.schedule.round_length
+
+    @property
+    def needs_no_teams_file(self) -> bool:
+        """Whether teams sign up, and no teams file is named. A name that is mistyped must not drop a roster."""
+        return self.signup is not None and "teams" not in self.model_fields_set
 
     @property
     def is_all_or_nothing(self) -> bool:

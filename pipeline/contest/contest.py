@@ -34,6 +34,7 @@ _OF_THE_CONTEST = {
     "schedule",
     "resources",
     "push",
+    "signup",
     "timezone",
 }
 _OF_WORTH = {
@@ -144,6 +145,8 @@ class Contest:
 def roster_of(files: Tree, config: Config) -> dict[str, Enrolment]:
     path = posixpath.normpath(config.teams)
     file = files.get(path)
+    if not file and config.needs_no_teams_file:
+        return {}
     if not file or file.link:
         raise BadInput(f"{path} is not a file in the contest folder. Add it, or set `teams` in {CONFIG}.")
     return {row.team.id: row for row in read_roster(file.read(), path, resources(config))}
@@ -166,8 +169,8 @@ def gather_contest(
     configured = not problems
     if configured or config.teams in files:
         with problems.gather():
-            if not (roster := roster_of(files, config)):
-                raise BadInput(f"{config.teams} lists no teams. Add a row for each.")
+            if not (roster := roster_of(files, config)) and not config.signup:
+                raise BadInput(f"{config.teams} lists no teams. Add a row for each, or [signup] to {CONFIG}.")
 
     challenge_files = files.under("challenges")
     folders = {name: folder for name, folder in challenge_files.by_folder().items() if not name.startswith(".")}

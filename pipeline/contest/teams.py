@@ -79,13 +79,13 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
                     choices = chain([name], (f"{name} {number}" for number in count(2)))
                     others[next(choice for choice in choices if choice not in others)] = cell
             keys = " ".join(cell for key, (_, cell) in zip(columns, row, strict=True) if key == "ssh_key")
-            teams.append(Enrolment(team, _ssh_keys(keys), others))
+            teams.append(Enrolment(team, ssh_keys_in(keys), others))
     problems.raise_any()
     return tuple(teams)
 
 
 def _name(cells: Mapping[str, str]) -> str:
-    return unicodedata.normalize("NFC", " ".join(cells.get("name", "").split()))
+    return tidy_name(cells.get("name", ""))
 
 
 def _ids(rows: Sequence[Mapping[str, str]]) -> Iterator[str]:
@@ -94,7 +94,7 @@ def _ids(rows: Sequence[Mapping[str, str]]) -> Iterator[str]:
     None of them keeps the plain one, which would else pass from team to team as rows are sorted or removed.
     """
     given = [cells.get("id", "").strip() for cells in rows]
-    plain = [own or _slug(_name(cells)) for own, cells in zip(given, rows, strict=True)]
+    plain = [own or slug(_name(cells)) for own, cells in zip(given, rows, strict=True)]
     uses = Counter(each.lower() for each in plain)
     for cells, own, team_id in zip(rows, given, plain, strict=True):
         if not own and uses[team_id] > 1 and len(whole := _plain_words(_name(cells))) > _ID_LENGTH:
@@ -104,10 +104,18 @@ def _ids(rows: Sequence[Mapping[str, str]]) -> Iterator[str]:
             yield team_id
 
 
+def tidy_name(typed: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(typed.split()))
+
+
+def is_fit_name(name: str) -> bool:
+    return len(name) <= MAX_NAME and wording.printable(name) == name
+
+
 def _team(team_id: str, cells: dict[str, str], head_starts: list[str]) -> Team:
     if not (name := _name(cells)):
         raise BadInput("the name is missing. Add it, or remove the team.")
-    if len(name) > MAX_NAME or wording.printable(name) != name:
+    if not is_fit_name(name):
         raise BadInput(f'"{wording.clip(name, 40)}" should be at most {MAX_NAME} printable characters. Retype it.')
     if not _ID.fullmatch(team_id):
         rule = "up to 36 plain letters, digits, - and _, beginning with a letter or digit"
@@ -124,7 +132,7 @@ def _team(team_id: str, cells: dict[str, str], head_starts: list[str]) -> Team:
     return Team(team_id, name, " ".join(cells.get("category", "").split()), score, levels)
 
 
-def _ssh_keys(cell: str) -> tuple[str, ...]:
+def ssh_keys_in(cell: str) -> tuple[str, ...]:
     """Returns the keys in a cell, which holds any number of lines of .pub files, with or without their comments."""
     advice = "Paste the whole line of the .pub file, which begins like ssh-ed25519 AAAA."
     if "PRIVATE KEY" in cell:
@@ -144,7 +152,7 @@ def _is_whole(kind: str, text: str) -> bool:
     return not data and len(fields) > 1 and fields[0] == kind.encode()
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     return _plain_words(name)[:_ID_LENGTH].rstrip("-") or f"team-{_short_hash(name)}"
 
 
@@ -204,6 +212,6 @@ def _student_cells(student: lms.Student, cells: Cells) -> Cells:
     columns = _columns(heading for heading, _ in cells)
     own_ids = [cell.strip() for key, (_, cell) in zip(columns, cells, strict=True) if key == "id" and cell.strip()]
     lms_id = student.ids[0].partition("@")[0] if student.ids else ""
-    team_id = own_ids[0] if own_ids else lms_id if not lms_id or _ID.fullmatch(lms_id) else _slug(lms_id)
+    team_id = own_ids[0] if own_ids else lms_id if not lms_id or _ID.fullmatch(lms_id) else slug(lms_id)
     others = (pair for key, pair in zip(columns, cells, strict=True) if key not in ("id", "student"))
     return [("name", student.name), ("id", team_id), *others]

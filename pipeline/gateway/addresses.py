@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from pipeline.model.records import JURY, Receipt
 
+SIGN_UP = "signup.html"
+
 
 class CloneAddresses(NamedTuple):
     urls: tuple[str, ...]

@@ -43,7 +43,7 @@ class JuryRoutes:
                 await self.desk.reset_token(user)
             login, contest = self.state.logins[user], self.state.contest
             row: dict[str, Any] = self.addresses.of(user, login.token)
-            if enrolment := contest.roster.get(user):
+            if enrolment := self.state.enrolment(user):
                 row |= {"name": enrolment.team.name, "contest": contest.spec.title, "others": enrolment.others}
                 if contest.config.names == "aliases":
                     row["alias"] = login.alias

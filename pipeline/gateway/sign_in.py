@@ -1,6 +1,7 @@
 """The form that begins a browser's session, and the button that ends it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -26,6 +27,8 @@ class SignInRoutes:
     access: Access
     visitors: Visitors
     renderer: PageRenderer
+    # This is `Signups.why_not_open`.
+    why_no_signup: Callable[[], str]
 
     def add(self, router: web.UrlDispatcher) -> None:
         # The site's folder has files of these names too, which are what a copy of it shows.
@@ -41,6 +44,8 @@ class SignInRoutes:
         if self.visitors.is_safe_for_tokens(request):
             link = "to-own-page" if await self.visitors.in_session(request) else "to-sign-in"
             style = f"nav a.{link} {{ display: block; }}\n"
+            if link == "to-sign-in" and not self.why_no_signup():
+                style += "nav a.to-sign-up { display: block; }\n"
         return web.Response(text=style, content_type="text/css", headers=PRIVATE)
 
     async def _form(self, request: web.Request) -> web.Response:
@@ -66,7 +71,8 @@ class SignInRoutes:
 
     async def _show(self, request: web.Request, team: str = "", is_wrong: bool = False) -> web.Response:
         is_safe = self.visitors.is_safe_for_tokens(request)
-        shown = Shown("sign_in_form.html", {"is_safe": is_safe, "team": team, "is_wrong": is_wrong})
+        values = {"is_safe": is_safe, "team": team, "is_wrong": is_wrong, "can_sign_up": not self.why_no_signup()}
+        shown = Shown("sign_in_form.html", values)
         return await self.renderer.answer(request, None, shown, 200 if is_safe and not is_wrong else 403)
 
     def _called(self, typed: str) -> list[str]:

@@ -18,6 +18,7 @@ from pipeline.gateway.pages import Page
 from pipeline.gateway.reception import Reception
 from pipeline.gateway.sessions import Sessions
 from pipeline.gateway.sign_in import SignInRoutes
+from pipeline.gateway.sign_up import SignUpRoutes
 from pipeline.gateway.smart_http import serve_git, serve_push
 from pipeline.gateway.team_desk import TeamDesk
 from pipeline.gateway.visitors import SIGN_IN, Visitors, is_navigation
@@ -38,6 +39,7 @@ class Web:
     sessions: Sessions
     visitors: Visitors
     sign_in: SignInRoutes
+    sign_up: SignUpRoutes
     frame: PageFrame
     pages: Sequence[Page]
     git_processes: GitProcesses
@@ -59,6 +61,7 @@ class Web:
         app.router.add_put(f"{repo}/info/lfs/objects/{{oid:{OID}}}", self._lfs)
         app.router.add_get(f"{repo}/receipts/{{number:[0-9]{{1,15}}}}", self._receipt)
         self.sign_in.add(app.router)
+        self.sign_up.add(app.router)
         for page in self.pages:
             self.frame.add(app.router, page)
         app.router.add_get("/{name:me|jury}", _add_slash)

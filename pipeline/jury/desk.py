@@ -23,7 +23,7 @@ from pipeline.model.records import JURY, Clock, Event
 from pipeline.model.spec import Schedule
 from pipeline.parsing.quantities import DAY
 from pipeline.publishing.boards import Boards
-from pipeline.publishing.publisher import Publisher
+from pipeline.publishing.publisher import FEW_TEAMS, Publisher
 from pipeline.rounds import clock as clocks
 from pipeline.rounds.pending import Pending
 from pipeline.rounds.timekeeper import Change, Timekeeper
@@ -34,13 +34,11 @@ from pipeline.state.faults import Faults, is_temporary
 from pipeline.store.logins import LoginStore
 from pipeline.store.receipts import ReceiptStore
 from pipeline.submissions.listing import Submissions
-from pipeline.views import hidden_tests
+from pipeline.views import hidden_tests, signups
 from pipeline.views import jury as view
 
 T = TypeVar("T")
 Report = dict[str, Any]
-# With up to so many teams, a command returns once the site shows what it did. A larger site follows a moment later.
-_FEW_TEAMS = 100
 _STATUS_WAIT_SECONDS = 2
 _LONGEST_EXTENSION = 10**8
 
@@ -74,6 +72,7 @@ class JuryDesk:
             | {"version": state.deployment.version, "backlog": self.grader.backlog}
             | {"executors": [asdict(load) for load in self.grader.executors], "faults": self.faults.report()}
             | {"labels": {each.name: each.label for each in spec.challenges if each.label}}
+            | {"awaiting_approval": [team for team, each in state.signups.items() if each.status == "waiting"]}
             | view.due_dates(state.contest.spec, Extensions(state.events()))
             | hidden_tests.for_the_jury(state.disclosures())
             | view.troubles(spec, state.history, self.pending.all(), failed, self.questions.all, state.overrules())
@@ -85,7 +84,8 @@ class JuryDesk:
         team = team and self.team(team, self.state.logins.keys() - {JURY})
         pushes = [push for push, _ in await self.receipts.of_team(team, None, 0)] if team else []
         submissions = [each async for each in self.submissions.oldest_first(team)] if team else []
-        return view.log(self.state.events(), self.questions.all, pushes, submissions, team, self.state.spec)
+        events = [*self.state.events(), *signups.events(self.state.signups.values())]
+        return view.log(events, self.questions.all, pushes, submissions, team, self.state.spec)
 
     async def start(self) -> Report:
         return await self._change_clock(clocks.start)
@@ -117,7 +117,7 @@ class JuryDesk:
     async def thaw(self) -> Report:
         await self.timekeeper.change(clocks.thaw)
         await self.overruling.wait_for_corrections()
-        await self._wait_for_the_site()
+        await self.wait_for_the_site()
         return await self.status()
 
     async def extend(
@@ -205,7 +205,7 @@ class JuryDesk:
             text += "\nThe public board follows at the thaw."
             if RULES[self.state.spec.rules].adds_up_rounds:
                 text += " So do the points and resources of the rounds before the freeze."
-        await self._wait_for_the_site()
+        await self.wait_for_the_site()
         return {"text": text, "is_new": is_new}
 
     async def disqualify(self, team: str, reason: str, undo: bool = False) -> Report:
@@ -267,7 +267,7 @@ class JuryDesk:
 
     async def _change_clock(self, how: Change) -> Report:
         await self.timekeeper.change(how)
-        await self._wait_for_the_site()
+        await self.wait_for_the_site()
         return await self.status()
 
     async def _record_once(self, event: Event, is_alike: Callable[[Event], bool] = lambda _: False) -> Report:
@@ -276,10 +276,11 @@ class JuryDesk:
             latest = next(filter(is_alike, reversed(self.state.events())), None)
             if is_new := not latest or replace(latest, time=0) != event:
                 await self.timekeeper.record_while_held(replace(event, time=now))
-        await self._wait_for_the_site()
+        await self.wait_for_the_site()
         return {"text": event.text, "is_new": is_new}
 
-    async def _wait_for_the_site(self) -> None:
-        if len(self.state.deployment.teams) <= _FEW_TEAMS:
+    async def wait_for_the_site(self) -> None:
+        """Returns once a small site shows what has been done. A larger one follows a moment later."""
+        if len(self.state.deployment.teams) <= FEW_TEAMS:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.publisher.until_published(), 10)

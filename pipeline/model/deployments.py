@@ -2,15 +2,16 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any
 
 from pipeline.model.guides import Guide
 from pipeline.model.records import STORED_AS_EDITION, STORED_IF_SET, Clock, Overrule
+from pipeline.model.signups import Admission, admitted
 from pipeline.model.spec import Challenge, ContestSpec
 
 
@@ -114,14 +115,24 @@ class Reach:
 
 @dataclass(frozen=True, eq=False)
 class Deployments:
-    """A contest's deployments and rejudges, oldest first, which together say what judges each round."""
+    """A contest's deployments and rejudges, oldest first, which together say what judges each round.
+
+    Those in `all` are as they were stored, with only the teams of the teams file. `latest`, `of_round` and `spec` add
+    the teams that have signed up.
+    """
 
     all: tuple[Deployment, ...]
     rejudges: tuple[Rejudge, ...] = ()
+    admissions: tuple[Admission, ...] = ()
+
+    @cached_property
+    def latest(self) -> Deployment:
+        return self._with_admitted(len(self.all) - 1, len(self.admissions))
 
     @property
-    def latest(self) -> Deployment:
-        return self.all[-1]
+    def judging(self) -> object:
+        """A value that changes with each deploy, opening and rejudge, and stays equal when a team signs up."""
+        return self.all, self.rejudges
 
     @cached_property
     def judged_anew(self) -> Sequence[Rejudge]:
@@ -137,10 +148,41 @@ class Deployments:
         return self._corrected_from.get(overrule.number, overrule.made_in)
 
     def of_round(self, number: int) -> Deployment:
-        return self.all[bisect_right(self.all, number, key=attrgetter("since")) - 1]
+        index = bisect_right(self.all, number, key=attrgetter("since")) - 1
+        return self._with_admitted(index, self._admissions_by(number))
+
+    def _admissions_by(self, number: int) -> int:
+        return bisect_right(self.admissions, number, key=attrgetter("round"))
+
+    @cached_property
+    def _with_admitted(self) -> Callable[[int, int], Deployment]:
+        """Gives the deployment with that number, and with the teams that are in after so many admissions."""
+        # It does not refer to `self`, so that it is freed as soon as the next sign-up replaces that.
+        deployments, admissions, specs = self.all, self.admissions, dict[tuple[int, int], ContestSpec]()
+
+        # Each has its own tables of the teams, so few are kept. Their specs all are, to stay the same objects.
+        @lru_cache(8)
+        def with_admitted(number: int, count: int) -> Deployment:
+            stored = deployments[number]
+            if not count:
+                return stored
+            spec = replace(stored.spec, teams=(*stored.spec.teams, *admitted(admissions[:count])))
+            return replace(stored, spec=specs.setdefault((number, count), spec))
+
+        return with_admitted
+
+    @cached_property
+    def _first_admissions(self) -> Mapping[str, Admission]:
+        return {each.team.id: each for each in reversed(self.admissions)}
+
+    def has_team(self, team: str, deployment: int) -> bool:
+        """Tells whether that deployment lists the team, or the team has signed up and is in the contest now."""
+        return team in (self.latest if team in self._first_admissions else self.all[deployment]).teams
 
     def starter(self, team: str) -> str:
         """Returns the commit that a team's `main` began with."""
+        if admission := self._first_admissions.get(team):
+            return self.all[admission.deployment].upstream
         return next(deployment.upstream for deployment in self.all if team in deployment.teams)
 
     def ruling(self, number: int, team: str | None, challenge: str, deployment: int) -> tuple[int, str]:
@@ -175,7 +217,7 @@ class Deployments:
 
     def in_force(self, clock: Clock) -> ContestSpec:
         """Returns the spec that holds now. After the end, the challenges stay as they were played."""
-        spec = self.spec(clock.round)
+        spec = self.spec(max(clock.round, 1))
         return replace(spec, challenges=self.spec(clock.round - 1).challenges) if clock.is_over else spec
 
     def spec(self, number: int) -> ContestSpec:
@@ -184,7 +226,7 @@ class Deployments:
         ruling = tuple(index for index, each in self._rejudges_of_all if each.first <= number <= each.last)
         if not ruling:
             return deployment.spec
-        if (key := (deployment.number, ruling)) not in self._specs:
+        if (key := (deployment.number, self._admissions_by(number), ruling)) not in self._specs:
             self._specs[key] = self._rejudged_spec(deployment, number)
         return self._specs[key]
 
@@ -193,7 +235,7 @@ class Deployments:
         return [(index, each) for index, each in enumerate(self.rejudges) if None in each.scope.values()]
 
     @cached_property
-    def _specs(self) -> dict[tuple[int, tuple[int, ...]], ContestSpec]:
+    def _specs(self) -> dict[tuple[int, int, tuple[int, ...]], ContestSpec]:
         return {}
 
     def _rejudged_spec(self, deployment: Deployment, number: int) -> ContestSpec:

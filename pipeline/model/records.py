@@ -78,6 +78,8 @@ EventType = Literal[
     "reinstatement",
     "token_reset",
     "moved_ref",
+    "signup",
+    "removal",
 ]
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from operator import not_
 from typing import Literal
 
 # The name of the score, where it stands beside the resources.
@@ -22,6 +23,8 @@ class Team:
     levels: Mapping[str, Fraction] = field(default_factory=dict)
     # A guest is listed, but takes no rank.
     is_guest: bool = False
+    # No teams file lists it.
+    has_signed_up: bool = field(default=False, metadata={"exclude_if": not_})
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
+from types import UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
@@ -35,7 +36,7 @@ def exact(value: object) -> Fraction:
     return Fraction(str(value))
 
 
-def _instant(value: object, info: ValidationInfo) -> float:
+def instant(value: object, info: ValidationInfo) -> float:
     example = "such as 2027-03-01T09:00:00-05:00"
     try:
         time = datetime.fromisoformat(str(value))
@@ -58,7 +59,7 @@ def _round_or_instant(value: object, info: ValidationInfo) -> int | float:
     if type(value) is int and 1 <= value <= 10**6:
         return value
     try:
-        return _instant(value, info)
+        return instant(value, info)
     except ValueError as error:
         raise ValueError(f"is no round's number, and {error}") from None
 
@@ -66,7 +67,7 @@ def _round_or_instant(value: object, info: ValidationInfo) -> int | float:
 Seconds = Annotated[float, BeforeValidator(seconds), Field(le=10**8)]
 SecondsOrZero = Annotated[float, BeforeValidator(lambda v: 0 if str(v) in ("0", "0s") else seconds(v)), Field(le=10**8)]
 Bytes = Annotated[int, BeforeValidator(lambda value: int(size(value))), Field(le=1 << 40)]
-Instant = Annotated[float, BeforeValidator(_instant)]
+Instant = Annotated[float, BeforeValidator(instant)]
 # A round is an int, and a time is a float.
 RoundOrInstant = Annotated[int | float, BeforeValidator(_round_or_instant)]
 Number = Annotated[Fraction, BeforeValidator(exact)]
@@ -153,5 +154,7 @@ def _homes(shape: object, heading: str) -> Iterator[tuple[str, str]]:
         for name, field in shape.model_fields.items():
             yield from _homes(field.annotation, name)
         yield from ((name, heading) for name in shape.model_fields)
+    elif get_origin(shape) is UnionType:
+        yield from _homes(get_args(shape)[0], heading)
     elif get_origin(shape) is dict:
         yield from _homes(get_args(shape)[1], f"{heading}.NAME")

@@ -15,6 +15,8 @@ from pipeline.publishing.ledger_writer import LedgerWriter
 from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
 
+# A site with up to so many teams is written quickly enough to wait for.
+FEW_TEAMS = 100
 _SETTLING_SECONDS = 2
 # The site looks for new verdicts on this fixed beat, so that no hidden verdict can shift the time of a build.
 _BEAT_SECONDS = 0.1
@@ -44,8 +46,9 @@ class Publisher:
     # How many publications have begun, and which was the last to end.
     _begun: int = 0
     _ended: int = 0
-    # The attempts that the site was last written with, and a lock that keeps its builds in the order of their boards.
+    # The attempts and the count of admissions that the site was last written with, and a lock that orders its builds.
     _results: PublicResults | None = None
+    _admissions: int = 0
     _building: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
@@ -58,10 +61,10 @@ class Publisher:
             await self.faults.retry("publish the standings", self.publish)
 
     async def follow_verdicts(self) -> None:
-        """Writes the site whenever attempts have changed the public board. Those that come in a burst share a build."""
+        """Writes the site whenever attempts or sign-ups have changed the public board. A burst shares a build."""
         while True:
             await asyncio.sleep(_BEAT_SECONDS - time.monotonic() % _BEAT_SECONDS)
-            if self._building.locked() or not await self._has_new_verdicts():
+            if self._building.locked() or not (self._has_new_teams() or await self._has_new_verdicts()):
                 continue
             began = time.monotonic()
             await self.faults.retry("publish the standings", self._write_site)
@@ -69,6 +72,9 @@ class Publisher:
             pace = max(_LEAST_PACE, _PACE_A_TEAM * len(self.state.deployment.teams))
             # On a host that is too slow for that pace, pushes still get their turn.
             await asyncio.sleep(max(pace - took, took / 4))
+
+    def _has_new_teams(self) -> bool:
+        return self._admissions != len(self.state.deployments.admissions)
 
     async def _has_new_verdicts(self) -> bool:
         with self.faults.containing("work out the standings"):
@@ -91,7 +97,10 @@ class Publisher:
             self.changed.send()
 
     def _inputs(self) -> object:
-        return self.state.history, self.state.deployments, replace(self.state.clock, heartbeat=0, seals=())
+        state = self.state
+        # On a large site, teams that sign up are shown at the pace of verdicts.
+        deployments = state.deployments if len(state.deployment.teams) <= FEW_TEAMS else state.deployments.judging
+        return state.history, deployments, replace(state.clock, heartbeat=0, seals=())
 
     def _is_settling(self) -> bool:
         settled = self.state.history.last.number
@@ -118,5 +127,6 @@ class Publisher:
     async def _write_site(self) -> None:
         with self.faults.containing("write the site"):
             async with self._building:
+                self._admissions = len(self.state.deployments.admissions)
                 board, self._results = await self.boards.public_board_and_results()
                 await asyncio.to_thread(self.write_site, board, self.state.contest.theme)

@@ -15,12 +15,13 @@ from pipeline.model.documents import decode
 from pipeline.model.files import Tree
 from pipeline.model.overrules import Overrules
 from pipeline.model.records import Event, Receipt, Seal, Standing
+from pipeline.model.signups import Admission, admitted
 from pipeline.model.spec import ContestSpec
 from pipeline.model.timeline import Timeline, standing_of
 from pipeline.publishing import checking_overrules
 from pipeline.publishing.recounting import Recount, Results
 from pipeline.repos import ledger_reader
-from pipeline.repos.ledger_files import AFTERWARDS, CHANGES, CORRECTED, VERDICTS, standings_text
+from pipeline.repos.ledger_files import ADMISSIONS, AFTERWARDS, CHANGES, CORRECTED, VERDICTS, standings_text
 from pipeline.repos.ledger_reader import LedgerRound
 from pipeline.rules import changes, fold
 
@@ -40,6 +41,7 @@ class Audit:
     events: dict[int, Sequence[Event]] = field(default_factory=dict)
     results: Results = field(default_factory=Results)
     _deployments: dict[int, LedgerRound] = field(default_factory=dict)
+    _admissions: list[Admission] = field(default_factory=list)
     # Both are made by round 0.
     _timeline: Timeline = field(init=False)
     _recount: Recount = field(init=False)
@@ -70,7 +72,7 @@ class Audit:
 
     def deployments(self) -> Deployments:
         found = tuple(page.read(Deployment, f"editions/{n}.json") for n, page in sorted(self._deployments.items()))
-        return Deployments(found, self._rejudges())
+        return Deployments(found, self._rejudges(), tuple(self._admissions))
 
     def overrules(self) -> Overrules:
         return checking_overrules.recorded(self.events, self._rejudges())
@@ -111,6 +113,7 @@ class Audit:
     def _take_round(self, page: LedgerRound) -> None:
         spec, number = page.spec, page.round
         if number:
+            self._take_admissions(page)
             seal = _seal(page)
             self.events[number], is_whole = seal.events, VERDICTS in page.files
             self.results.add_round(number, page.json(VERDICTS if is_whole else CHANGES), is_whole)
@@ -125,6 +128,15 @@ class Audit:
         self._recount.standings = self._compare(page, expected)
         self._timeline = self._timeline.after(self._recount.standings)
         self._keep(page)
+
+    def _take_admissions(self, page: LedgerRound) -> None:
+        """Notes it unless the round's teams that signed up are those which the admissions so far have let in."""
+        if ADMISSIONS in page.files:
+            self._admissions += page.read(list[Admission], ADMISSIONS)
+        elif page.spec is self.pages[page.round - 1].spec:
+            return
+        if admitted(self._admissions) != tuple(team for team in page.spec.teams if team.has_signed_up):
+            self.problems.append(f"Round {page.round}: its teams are not those that had signed up by then.")
 
     def _compare(self, page: LedgerRound, expected: Standings) -> Standings:
         """Notes it if a round records other standings, and returns those that it records."""
@@ -142,8 +154,8 @@ class Audit:
         )
 
     def _keep(self, page: LedgerRound) -> None:
-        for name in ("receipts.json", "events.json") if page.round and page.round in self.pages else ():
-            if self.pages[page.round].files[name] != page.files[name]:
+        for name in ("receipts.json", "events.json", ADMISSIONS) if page.round and page.round in self.pages else ():
+            if self.pages[page.round].files.get(name) != page.files.get(name):
                 self.problems.append(f"Round {page.round}: a correction changes its {name}.")
         self._deployments |= {int(Path(name).stem): page for name in page.files.under("editions")}
         self.pages[page.round] = page

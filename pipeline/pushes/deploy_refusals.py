@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline import wording
+from pipeline.contest.clashes import roster_refusals
 from pipeline.contest.contest import Contest
 from pipeline.contest.departures import Act, Departure, departures, refusal, stated_in
 from pipeline.model.deployments import Deployments
@@ -37,7 +38,7 @@ class DeployRefusals:
     async def of(self, contest: Contest, commit: str) -> list[str]:
         """Returns all the reasons why this commit cannot be deployed now."""
         state, clock = self.state, self.state.clock
-        found = list(spec_refusals(contest.spec, state.deployments, clock))
+        found = [*spec_refusals(contest.spec, state.deployments, clock), *roster_refusals(contest, state.signups)]
         if not clock.round:
             return found
         found += await self._changes_of_kind(contest)

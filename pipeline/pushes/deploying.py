@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline import wording
@@ -16,6 +16,7 @@ from pipeline.kinds.protocol import Findings
 from pipeline.model.deployments import CheckResult
 from pipeline.model.errors import BadInput, JudgeError, Problems
 from pipeline.model.records import MAIN, TRY, Event, Update
+from pipeline.model.signups import admitted
 from pipeline.pushes import deploy_checks
 from pipeline.pushes.deploy_refusals import DeployRefusals
 from pipeline.repos import versions
@@ -82,9 +83,9 @@ class Deploying:
     async def acknowledge(self, git_pid: int) -> AsyncIterator[str]:
         """Deploys what git has put on `main`, since git decides which of two pushes wins."""
         async with self._lock:
-            admitted, proved = self._landing.pop(git_pid, ("", {}))
+            checked, proved = self._landing.pop(git_pid, ("", {}))
             commit = await asyncio.to_thread(versions.running, self.contest_repo)
-            lines = await (self._deploy(commit, proved) if commit == admitted else self._finish_interrupted())
+            lines = await (self._deploy(commit, proved) if commit == checked else self._finish_interrupted())
         for line in lines:
             yield line
 
@@ -116,7 +117,7 @@ class Deploying:
     async def _finish_interrupted(self) -> list[str]:
         """Recovers from a broken-off push by deploying `main`, unless that runs or its own hook is about to call."""
         commit = await asyncio.to_thread(versions.running, self.contest_repo)
-        return [] if any(commit == admitted for admitted, _ in self._landing.values()) else await self._deploy(commit)
+        return [] if any(commit == checked for checked, _ in self._landing.values()) else await self._deploy(commit)
 
     async def _deploy(self, commit: str, proved: Mapping[str, CheckResult] | None = None) -> list[str]:
         """Puts the commit on `main` in force, after checking it unless it is `proved`. Returns what has changed.
@@ -134,7 +135,7 @@ class Deploying:
             proved = await self._with_guides(commit, proved)
             contest, old = await self.version_reader.read(commit, proved), self.state.contest
             changes, disclosed = self._changes(contest, proved), self.state.disclosures()
-            await self.writer.make_repositories(contest)
+            await self.writer.make_repositories(contest.roster)
             async with self.timekeeper.advance_and_hold() as now:
                 Problems(await self.refusals.of(contest, commit)).raise_any()
                 await self.timekeeper.deploy(commit, proved, self.state.clock, now)
@@ -183,8 +184,9 @@ class Deploying:
         lines = [*changes, *(view.opens(name, contest.opened[name].settings.opens, zone) for name in closed)]
         yield from (f"  {line}" for line in lines or ["Nothing that the contest reads has changed."])
         yield from contest.warnings(clock.end(contest.spec.schedule) or math.inf)
+        spec = replace(contest.spec, teams=(*contest.spec.teams, *admitted(self.state.deployments.admissions)))
         for name in (name for name in contest.opened if not contest.grades_like(old, name)):
-            yield from view.touched(name, self.state.history, self.state.pushes, self.attempts.sources, contest.spec)
+            yield from view.touched(name, self.state.history, self.state.pushes, self.attempts.sources, spec)
 
     async def _examine(self, contest: Contest, names: list[str]) -> dict[str, Findings]:
         """Checks those challenges, and raises BadInput for their problems.

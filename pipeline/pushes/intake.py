@@ -106,9 +106,9 @@ class Intake:
     async def _check_arrival(self, arrival: Arrival, updates: Sequence[Update]) -> PushLimits:
         """Returns the limits that a push is held to, or raises BadInput if the team may not push at all."""
         deployment = self.state.deployments.all[arrival.deployment]
-        if arrival.team not in deployment.teams:
+        if not self.state.deployments.has_team(arrival.team, arrival.deployment):
             raise BadInput("This team is not in the contest. Ask the organisers.")
-        is_latest = deployment is self.state.deployment
+        is_latest = deployment is self.state.deployments.all[-1]
         limits = (self.state.contest if is_latest else await self.version_reader.of(deployment)).config.push
         self._count_against_rate_limit(arrival, limits.per_minute)
         if self.feedback.is_swamped_by(arrival.team) and any(update.ref == MAIN for update in updates):

@@ -44,6 +44,9 @@ def read_unchanged(path: str, blob: str, size: int) -> Iterator[bytes]:
 
 
 def flush(path: Path) -> None:
-    """Waits until the file's content is on the disk, so that a power cut after a rename cannot leave it empty."""
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
+    """Waits until a file or a folder is on the disk, so that a power cut after a rename cannot leave it empty."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -23,6 +23,7 @@ from pipeline.rules.changes import in_order
 
 CORRECTED = "corrected"
 AFTERWARDS = "afterwards.json"
+ADMISSIONS = "signups.json"
 # A round has one of these: the statuses that it changed, or as in format 1, all of them.
 CHANGES, VERDICTS = "changes.json", "verdicts.json"
 
@@ -90,6 +91,8 @@ def _standing_files(
     }
     if matches := _matches(settled):
         files["matches.json"] = _rows(matches)
+    if admissions := [each for each in deployments.admissions if each.round == done.number]:
+        files[ADMISSIONS] = _rows(map(encode, admissions))
     if rejudges:
         files["rejudges.json"] = _rows(map(encode, rejudges))
     if done.number == spec.schedule.rounds:

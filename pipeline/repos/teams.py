@@ -98,7 +98,7 @@ class TeamRepos:
         draft.replace(self._shared / "config")
 
     def create(self, teams: Iterable[str], welcome: str) -> None:
-        """Makes the repositories that are missing. That flushes the whole disk, so do not hold the clock meanwhile."""
+        """Makes the repositories that are missing. That waits for the disk, so do not hold the clock meanwhile."""
         new = [team for team in teams if not self.path(team).exists()]
         for team in new:
             draft = self.folder / f".{team}"
@@ -106,10 +106,16 @@ class TeamRepos:
                 (draft / name).mkdir(parents=True, exist_ok=True)
             for name, text in self._own_files(team, welcome).items():
                 (draft / name).write_text(text)
-        if new:
+        if len(new) > 1:
             os.sync()  # One flush serves all, where one for each file would take minutes.
+        elif new:
+            # One team, as at a sign-up, must not wait for all else that the host has written.
+            for path in (*draft.rglob("*"), draft):
+                flush(path)
         for team in new:
             (self.folder / f".{team}").rename(self.path(team))
+        if new:
+            flush(self.folder)
 
     def release(self, welcome: str, starters: Mapping[str, str], upstream: str) -> None:
         """Moves each team's `upstream`. One that has none first gets its starter: the only time we move `main`."""

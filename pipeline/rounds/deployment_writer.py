@@ -1,7 +1,7 @@
 """Writes a deployment to git and the database, and hands its files to the teams."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from pipeline.model.deployments import CheckResult, Deployment, Deployments
 from pipeline.model.files import Tree
 from pipeline.model.history import Settled
 from pipeline.model.records import Clock, Login, Round, Seal
+from pipeline.model.signups import Signup
 from pipeline.model.spec import ContestSpec
 from pipeline.repos.teams import TeamRepos
 from pipeline.rules import fold
@@ -44,9 +45,9 @@ class DeploymentWriter:
     readable_statements: Callable[[Contest, ContestSpec, Mapping[str, CheckResult]], Awaitable[Tree]]
     _handed_out: Deployment | None = None
 
-    async def make_repositories(self, contest: Contest) -> None:
-        """Makes a repository for each new team. Call it before `write`, and without holding the clock."""
-        await asyncio.to_thread(self.repos.create, contest.roster, self.welcome)
+    async def make_repositories(self, teams: Iterable[str]) -> None:
+        """Makes a repository for each new team. Call it before they are stored, and without holding the clock."""
+        await asyncio.to_thread(self.repos.create, teams, self.welcome)
 
     async def write(
         self, earlier: Sequence[Deployment], version: str, proved: Mapping[str, CheckResult], clock: Clock, now: float
@@ -73,7 +74,14 @@ class DeploymentWriter:
 
     async def hand_out(self, deployments: Deployments) -> None:
         """Gives the teams the files of the latest deployment, unless they have them already."""
-        if self._handed_out is not deployments.latest:
+        if self._handed_out is not deployments.all[-1]:
             starters = {team: deployments.starter(team) for team in deployments.latest.teams}
             await asyncio.to_thread(self.repos.release, self.welcome, starters, deployments.latest.upstream)
-            self._handed_out = deployments.latest
+            self._handed_out = deployments.all[-1]
+
+    async def hand_out_to(self, signup: Signup, deployments: Deployments) -> None:
+        """Gives those files to a team that is just being let in. If that fails, the next `hand_out` makes up for it."""
+        handed_out, self._handed_out = self._handed_out, None
+        starters = {signup.id: deployments.all[signup.admissions[0].deployment].upstream}
+        await asyncio.to_thread(self.repos.release, self.welcome, starters, deployments.latest.upstream)
+        self._handed_out = handed_out

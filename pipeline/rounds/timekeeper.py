@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from pipeline import wording
-from pipeline.model.deployments import CheckResult, Deployments
+from pipeline.model.deployments import CheckResult
 from pipeline.model.errors import JudgeError
 from pipeline.model.records import Clock, Event, EventType
 from pipeline.model.spec import Schedule
@@ -127,7 +127,7 @@ class Timekeeper:
         self.state.set_logins(logins)
         try:
             if clock.round:
-                await self.writer.hand_out(Deployments((*earlier, deployment)))
+                await self.writer.hand_out(replace(self.state.deployments, all=(*earlier, deployment)))
         finally:
             self.state.add_deployment(deployment, contest, opening)
 

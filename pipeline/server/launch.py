@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline import wording
+from pipeline.contest.clashes import roster_refusals
 from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.kinds.preparations import Compiles
@@ -28,6 +29,7 @@ from pipeline.store.contests import ContestStore
 from pipeline.store.database import Database
 from pipeline.store.receipts import ReceiptStore
 from pipeline.store.rounds import RoundStore
+from pipeline.store.signups import SignupStore
 from pipeline.views import handout, reports
 
 
@@ -95,7 +97,8 @@ class Launch:
         host.tell(*deploy_checks.warnings(found))
         if not clock.round:
             refused = spec_refusals(contest.spec, deployments, Clock(heartbeat=time.time()))
-            Problems([*deploy_checks.problems(found), *refused]).raise_any()
+            clashes = roster_refusals(contest, await SignupStore(db).all() if takes_head else {})
+            Problems([*deploy_checks.problems(found), *refused, *clashes]).raise_any()
 
         repos.equip()
         workspace.keep_from_git_clean(self.paths.root)
@@ -108,7 +111,7 @@ class Launch:
         if takes_head:
             # `main` moves first, as in a push: a launch completes what it finds there.
             versions.set_main(self.paths.contest, self._head)
-            await writer.make_repositories(contest)
+            await writer.make_repositories(contest.roster)
             proved = await deploy_checks.with_guides(contest, deploy_checks.proofs(contest, found), grader)
             await writer.write((), self._head, proved, clock, time.time())
             await contests.save_setup(replace(setup, head=self._head))

@@ -18,6 +18,7 @@ from pipeline.gateway.desk.log import LogPage
 from pipeline.gateway.desk.overview import OverviewPage
 from pipeline.gateway.desk.questions import QuestionsPage
 from pipeline.gateway.desk.rejudge import RejudgePage
+from pipeline.gateway.desk.signups import SignupsPage
 from pipeline.gateway.desk.submission import SubmissionPage
 from pipeline.gateway.desk.submission_list import SubmissionListPage
 from pipeline.gateway.desk.teams import TeamPages
@@ -32,6 +33,8 @@ from pipeline.gateway.push_queue import PushQueue
 from pipeline.gateway.reception import Reception
 from pipeline.gateway.sessions import Sessions
 from pipeline.gateway.sign_in import SignInRoutes
+from pipeline.gateway.sign_up import SignUpRoutes
+from pipeline.gateway.signup_commands import SignupCommands
 from pipeline.gateway.statement_page import StatementPage
 from pipeline.gateway.submission_commands import SubmissionCommands
 from pipeline.gateway.team_desk import TeamDesk
@@ -44,6 +47,7 @@ from pipeline.jury.desk import JuryDesk
 from pipeline.jury.overruling import Overruling
 from pipeline.jury.questions import Questions
 from pipeline.jury.rejudging import Rejudging
+from pipeline.jury.signups import Signups
 from pipeline.model import zones
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
@@ -107,6 +111,7 @@ from pipeline.store.receipts import ReceiptStore
 from pipeline.store.results import StoredResults
 from pipeline.store.rounds import RoundStore
 from pipeline.store.sessions import SessionStore
+from pipeline.store.signups import SignupStore
 from pipeline.store.submissions import SubmissionStore
 from pipeline.submissions.examining import Examiner
 from pipeline.submissions.hidden_tests import HiddenTests
@@ -233,6 +238,8 @@ async def _run_contest(
         state, timekeeper, judge, attempts, pending, contests, rounds, drafts, tasks, faults, mailbox, *locks
     )
     overruling = Overruling(state, timekeeper, submissions, rejudging, pending, tasks, faults)
+    signup_store, code = SignupStore(db), await SignupStore(db).invitation()
+    signups = Signups(state, timekeeper, writer, repos, signup_store, faults, rehearser.rehearse_push, code)
     jury = JuryDesk(
         state,
         timekeeper,
@@ -279,6 +286,7 @@ async def _run_contest(
     routes = JuryRoutes(state, jury, addresses, dumps.write, site.slips)
     jury_site = JurySite(state, boards, site.page)
     submission_commands = SubmissionCommands(state, jury, submissions, records, addresses)
+    signup_commands = SignupCommands(state, signups, jury, addresses)
     hooks = Hooks(intake, deploying, tasks)
     access, git_processes = Access(state), GitProcesses(state, repos, paths.contest, hooks.open_line)
     spool = Spool(paths.spool)
@@ -288,7 +296,8 @@ async def _run_contest(
     sessions = Sessions(state, SessionStore(db), await SessionStore(db).all(), addresses.url, faults)
     visitors = Visitors(access, addresses.takes_tokens, addresses.url)
     renderer = PageRenderer(site.signed_in_page, site.header_version)
-    sign_in, frame = SignInRoutes(state, access, visitors, renderer), PageFrame(visitors, renderer)
+    sign_in = SignInRoutes(state, access, visitors, renderer, signups.why_not_open)
+    sign_up, frame = SignUpRoutes(state, signups, visitors, renderer, addresses), PageFrame(visitors, renderer)
     desk = DeskFrame(state, questions, tasks)
     pages = [
         *TeamPage(state, teams, submissions, hidden_tests, addresses).pages(),
@@ -299,11 +308,23 @@ async def _run_contest(
         SubmissionPage(state, desk, jury, submissions, records, addresses, tasks).page(),
         QuestionsPage(state, desk, jury, questions).page(),
         *TeamPages(state, desk, jury, boards, submissions).pages(),
+        SignupsPage(state, desk, signup_commands).page(),
         RejudgePage(state, desk, jury, rejudging, tasks).page(),
         LogPage(desk, jury).page(),
     ]
     web = Web(
-        paths.site, sessions, visitors, sign_in, frame, pages, git_processes, reception, teams, jury_site, addresses.url
+        paths.site,
+        sessions,
+        visitors,
+        sign_in,
+        sign_up,
+        frame,
+        pages,
+        git_processes,
+        reception,
+        teams,
+        jury_site,
+        addresses.url,
     )
 
     # A change of state wakes the scheduler, the publisher, and the two that wait on attempts: pending and rejudging.
@@ -335,7 +356,8 @@ async def _run_contest(
     tasks.start(_keep_large_files_packed(paths, faults))
     from_thread = asyncio.get_running_loop().call_soon_threadsafe
     stack.enter_context(watching_refs(paths, lambda t: from_thread(lambda: tasks.start(moved_refs.check(t)))))
-    await listeners.open(hooks.answer, {**routes.commands(), **submission_commands.commands()}, web, tasks)
+    commands = {**routes.commands(), **submission_commands.commands(), **signup_commands.commands()}
+    await listeners.open(hooks.answer, commands, web, tasks)
     stack.enter_context(push_queue.running())
     host.tell(*await deploying.resume())
     if not has_new_version:

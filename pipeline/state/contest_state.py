@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.background import Signal
+from pipeline.contest.clashes import enrolment_of
 from pipeline.contest.contest import Contest
+from pipeline.contest.teams import Enrolment
 from pipeline.model.deployments import Deployment, Deployments, Rejudge
 from pipeline.model.history import History, Settled
 from pipeline.model.outcomes import Verdict
 from pipeline.model.overrules import Overrules
 from pipeline.model.pushes import Pushes
 from pipeline.model.records import JURY, Clock, Event, Login, Overrule, Receipt, Round
+from pipeline.model.signups import Signup, admissions_of
 from pipeline.model.spec import ContestSpec
 from pipeline.rules.changes import ranking
 from pipeline.rules.disclosure import Disclosure, disclosure
@@ -22,12 +25,13 @@ from pipeline.store.drafts import DraftStore
 from pipeline.store.logins import LoginStore
 from pipeline.store.receipts import ReceiptStore
 from pipeline.store.rounds import RoundStore
+from pipeline.store.signups import SignupStore
 from pipeline.views.freezes import hidden_overrules
 
 
 @dataclass(frozen=True, eq=False)
 class ContestState:
-    """What the contest is at this moment. Anyone may read it, and only its own six methods below can change it.
+    """What the contest is at this moment. Anyone may read it, and only its own seven methods below can change it.
 
     Whoever calls one of those has stored the change, or a push's stamp, first. Each change sends every signal that
     was given to `subscribe`.
@@ -41,6 +45,8 @@ class ContestState:
     logins: Mapping[str, Login]
     history: History
     pushes: Pushes
+    # By id, whether they play, wait or have been removed.
+    signups: Mapping[str, Signup] = field(default_factory=dict)
     _signals: list[Signal] = field(default_factory=list)
     _deployed: Signal = field(default_factory=Signal)
 
@@ -49,11 +55,13 @@ class ContestState:
         """Reads the state of a contest that has been launched before."""
         contests = ContestStore(db)
         clock, deployments = await contests.clock(), await contests.deployments()
+        signups = await SignupStore(db).all()
+        deployments = replace(deployments, admissions=admissions_of(signups.values()))
         contest, logins = await version_reader.of(deployments.latest), await LoginStore(db).all()
         await DraftStore(db).take_over()
         receipts = await ReceiptStore(db).confirmed()
         history, pushes = await RoundStore(db).history(ranking(deployments.latest.spec), receipts), Pushes(receipts)
-        return ContestState(clock, deployments, contest, logins, history, pushes)
+        return ContestState(clock, deployments, contest, logins, history, pushes, signups)
 
     @property
     def deployment(self) -> Deployment:
@@ -120,8 +128,12 @@ class ContestState:
         """Returns the token of a team or of the jury, or None for one who is not in the contest."""
         return self.logins[user].token if user == JURY or user in self.deployment.teams else None
 
+    def enrolment(self, team: str) -> Enrolment | None:
+        """Returns a team's row of the teams file, or what it gave when it signed up."""
+        return enrolment_of(self.signups[team]) if team in self.signups else self.contest.roster.get(team)
+
     def ssh_keys(self, user: str) -> Sequence[str]:
-        enrolment = self.contest.roster.get(user)
+        enrolment = self.enrolment(user)
         return enrolment.ssh_keys if enrolment and user in self.deployment.teams else ()
 
     def subscribe(self, *signals: Signal) -> None:
@@ -138,6 +150,17 @@ class ContestState:
 
     def set_logins(self, logins: Mapping[str, Login]) -> None:
         self._change(logins=logins)
+
+    def set_signup(self, signup: Signup, login: Login) -> None:
+        """Adds a sign-up, or replaces it with one that may have more admissions."""
+        was, deployments = self.signups.get(signup.id), self.deployments
+        if new := signup.admissions[len(was.admissions) if was else 0 :]:
+            deployments = replace(deployments, admissions=(*deployments.admissions, *new))
+        signups, logins = {**self.signups, signup.id: signup}, {**self.logins, signup.id: login}
+        self._change(deployments=deployments, signups=signups, logins=logins)
+        # A team that leaves or comes back has sessions to end or attempts to judge, as after a deploy.
+        if was and was.admissions:
+            self._deployed.send()
 
     def add_push(self, receipt: Receipt) -> None:
         self.pushes.add(receipt)

@@ -21,7 +21,7 @@ class LoginStore:
         """Returns every login, and first makes one for the jury and for each of these teams that has none."""
         known = await self.all()
         taken = {each.alias for each in known.values()}
-        new = {team: Login(_token(), new_alias(taken)) for team in (JURY, *teams) if team not in known}
+        new = {team: new_login(taken) for team in (JURY, *teams) if team not in known}
         if new:
             await self.db.teams.insert_many({"_id": team, **encode(each)} for team, each in new.items())
         return known | new
@@ -29,6 +29,11 @@ class LoginStore:
     async def reset(self, team: str) -> dict[str, Login]:
         await self.db.teams.update_one({"_id": team}, {"$set": {"token": _token()}})
         return await self.all()
+
+
+def new_login(aliases: set[str]) -> Login:
+    """Returns a login whose alias is none of these, and adds it to them."""
+    return Login(_token(), new_alias(aliases))
 
 
 def _token() -> str:

@@ -106,9 +106,9 @@ class Submissions:
     async def keep_warm(self, changed: Signal, faults: Faults) -> None:
         """Works out every verdict at the launch, and after each deploy or rejudge, so that no list has to."""
         while True:
-            deployments = self.state.deployments
+            judging = self.state.deployments.judging
             await faults.retry_or_record("list the submissions", self._warm_up)
-            await changed.until(lambda: self.state.deployments is not deployments)  # noqa: B023
+            await changed.until(lambda: self.state.deployments.judging != judging)  # noqa: B023
 
     async def _warm_up(self) -> None:
         await self._catch_up()

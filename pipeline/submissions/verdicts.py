@@ -35,8 +35,8 @@ class Verdicts:
 
     def listed(self, key: Key, series: Series) -> Sequence[InForce]:
         """Returns what `in_force` does, and keeps that in the series for as long as it holds."""
-        history, events = self.state.history, self._events_by_team
-        basis = history.statuses.get(key), self.live.get(key), self._common_basis, events.get(key[0])
+        history, own = self.state.history, (self._events_by_team.get(key[0]), key[0] in self.state.deployment.teams)
+        basis = history.statuses.get(key), self.live.get(key), self._common_basis, own
         # What waits can also be moved by a round, or by a verdict, that changes no status.
         while_waiting = basis, history.last.number, self.known.versions[key[0]]
         if series.basis not in (basis, while_waiting):
@@ -111,4 +111,4 @@ class Verdicts:
 
     @cached_property
     def _common_basis(self) -> object:
-        return self.state.deployments, self._events_by_team.get("")
+        return self.state.deployments.judging, self._events_by_team.get("")

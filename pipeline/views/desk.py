@@ -20,6 +20,8 @@ class Desk(NamedTuple):
     names: Mapping[str, str]
     is_frozen: bool
     waiting_questions: int
+    # How many teams await approval, or None in a contest without sign-up.
+    waiting_teams: int | None = None
 
 
 class Work(NamedTuple):

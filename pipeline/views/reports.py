@@ -68,6 +68,11 @@ def status(report: Report) -> Iterator[str]:
     yield from _section("Questions, for `dome answer NUMBER TEXT`:", questions)
     if report["phase"] != "waiting" and (idle := report["never_pushed"]):
         yield from ("", f"Never pushed ({len(idle)}): {wording.some(idle, 50)}.")
+    if waiting := report["awaiting_approval"]:
+        yield from ("", f"Waiting for `dome signup --approve TEAM` ({len(waiting)}): {wording.some(waiting, 50)}.")
+    if not report["teams"]:
+        yield from ("", "No team is in the contest yet.")
+        return
     resources = [name.capitalize() for name in report["teams"][0]["resources"]]
     figures = ("score", "penalty", "pushes") if report["has_penalties"] else ("score", "pushes")
     rows = [
@@ -75,6 +80,15 @@ def status(report: Report) -> Iterator[str]:
         for t in report["teams"]
     ]
     yield from ("", *wording.table([("Rank", "Team", *resources, *map(str.capitalize, figures), ""), *rows]))
+
+
+def signup(report: Report) -> Iterator[str]:
+    teams = report["teams"]
+    present = sum(each["status"] != "removed" for each in teams)
+    yield report["why_not_open"] or f"Teams sign up at {report['url']} ({present} of {report['max_teams']} so far)."
+    if report["code"]:
+        yield f"Invitation code: {report['code']}"
+    yield from _section("Signed up:", ((each["id"], each["status"], each["time"], each["name"]) for each in teams))
 
 
 def log(rows: Sequence[Report]) -> list[str]:

@@ -70,6 +70,6 @@ if (seal) tabs.onmessage = leave;
 if ($("sign-in")) tabs.postMessage("signed out");
 showCountdown();
 setInterval(showCountdown, 250);
-// A page with no session, such as the form, follows the public clock.
+// A page with no session, such as the form, follows the public clock. One with a token must not reload for a new theme.
 if (seal) run();
-else import("./live.js");
+else if (!$("token")) import("./live.js");

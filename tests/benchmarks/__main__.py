@@ -35,6 +35,7 @@ NAMES = (
     "open_pages",
     "package",
     "desk",
+    "signups",
 )
 folders = [Path(word).resolve() for word in sys.argv[1:] if word not in (*NAMES, *LANGUAGES)]
 packages = [folder for folder in folders if (folder / "problem.yaml").exists()]

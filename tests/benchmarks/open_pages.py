@@ -1,18 +1,16 @@
 """A team's page in a large contest, and what it costs pushes when every team has its page open."""
 
 import asyncio
-import os
 import random
 import re
 import statistics
 import time
 from itertools import count
-from pathlib import Path
 
 import aiohttp
 
 from pipeline.gateway.refresh_pace import LONGEST_WAIT
-from tests.benchmarks.stage import say, timed, wait_until_idle
+from tests.benchmarks.stage import cpu_seconds, say, timed, wait_until_idle
 from tests.benchmarks.submissions import TEAMS, prepare
 from tests.support.commands import DOME
 from tests.support.servers import Server
@@ -95,11 +93,6 @@ def _pushes(clone):
 
 
 async def _share_of_a_core(server):
-    used = _cpu_seconds(server)
+    used = cpu_seconds(server)
     await asyncio.sleep(QUIET_SECONDS)
-    return (_cpu_seconds(server) - used) / QUIET_SECONDS
-
-
-def _cpu_seconds(server):
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return (cpu_seconds(server) - used) / QUIET_SECONDS

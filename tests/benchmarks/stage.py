@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -18,6 +19,11 @@ def timed(action, *arguments, **options):
 
 def peak_megabytes(server):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1000
+
+
+def cpu_seconds(server):
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def contest_of(folder, challenges, teams):

@@ -35,6 +35,27 @@ def credentials(
 
 
 @app.command()
+def signup(
+    context: Context,
+    teams: Annotated[list[str] | None, Argument(metavar="TEAM")] = None,
+    approve: Annotated[bool, Option("--approve", help="Let these teams in, or back in.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Take these teams out. What they have is kept.")] = False,
+    reason: Annotated[str, Option(metavar="TEXT", help="With --remove, for the log.")] = "",
+    new_code: Annotated[bool, Option("--new-code", help="Make a new invitation code. The old one stops.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the invitation code and who has signed up, or approve or remove teams."""
+    if approve + remove + new_code > 1 or bool(teams) != (approve or remove) or (reason and not remove):
+        raise BadInput("Give one of --approve TEAM, --remove TEAM and --new-code, or none. --reason is for --remove.")
+    if approve:
+        jury.act(context.obj, "approve_teams", as_json, teams=teams)
+    elif remove:
+        jury.act(context.obj, "remove_teams", as_json, teams=teams, reason=reason)
+    else:
+        jury.signup(context.obj, new_code, as_json)
+
+
+@app.command()
 def start(context: Context, as_json: Json = False) -> None:
     """Hand out the challenges and start the clock."""
     jury.start(context.obj, as_json)

@@ -33,7 +33,9 @@ class DeskFrame:
 
     def common(self) -> Desk:
         state, waiting = self.state, sum(not question.answer for question in self.questions.all)
-        return Desk(state.spec, state.deployment.teams, state.clock.frozen_after is not None, waiting)
+        has_signup = state.contest.config.signup or state.signups
+        teams = sum(each.status == "waiting" for each in state.signups.values()) if has_signup else None
+        return Desk(state.spec, state.deployment.teams, state.clock.frozen_after is not None, waiting, teams)
 
     def team_sought(self, typed: str) -> str:
         """Returns the id of the one team that a filter's text finds, or else that text. No act may guess so."""

@@ -61,6 +61,7 @@ class TeamPages:
             alias=state.logins[team].alias if state.contest.config.names == "aliases" else "",
             events=[event for event in reversed(state.events()) if event.team == team][:_LATEST],
             rows=view.submission_rows(latest.submissions, state.spec),
+            has_signed_up=team in state.signups,
             total=latest.total,
             seen=self._revision(visit),
         )

@@ -1,0 +1,230 @@
+"""Takes in the teams that sign up, and carries out what the jury decides of them."""
+
+import asyncio
+import hashlib
+import hmac
+import re
+import secrets
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from pipeline import wording
+from pipeline.contest import clashes
+from pipeline.contest.lookalikes import looks
+from pipeline.contest.teams import MAX_TEAMS, Enrolment, is_fit_name, slug, ssh_keys_in, tidy_name
+from pipeline.model.deployments import plain_name
+from pipeline.model.errors import BadInput
+from pipeline.model.records import Event, Login
+from pipeline.model.signups import Admission, Signup, SignupStatus
+from pipeline.model.spec import Team
+from pipeline.repos.teams import TeamRepos
+from pipeline.rounds.deployment_writer import DeploymentWriter
+from pipeline.rounds.timekeeper import Timekeeper
+from pipeline.state.contest_state import ContestState
+from pipeline.state.faults import Faults
+from pipeline.store.logins import new_login
+from pipeline.store.signups import SignupStore
+from pipeline.views import signups as view
+
+# For so long, a form that is sent again is shown its token again.
+_REPEAT_SECONDS = 3600
+# From all addresses together, unless `per_minute` is more. Behind a proxy that does not name them, clients can lie.
+_TEAMS_A_MINUTE = 300
+_LONGEST_KEYS = 4000
+# None of these can be misread as another. Twelve of them are 59 bits, which no rate of guessing can find.
+_CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+@dataclass
+class Signups:
+    """Makes each change to a sign-up by one write, while the clock is held. None of them deploys anything."""
+
+    state: ContestState
+    timekeeper: Timekeeper
+    writer: DeploymentWriter
+    repos: TeamRepos
+    store: SignupStore
+    faults: Faults
+    # This is `Rehearser.rehearse_push`.
+    rehearse: Callable[[str, Collection[str]], None]
+    # The invitation code. Until the jury first asks for it there is none, and so no code is right.
+    _code: str
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def why_not_open(self) -> str:
+        """Returns why no team can sign up now, or "" if one can."""
+        state, settings = self.state, self.state.contest.config.signup
+        if not (settings and settings.is_open(state.clock, time.time())):
+            return view.CLOSED
+        present = sum(each.status != "removed" for each in state.signups.values())
+        return view.FULL if present >= min(settings.max_teams, MAX_TEAMS - len(state.contest.roster)) else ""
+
+    def is_invitation(self, typed: str) -> bool:
+        """Tells whether that is the code, whatever its case, spaces and dashes."""
+        given, right = (re.sub(r"[^a-z0-9]", "", each.lower()) for each in (typed, self._code))
+        return bool(right) and hmac.compare_digest(given, right)
+
+    async def invitation(self, renew: bool = False) -> str:
+        """Returns the invitation code, after making one if there is none or a new one is wanted."""
+        if renew or not self._code:
+            async with self._lock:
+                if renew or not self._code:
+                    code = "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(3))
+                    await self.faults.retry("store the invitation code", partial(self.store.save_invitation, code))
+                    self._code = code
+        return self._code
+
+    def made_by(self, ticket: str, typed_name: str) -> Signup | None:
+        """Returns the team that this very form has made, unless it has been removed or has a new token since."""
+        name, since = tidy_name(typed_name), time.time() - _REPEAT_SECONDS
+        for each in self.state.signups.values():
+            is_recent = each.name == name and each.time > since and each.status != "removed"
+            if is_recent and hmac.compare_digest(each.proof, _proof(ticket, self.state.logins[each.id])):
+                return each
+        return None
+
+    async def register(self, ticket: str, typed_name: str, typed_keys: str) -> Signup:
+        """Makes a team, or returns the one that this form has made already. Raises BadInput to refuse it."""
+        name, keys = _read_name(typed_name), _read_keys(typed_keys)
+        async with self._lock:
+            if made := self.made_by(ticket, name):
+                return made
+            self._require_room_for(name, keys)
+            team, must_wait = self._new_id(name), self._needs_approval()
+            if not must_wait:
+                await self.writer.make_repositories([team])
+            async with self.timekeeper.advance_and_hold() as now:
+                # A deploy or the end may have come meanwhile.
+                self._require_room_for(name, keys)
+                login = new_login({each.alias for each in self.state.logins.values()})
+                signup = Signup(team, name, now, keys, _proof(ticket, login))
+                if not (must_wait or self._needs_approval()):
+                    signup = self._with_status(signup, "playing", now)
+                await self._put_in_force(signup, login)
+            return signup
+
+    async def approve(self, teams: Sequence[str]) -> list[str]:
+        """Lets in those teams that wait or were removed, all or none. Returns the ids of those that were not in."""
+        async with self._lock:
+            signups = [each for each in self._found(teams) if each.status != "playing"]
+            self._require_admissible(signups)
+            await self.writer.make_repositories([each.id for each in signups])
+            async with self.timekeeper.advance_and_hold() as now:
+                self._require_admissible(signups)
+                for each in signups:
+                    await self._put_in_force(self._with_status(each, "playing", now), self.state.logins[each.id])
+            return [each.id for each in signups]
+
+    async def remove(self, teams: Sequence[str], reason: str) -> list[str]:
+        """Takes those teams out, and keeps all that they have. Returns the ids of those that were not out."""
+        reason = wording.typed(reason.strip() or "The jury has decided so.", "The reason", 300)
+        async with self._lock:
+            signups = [each for each in self._found(teams) if each.status != "removed"]
+            for each in signups:
+                async with self.timekeeper.advance_and_hold() as now:
+                    await self._put_in_force(self._with_status(each, "removed", now), self.state.logins[each.id])
+                    event = Event("removal", now, f"{each.id} is removed: {reason}", each.id)
+                    await self.timekeeper.record_while_held(event)
+            return [each.id for each in signups]
+
+    def _found(self, teams: Sequence[str]) -> list[Signup]:
+        return list({signup.id: signup for signup in map(self._find, teams)}.values())
+
+    def _find(self, typed: str) -> Signup:
+        """Returns the sign-up with that id, or else the last with that name, which is the one in use if any is."""
+        signups = self.state.signups
+        if typed in signups:
+            return signups[typed]
+        if named := [each for each in signups.values() if plain_name(each.name) == plain_name(typed)]:
+            return max(named, key=lambda each: (each.status != "removed", each.time))
+        if self.state.deployment.named(typed):
+            raise BadInput(f"{wording.clip(typed)} is in {self.state.contest.config.teams}. Change that, and deploy.")
+        raise BadInput(f"No team has signed up as {wording.clip(typed)}. `dome signup` lists them.")
+
+    def _needs_approval(self) -> bool:
+        return bool((settings := self.state.contest.config.signup) and settings.approve)
+
+    def _taken(self) -> list[Enrolment]:
+        """Returns the teams whose names and keys no other may have."""
+        present = (clashes.enrolment_of(each) for each in self.state.signups.values() if each.status != "removed")
+        return [*self.state.contest.roster.values(), *present]
+
+    def _require_room_for(self, name: str, keys: Sequence[str]) -> None:
+        if reason := self.why_not_open():
+            raise BadInput(reason)
+        settings, now = self.state.contest.config.signup, time.time()
+        recent = sum(0 <= now - each.time < 60 for each in self.state.signups.values())
+        if settings and recent >= max(_TEAMS_A_MINUTE, settings.tries_a_minute):
+            raise BadInput(view.TOO_MANY)
+        if clashes.is_name_taken(name, taken := self._taken()):
+            raise BadInput(view.NAME_TAKEN)
+        if clashes.is_key_taken(keys, taken):
+            raise BadInput(view.KEY_TAKEN)
+
+    def _require_admissible(self, signups: Sequence[Signup]) -> None:
+        if signups and self.state.clock.is_over and not all(each.admissions for each in signups):
+            raise BadInput(view.OVER)
+        taken = self._taken()
+        for each in (each for each in signups if each.status == "removed"):
+            if clashes.is_name_taken(each.name, taken) or clashes.is_key_taken(each.ssh_keys, taken):
+                raise BadInput(f"Another team now has the name or an SSH key of {each.id}. Remove that one first.")
+            taken.append(clashes.enrolment_of(each))
+
+    def _new_id(self, name: str) -> str:
+        """Returns an id that no team has ever had. Its random end leaves the plain ids to the teams file."""
+        known = {team.lower() for team in self.state.logins}
+        while True:
+            team = f"{slug(name)[:31].rstrip('-')}-{secrets.token_hex(2)}"
+            # A restored backup may have the repository of a team that its database does not.
+            if team not in known and not self.repos.path(team).exists():
+                return team
+
+    def _with_status(self, signup: Signup, status: SignupStatus, now: float) -> Signup:
+        """Returns the sign-up with that status, and with the admission that brings it about from the open round on."""
+        state, admissions = self.state, signup.admissions
+        if "playing" in (status, signup.status):
+            team = admissions[0].team if admissions else self._new_team(signup)
+            number, since = len(state.deployments.admissions), max(state.clock.round, 1)
+            admissions += (Admission(number, now, since, state.deployment.number, team, status == "playing"),)
+        return replace(signup, status=status, admissions=admissions)
+
+    def _new_team(self, signup: Signup) -> Team:
+        # A living dome ranks above every dead one, so a fresh one in the last round would beat those that played.
+        config = self.state.contest.config
+        asked = config.signup.late_guests if config.signup else None
+        is_guest = self.state.clock.round > 1 and (bool(self.state.spec.resources) if asked is None else asked)
+        return Team(signup.id, signup.name, is_guest=is_guest, has_signed_up=True)
+
+    async def _put_in_force(self, signup: Signup, login: Login) -> None:
+        """Stores a sign-up, hands its team the challenges, and only then lets others see it. Hold the clock."""
+        await self.faults.retry("store a sign-up", partial(self.store.save, signup, login))
+        try:
+            if signup.status == "playing" and self.state.clock.round:
+                await self.writer.hand_out_to(signup, self.state.deployments)
+        finally:
+            self.state.set_signup(signup, login)
+        if signup.status == "playing":
+            self.rehearse(signup.id, self.state.deployment.challenges)
+
+
+def _proof(ticket: str, login: Login) -> str:
+    return hashlib.sha256(f"{ticket} {login.token}".encode()).hexdigest()
+
+
+def _read_name(typed: str) -> str:
+    if not (is_fit_name(name := tidy_name(typed)) and looks(name)):
+        raise BadInput(view.BAD_NAME)
+    return name
+
+
+def _read_keys(typed: str) -> tuple[str, ...]:
+    if "PRIVATE KEY" in typed:
+        raise BadInput(view.PRIVATE_KEY)
+    if len(typed) > _LONGEST_KEYS:
+        raise BadInput(view.BAD_KEY)
+    try:
+        return ssh_keys_in(typed)
+    except BadInput:
+        raise BadInput(view.BAD_KEY) from None

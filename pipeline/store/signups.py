@@ -1,0 +1,31 @@
+"""Sign-ups, each within its team's document in `teams`, and the invitation code, which is in `contest`."""
+
+from dataclasses import dataclass
+
+from pipeline.model.documents import decode, encode
+from pipeline.model.records import Login
+from pipeline.model.signups import Signup
+from pipeline.store.database import Database
+
+
+@dataclass(frozen=True)
+class SignupStore:
+    db: Database
+
+    async def all(self) -> dict[str, Signup]:
+        """Returns them by id, the oldest first."""
+        found = await self.db.teams.find({"signup": {"$exists": True}}).sort("signup.time").to_list()
+        return {each["_id"]: decode(Signup, each["signup"]) for each in found}
+
+    async def save(self, signup: Signup, login: Login) -> None:
+        """Stores a sign-up, and its login if it is new. This is the one write by which any change of it holds."""
+        change = {"$set": {"signup": encode(signup)}, "$setOnInsert": encode(login)}
+        await self.db.teams.update_one({"_id": signup.id}, change, upsert=True)
+
+    async def invitation(self) -> str:
+        """Returns the invitation code, or "" if none has been made."""
+        found = await self.db.contest.find_one({}, ["invitation"]) or {}
+        return str(found.get("invitation", ""))
+
+    async def save_invitation(self, code: str) -> None:
+        await self.db.contest.update_one({}, {"$set": {"invitation": code}})

@@ -1,0 +1,48 @@
+"""What is said of signing up: to a visitor, in phrases that have their French, and to the jury."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pipeline import wording
+from pipeline.model.records import Event
+from pipeline.model.signups import Signup
+from pipeline.model.spec import Team
+from pipeline.views import search
+
+CLOSED = "Sign-up is closed."
+OVER = "The contest is over, so no new team can come in."
+FULL = "This contest is full."
+WRONG_CODE = "That is not the invitation code. Check it against what the organisers gave you."
+TOO_MANY = "Too many sign-ups have come just now. Send this again in a minute."
+NO_TICKET = "This form was not whole, so nothing was done. Send it again."
+BAD_NAME = "A name should have 1 to 100 printable characters."
+NAME_TAKEN = "That name is taken, or looks like one that is. If the team is yours, ask the organisers for its token."
+BAD_KEY = "That is not a public key. Paste the whole line of the .pub file, which begins like ssh-ed25519 AAAA."
+PRIVATE_KEY = "That is a private key, which is no longer secret. Make a new one, and paste its .pub file."
+KEY_TAKEN = "Another team has that SSH key. Give another, or none."
+AWAY = "The server cannot reach its data just now. Send this again in a moment."
+
+
+def listed(signups: Iterable[Signup], typed: str = "") -> list[Signup]:
+    """Returns the sign-ups whose id or name holds what was typed: those that wait, and then the newest first."""
+    found = list(signups)
+    if typed:
+        sought = search.teams((Team(each.id, each.name) for each in found), typed)
+        found = [each for each in found if each.id in sought]
+    return sorted(found, key=lambda each: (each.status != "waiting", -each.time))
+
+
+def rows(signups: Iterable[Signup], zone: str) -> list[dict[str, Any]]:
+    return [
+        {"id": each.id, "name": each.name, "time": wording.moment(each.time, zone), "status": each.status}
+        for each in listed(signups)
+    ]
+
+
+def events(signups: Iterable[Signup]) -> Iterator[Event]:
+    """Yields the lines of the log. The clock does not hold them, since it is stored whole at each event."""
+    for signup in signups:
+        yield Event("signup", signup.time, f'{signup.id} signed up as "{signup.name}".', signup.id)
+        for each in signup.admissions:
+            if each.is_in and each.time != signup.time:
+                yield Event("signup", each.time, f"The jury let {signup.id} in.", signup.id)
