@@ -191,6 +191,7 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
         "unchanged": str,
     }
     environment.filters |= {"turns": statements.turns, "language_name": statements.language_name}
+    environment.filters["is_plain_file"] = statements.is_plain_file
     environment.filters |= {"said_again": words.say_again, "script_hash": script_hash}
     environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
     environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}

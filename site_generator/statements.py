@@ -10,7 +10,7 @@ from pipeline.model.statements import Sample, Statement, Translation
 
 # Returns what a page calls the file that has this address, or "" if the page cannot offer it.
 Locate = Callable[[str], str]
-_ADDRESS = re.compile(r'(?<==")files/[\w.-]+(?=")')
+_ADDRESS = re.compile(r' (src|href)="(files/[\w.-]+)"( download="[^"]*")?')
 _PLACE = re.compile(r'(?:<p>)?<(?:div|span) class="(next-sample|remaining-samples)">\s*</(?:div|span)>(?:</p>)?')
 _LANGUAGES = {
     "ar": "العربية", "cs": "Čeština", "da": "Dansk", "de": "Deutsch", "el": "Ελληνικά", "en": "English",
@@ -39,14 +39,23 @@ class Turn(NamedTuple):
 def parts(statement: Statement, translation: Translation, locate: Locate) -> Iterator[Part]:
     """Yields the text with each sample where its author put it. The others come last."""
 
-    def located(address: re.Match[str]) -> str:
-        return escape(locate(address[0])) if address[0] in statement.files else address[0]
+    def located(found: re.Match[str]) -> str:
+        attribute, address, download = found.groups("")
+        if address not in statement.files:
+            return found[0]
+        link = locate(address)
+        return link and f' {attribute}="{escape(link)}"{download if is_plain_file(link) else ""}'
 
     pieces, samples = _PLACE.split(_ADDRESS.sub(located, translation.html)), list(enumerate(statement.samples, 1))
     for text, place in zip(pieces[::2], [*pieces[1::2], "remaining-samples"], strict=True):
         count = 1 if place == "next-sample" else len(samples)
         yield Part(Markup(text), samples[:count])
         samples = samples[count:]
+
+
+def is_plain_file(link: str) -> bool:
+    """Tells whether the page must ask for a download. A signed-in page refuses that request, and asks by itself."""
+    return not link.startswith("?")
 
 
 def text_of(statement: Statement) -> Markup:

@@ -13,6 +13,7 @@ from pipeline.contest.signup_settings import SignupSettings
 from pipeline.kinds.bases import Base
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
+from pipeline.model.records import Publicity
 from pipeline.model.spec import POINTS, Names, Resource
 from pipeline.model.zones import zone_name
 from pipeline.parsing.limits import PushLimits
@@ -50,6 +51,8 @@ class Config(ZoneSettings):
     rules: Annotated[str, AfterValidator(_rules)] = "dome"
     teams: str = "teams.csv"
     names: Names = "names"
+    # Without it, that is as the contest's `Setup` says.
+    public_statements: Publicity | None = None
     # The categories of the guests.
     unranked: tuple[str, ...] = ("guest", "guests")
     grace_rounds: Annotated[int, Field(strict=True, ge=0, le=10**6)] = 1

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from locale import locale_alias
 from urllib.parse import unquote
 
@@ -25,6 +25,12 @@ class StatementFiles:
         self.texts = texts
         # The folders of the starter that hold the samples and the attachments, if it has such.
         self.samples, self.attachments = samples, attachments
+
+    @cached_property
+    def readme_alone(self) -> "StatementFiles":
+        """Returns the text of a README.md or a statements.md, with no picture, sample or attachment."""
+        texts = {path: language for path, language in self.texts.items() if path in ("README.md", "statements.md")}
+        return StatementFiles(self.starter.where(texts.__contains__), texts)
 
 
 def readme_statement(starter: Tree) -> StatementFiles:

@@ -359,6 +359,10 @@ class Round:
         return self.seal.round
 
 
+# How much of a statement the public site shows.
+Publicity = Literal["all", "readme", "none"]
+
+
 @dataclass(frozen=True)
 class Setup:
     """What a contest has from its first launch."""
@@ -370,6 +374,9 @@ class Setup:
     welcome: str
     # The HEAD of the contest folder at the last launch.
     head: str
+    # What the site shows of statements, unless contest.toml says. An earlier release showed only a README, so
+    # the organiser of a contest that it began may take all else to be for teams alone.
+    public_statements: Publicity = "readme"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """A challenge's statement once it is converted, as the site, the teams' repositories and exports all show it."""
 
+import base64
+import mimetypes
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -74,6 +76,13 @@ class Statement:
         """Returns the translation into that language, or else the first, or else an empty one."""
         found = (each for each in self.translations if each.language == language.lower())
         return next(found, self.translations[0] if self.translations else Translation(""))
+
+    def embedded(self, address: str) -> str:
+        """Returns a URL that holds the picture at that address, or "" for a file that is no picture."""
+        if address.endswith((".bin", ".pdf")):
+            return ""
+        kind = mimetypes.guess_type(address)[0] or "image/webp"
+        return f"data:{kind};base64,{base64.b64encode(self.files[address].read()).decode()}"
 
     def with_limits(self, limits: str) -> Self:
         seconds = found[1] if (found := re.match(r"([\d.]+) s ", limits)) else TIME_LIMIT

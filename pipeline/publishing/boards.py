@@ -36,8 +36,9 @@ class Boards:
     changed_tasks: Mapping[int, Collection[str]]
     # Returns the statuses that an overrule has changed behind a freeze, as the public still sees them.
     before_hidden_overrules: Callable[[], Mapping[Key, Status | None]]
-    # Returns the statements of the version that is in force when it returns.
+    # These return the statements of the version that is in force when they return: whole, and as the public sees them.
     statements: Callable[[], Awaitable[Mapping[str, Statement]]]
+    public_statements: Callable[[], Awaitable[Mapping[str, Statement]]]
     # Each is kept with what it was worked out from.
     _interim: tuple[object, Interim] | None = None
     _freeze: tuple[object, Freeze] | None = None
@@ -89,7 +90,7 @@ class Boards:
         return board
 
     async def public_board_and_results(self) -> tuple[Board, PublicResults]:
-        statements = await self.statements()
+        statements = await self.public_statements()
         freeze = await self._last_freeze()
         # Nothing is awaited from here on, so all is of one moment.
         state = self.state

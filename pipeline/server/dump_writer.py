@@ -94,7 +94,9 @@ async def _stopped_exporter(db: Database, paths: StateFolder, queries: Backgroun
     async for number, replies in receipts.replies():
         known.recall(number, replies)
     live = LiveStatuses(state, known)
-    boards = Boards(state, RoundStore(db), live.now, known.sources, live.before_hidden_overrules, _no_statements)
+    boards = Boards(
+        state, RoundStore(db), live.now, known.sources, live.before_hidden_overrules, _no_statements, _no_statements
+    )
     spooled = (stamp for arrival in Spool(paths.spool).waiting() for stamp in arrival.stamps)
     landing = {*spooled, *await receipts.unconfirmed()}
     unfinished = Unfinished(state, boards, reader, entries, lambda: landing, live.unjudged, is_served=False)

@@ -106,7 +106,7 @@ class Launch:
         await asyncio.gather(ReceiptStore(db).index(), RoundStore(db).index())
         if not setup:
             welcome = repos.write_starter(handout.welcome(), None, "Welcome")
-            setup = Setup(self.contest_id, secrets.token_hex(32), welcome, self._head)
+            setup = Setup(self.contest_id, secrets.token_hex(32), welcome, self._head, public_statements="all")
         writer = DeploymentWriter(db, repos, version_reader, setup.welcome, statements.for_repositories)
         if takes_head:
             # `main` moves first, as in a push: a launch completes what it finds there.

@@ -1,7 +1,5 @@
 """Makes files of the converted statements, for the teams' repositories, for exports and for an author's preview."""
 
-import base64
-import mimetypes
 import posixpath
 from urllib.parse import quote
 
@@ -34,14 +32,7 @@ def _within_a_repository(title: str, statement: Statement, translation: Translat
 
 def standalone(title: str, statement: Statement, translation: Translation) -> bytes:
     """Returns a page that holds its pictures, and links to no other file."""
-
-    def locate(address: str) -> str:
-        kind = mimetypes.guess_type(address)[0] or "image/webp"
-        if address.endswith((".bin", ".pdf")):
-            return ""
-        return f"data:{kind};base64,{base64.b64encode(statement.files[address].read()).decode()}"
-
-    return document(title, statement, translation, locate, lambda _: "")
+    return document(title, statement, translation, statement.embedded, lambda _: "")
 
 
 def preview(title: str, statement: Statement) -> dict[str, bytes]:

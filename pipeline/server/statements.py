@@ -8,6 +8,7 @@ from pipeline.contest.contest import Contest
 from pipeline.kinds.statements import readable_path
 from pipeline.model.deployments import CheckResult
 from pipeline.model.files import Tree
+from pipeline.model.records import Publicity
 from pipeline.model.spec import ContestSpec
 from pipeline.model.statements import Statement
 from pipeline.server.statement_documents import beside_the_sources
@@ -19,23 +20,45 @@ from pipeline.statements.library import StatementLibrary
 class Statements:
     library: StatementLibrary
 
-    async def in_force(self, state: ContestState) -> Mapping[str, Statement]:
-        """Returns the statements of the version that is in force when it returns, of closed challenges too."""
-        while True:
-            deployment = state.deployment
-            statements = await self._of(state.contest, deployment.proved)
-            if deployment is state.deployment:
-                return statements
-
     async def for_repositories(self, contest: Contest, spec: ContestSpec, proved: Mapping[str, CheckResult]) -> Tree:
         """Returns the files that make the LaTeX statements of the spec's challenges readable."""
-        statements, files = await self._of(contest, proved), Tree()
+        statements, files = await self.of(contest, proved), Tree()
         for challenge in spec.challenges:
             statement = statements[challenge.name]
             if any(each.path != readable_path(each.path) for each in statement.translations):
                 files |= (await asyncio.to_thread(beside_the_sources, challenge.title, statement)).at(challenge.name)
         return files
 
-    async def _of(self, contest: Contest, proved: Mapping[str, CheckResult]) -> dict[str, Statement]:
-        found = await self.library.of({name: challenge.statement for name, challenge in contest.opened.items()})
+    async def of(
+        self, contest: Contest, proved: Mapping[str, CheckResult], shown: Publicity = "all"
+    ) -> dict[str, Statement]:
+        files = {name: challenge.statement for name, challenge in contest.opened.items() if shown != "none"}
+        found = await self.library.of(
+            {name: each if shown == "all" else each.readme_alone for name, each in files.items()}
+        )
         return {name: each.with_limits(proved[name].brief) if name in proved else each for name, each in found.items()}
+
+
+@dataclass(frozen=True)
+class StatementsInForce:
+    """Gives the statements of the version that is in force when a call returns, of closed challenges too."""
+
+    statements: Statements
+    state: ContestState
+    public_by_default: Publicity
+
+    def publicity(self) -> Publicity:
+        return self.state.contest.config.public_statements or self.public_by_default
+
+    async def whole(self) -> Mapping[str, Statement]:
+        return await self._latest(is_public=False)
+
+    async def public(self) -> Mapping[str, Statement]:
+        return await self._latest(is_public=True)
+
+    async def _latest(self, is_public: bool) -> Mapping[str, Statement]:
+        while True:
+            deployment, shown = self.state.deployment, self.publicity() if is_public else "all"
+            statements = await self.statements.of(self.state.contest, deployment.proved, shown)
+            if deployment is self.state.deployment:
+                return statements

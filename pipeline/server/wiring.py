@@ -90,7 +90,7 @@ from pipeline.server.launch import Launch, prepare, report_problems
 from pipeline.server.listeners import Listeners
 from pipeline.server.replay_budget import keep_to_budget
 from pipeline.server.statement_documents import standalone
-from pipeline.server.statements import Statements
+from pipeline.server.statements import Statements, StatementsInForce
 from pipeline.server.website import Website
 from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
@@ -221,8 +221,10 @@ async def _run_contest(
     hidden_tests = HiddenTests(state, submissions, reader, examiner, tasks)
 
     # Publishing.
-    statements_in_force = partial(statements.in_force, state)
-    boards = Boards(state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules, statements_in_force)
+    in_force = StatementsInForce(statements, state, setup.public_statements)
+    boards = Boards(
+        state, rounds, live.now, attempts.known.sources, live.before_hidden_overrules, in_force.whole, in_force.public
+    )
     rivalries = Rivalries(state, boards.results, boards.shown_results)
     ledger_writer = LedgerWriter(state, boards, rounds, receipts, Ledger(paths.ledger), setup.seed, rounds_lock)
     publisher = Publisher(state, boards, ledger_writer, site.write, rehearser.rehearse_soon, faults)
@@ -301,7 +303,7 @@ async def _run_contest(
     desk = DeskFrame(state, questions, tasks)
     pages = [
         *TeamPage(state, teams, submissions, hidden_tests, addresses).pages(),
-        StatementPage(state, statements_in_force).page(),
+        StatementPage(state, in_force.whole, in_force.publicity).page(),
         MatchesPage(state, rivalries, attachments.read).page(),
         OverviewPage(state, desk, jury, submissions, jury_site, tasks, folder).page(),
         SubmissionListPage(state, desk, jury, submissions).page(),

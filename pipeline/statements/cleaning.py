@@ -26,7 +26,7 @@ _MATH_ATTRIBUTES = {
     *("accentunder", "movablelimits", "lspace", "rspace", "minsize", "maxsize", "linethickness", "columnalign"),
     *("width", "height", "depth", "notation", "mathcolor"),
 }
-_CLASSES = {"center", "centering", "side-picture", "problem-name", "smallcaps", "footnotes", "footnote-ref"}
+_CLASSES = {"center", "side-picture", "problem-name", "smallcaps", "footnotes", "footnote-ref"}
 _CLASSES |= {"next-sample", "remaining-samples", "unbroken", "function", "item-label"}
 _CLEANER = nh3.Cleaner(
     tags=TEXT_TAGS | _MATH_TAGS,

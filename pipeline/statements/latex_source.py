@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pipeline.model.statements import TIME_LIMIT
 from pipeline.parsing.latex import VERBATIM
 
-# pandoc would drop the text in braces that follows one of these.
+# pandoc would drop the text in braces that follows one of these. Each may also be used as an environment.
 _WITHOUT_EFFECT = "noindent indent centering raggedright raggedleft smallskip medskip bigskip newpage clearpage vfill"
 # What the classes of problemtools and BAPCtools define, and the commands whose text pandoc would drop.
 _PREAMBLE = (
@@ -30,7 +30,7 @@ _PREAMBLE = (
     r"\newcommand{\textvisiblespace}{␣}\newcommand{\tag}[1]{\qquad\text{(#1)}}"
     r"\newcommand{\vspace}[1]{}\newcommand{\setlength}[2]{}\newcommand{\addtolength}[2]{}"
     r"\newcommand{\hfill}{\ }\newcommand{\quad}{\hspace{1em}\ }\newcommand{\qquad}{\quad\quad}"
-) + "".join(rf"\newcommand{{\{name}}}{{}}" for name in _WITHOUT_EFFECT.split())
+) + "".join(rf"\newcommand{{\{name}}}{{}}\newcommand{{\end{name}}}{{}}" for name in _WITHOUT_EFFECT.split())
 _OPTIONS = r"(?:\[[^]\n]*\])*"
 # Each pattern is given with what takes its place.
 _REPLACEMENTS = {
@@ -38,6 +38,7 @@ _REPLACEMENTS = {
     r"\\new(?P<what>command|environment)\b": r"\\renew\g<what>",
     # pandoc cannot have a command and an environment of one name.
     r"\\subfigure\b": r"\\subfloat",
+    r"(?P<edge>\\begin|\\end)\{centering\}": r"\g<edge>{center}",
     # It knows no scale, so that follows the picture's name, as in `map.png?0.5`.
     r"\\includegraphics\*?\s*\[[^]]*\bscale\s*=\s*(?P<scale>[\d.]+)[^]]*\]\s*\{[^{}]*": r"\g<0>?\g<scale>",
     # A definition can take neither a star nor a second option.

@@ -84,7 +84,7 @@ def test_a_frozen_board_is_not_worked_out_again_for_an_idle_round():
 
     state = SimpleNamespace(spec=game.spec, pushes=Pushes(), deployments=SimpleNamespace(spec=lambda _: game.spec))
     state.events = lambda: game.history.all_events(game.clock)
-    boards = Boards(state, SimpleNamespace(one=one), dict, {}, dict, None)
+    boards = Boards(state, SimpleNamespace(one=one), dict, {}, dict, None, None)
 
     def shown():
         state.history, state.clock = game.history, game.clock

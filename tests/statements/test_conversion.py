@@ -81,6 +81,7 @@ def test_markdown_keeps_its_text_and_runs_nothing(run, markdown, html):
         (TEX, r"\noindent{One} \setlength{\parskip}{1em}{two}\quad three\hspace{1em}four", "One two three four"),
         (TEX, r"\newcommand{\timelimit}{two} \timelimit{} \makebox[1cm][l]{s} $\text{m²}$", "two s m²"),
         (TEX, r"\begin{equation}\label{e}a\end{equation} by \eqref{e}", "a(1) by (1)"),
+        (TEX, r"\begin{centering}a\end{centering} \begin{raggedright}b\end{raggedright}", "a b"),
         (TEX, r"\begin{alltt}a b\end{alltt}", "a b"),
         (MD, "$$ is an id.\n\nSo is $$", "$$ is an id. So is $$"),
         (MD, "$$a$$ and $$b$$", "a and b"),

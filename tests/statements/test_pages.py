@@ -76,6 +76,15 @@ def test_a_statement_is_on_the_site_the_teams_page_the_clone_and_the_export_whil
 
         server.launch()
         assert "<math" in get(f"{server.url}challenge/sum/statement.html")[1]
+        server.deploy({"contest.toml": f'public_statements = "none"\n{(folder / "contest.toml").read_text()}'})
+        until(lambda: published(server) == ["index.html", "statement.html"])
+        assert "<math" not in get(f"{server.url}challenge/sum/statement.html")[1]
+        browser.get(own)
+        assert browser.execute_script(WIDTHS) == [3, 192]
+        browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+        browser.find_element(By.LINK_TEXT, "tool.html").click()
+        until((tmp_path / "tool.html").exists)
+
         server.deploy({"challenges/sum/challenge.toml": "opens = 2099-01-01T00:00:00Z\n"})
         until(lambda: published(server) == [])
         assert request(own, server.login("otters")).status == 404

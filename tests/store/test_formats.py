@@ -61,6 +61,11 @@ def test_a_contest_of_format_2_goes_on(tmp_path):
         scores = [("otters", 115), ("herons", 70), ("moths", 5)]
         assert [(team["id"], team["score"]) for team in status["teams"]] == scores
 
+        # That release kept samples to the teams, and they stay there.
+        assert "Sample input" in get(f"{server.url}me/statements/sum", server.login("otters"))[1]
+        status_code, public = get(f"{server.url}challenge/sum/")
+        assert status_code == 200 and "Sample input" not in public and not list(folder.glob(".dome/site/*/*/files"))
+
         # No evidence of its rounds is stored, and its jobs' keys may be those of another host.
         server.deploy({"challenges/sum/compare": None, "challenges/adder/challenge.toml": 'feedback = "always"\n'})
         until(lambda: "that ran." in get(f"{server.url}me/", server.login("otters"))[1])
