@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 import time
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -82,10 +82,10 @@ class Site:
                         moves.append((self._draft(len(moves), data), target))
                         hashes[name] = hash(data)
         # Stale files go first: a stale copy would hide its page, and a theme's file may be in the way of a new folder.
-        for path in stale:
-            self._remove(path)
-            del hashes[path]
-        with self._trash.holding([target for _, target in moves]):
+        with self._trash.holding([*(f"{self._folder}/{path}" for path in stale), *(target for _, target in moves)]):
+            self._remove(stale)
+            for path in stale:
+                del hashes[path]
             for draft, target in moves:
                 _move(draft, target)
         self._sections, self._hashes, self._renderer = now, hashes, renderer
@@ -112,10 +112,14 @@ class Site:
                 yield from (f"{inside}/{name}" for name in names)
         yield from (path.name for path in self._folder.glob("*.*") if path.is_file())
 
-    def _remove(self, path: str) -> None:
-        (self._folder / path).unlink(missing_ok=True)
-        with suppress(OSError):
-            os.removedirs((self._folder / path).parent)
+    def _remove(self, paths: Collection[str]) -> None:
+        """Removes these files, and each folder that this leaves empty."""
+        for path in paths:
+            with suppress(FileNotFoundError):
+                os.unlink(f"{self._folder}/{path}")
+        for folder in set(map(os.path.dirname, paths)):
+            with suppress(OSError):
+                os.removedirs(self._folder / folder)
 
 
 def _files_apart(ours: Sequence[Section], others: Sequence[Section]) -> dict[str, Source]:

@@ -21,7 +21,7 @@ class Trash:
 
     @contextmanager
     def holding(self, paths: Sequence[str]) -> Iterator[None]:
-        """Keeps a link to each file while it is replaced, and drops the links in the background."""
+        """Keeps a link to each file while it is replaced or removed, and drops the links in the background."""
         bag = tempfile.mkdtemp(prefix="trash-", dir=self._folder)
         try:
             for number, path in enumerate(paths):

@@ -3,8 +3,6 @@
 from pipeline.sdk import Design, Status
 
 BEATS = {"R": "S", "P": "R", "S": "P"}
-# The cells of a full bar in the replay.
-BAR = 40
 
 
 class RockPaperScissors(Design):
@@ -17,7 +15,7 @@ class RockPaperScissors(Design):
         for agent in match.agents:
             match.send(agent.id, agent)
             match.send(self.best_of, agent)
-        self.show_score(match, f"Best of {self.best_of}")
+        match.record([], "Score 0 : 0")
 
     def update(self, match, commands):
         moves = [None, None]
@@ -33,17 +31,13 @@ class RockPaperScissors(Design):
         else:
             winner = 0 if BEATS[first] == second else 1
             self.scores[winner] += 1
-        self.show_score(match, f"{first} against {second}")
+            # The replay shows this caption until the next. A game with a board would also give its rows.
+            match.record([], f"Score {self.scores[0]} : {self.scores[1]}")
         if sum(self.scores) >= self.best_of or self.ties >= self.best_of:
             return Status.FINISHED
         match.send(f"{winner}\n{second}", 0)
         match.send(f"{winner}\n{first}", 1)
         return None
-
-    def show_score(self, match, event):
-        """Records a frame for the replay: a bar of each bot's wins in its colour, and the score as the caption."""
-        bars = [(ground * (BAR * score // self.best_of)).ljust(BAR, ".") for ground, score in zip("ab", self.scores)]
-        match.record(bars, f"{event}. Score {self.scores[0]} : {self.scores[1]}, with {self.ties} tied.")
 
     def forfeit(self, match, moves):
         for agent, move in zip(match.agents, moves):

@@ -5,22 +5,24 @@ from dataclasses import replace
 from statistics import median
 
 from pipeline.model.files import Tree
+from pipeline.model.on_show import without_repeats
 from pipeline.model.spec import Team
 from tests.benchmarks.site import TARGETS
 from tests.benchmarks.stage import say, timed
 from tests.support.boards import Game, spec_of, website
-from tests.support.rivals import arena, bot
+from tests.support.rivals import arena
 
 PLAYERS = 2000
 # The site's target for each team.
 TARGET = TARGETS[1000] * PLAYERS / 1000
-IDLE_FILES, IDLE_SECONDS = 2, 0.25
+# An idle round writes the pulse, and standings.json with its compressed copy.
+IDLE_FILES, IDLE_SECONDS = 3, 0.25
 REPEATS = 3
 
 
 def measure(scratch, _):
     print(f"\nWriting the site for a ladder of {PLAYERS} players, each with its rating and its last matches")
-    season = arena(range(20, 20 + PLAYERS), "matches = 10000", luck=50)
+    season = arena(range(20, 20 + PLAYERS), "matches = 10000", rules="dome", luck=50)
     spec = spec_of("points", [Team(team, team.title()) for team in season.folders], 1, rounds=500)
     game = Game(replace(spec, challenges=(replace(spec.challenges[0], name="game", policy=None, has_rivals=True),)))
     site, folder = website(scratch)
@@ -34,16 +36,17 @@ def measure(scratch, _):
 
     say("first build", f"{settle(season.round()):.2f} s")
     os.sync()
-    rounds = []
-    for number in range(REPEATS):
-        season.folders |= {
-            team: bot(2000 - n, f"x={number}") for n, team in enumerate(list(season.folders)[number::200])
-        }
-        rounds.append(settle(season.round()))
-    yield say("a round with 10 new bots", f"{median(rounds):.2f} s", f"target {TARGET:g} s", median(rounds) <= TARGET)
-    settle(season.round())
+    for label, matches in (("a round of 100 matches", 100), ("one that renews every page", 10_000)):
+        season.deploy(season.files | {"challenge.toml": f"matches = {matches}"})
+        seconds = median(settle(season.round()) for _ in range(REPEATS))
+        yield say(label, f"{seconds:.2f} s", f"target {TARGET:g} s", seconds <= TARGET)
+    # As in a field at rest, the next rounds play nothing and show the same.
+    fractions = {team: each.fraction for team, each in season.result.outcomes.items()}
+    tables = [each for each in season.stored if each.block.form not in ("fixtures", "matches")]
+    season.stored = without_repeats(game.history.displays, tables)
+    settle(fractions)
     before = _times(folder)
-    seconds = settle(season.round())
+    seconds = settle(fractions)
     written = sum(before.get(path) != each for path, each in _times(folder).items()) + len(season.stored)
     yield say("an idle round", f"{seconds:.2f} s", f"target {IDLE_SECONDS} s", seconds <= IDLE_SECONDS)
     yield say("  its files and displays", str(written), f"target {IDLE_FILES}", written <= IDLE_FILES)

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -12,7 +13,11 @@ from pipeline.kinds.fightable import Fault, Fight, Fought
 from pipeline.model.matches import Matches
 from pipeline.model.on_show import after_round, file_ids
 from pipeline.model.outcomes import Verdict
+from pipeline.model.records import Status, Tally
+from pipeline.model.spec import Challenge
 from pipeline.store.attachments import AttachmentStore
+from pipeline.views.matches import placing_in_words
+from pipeline.views.team import challenge_line
 from tests.support.rivals import arena, battle, solver
 
 
@@ -34,6 +39,17 @@ def test_each_team_keeps_its_last_ten_matches_and_is_told_when_it_was_idle():
         assert form.is_idle == (own[-1][0] < 30)
         assert form.ratings.rounds[-1] <= own[-1][0]
     assert len(matches_on_show(season)) == len(rivalry.replays) < len(played)
+
+
+def test_status_speaks_of_places_and_wins():
+    season = arena([20, 30, 40], "tournament = 'round_robin'", rules="dome")
+    fraction, rivalry = season.round()["team01"], season.rivalry()
+    challenge = Challenge("game", "", "", "", Fraction(10), {}, has_rivals=True)
+    status = Status("team01", "game", 1, "", "", Tally(Verdict.PARTIAL, fraction))
+    placing = placing_in_words(rivalry.placing("team01"), rivalry.form("team01"))
+    lines = [challenge_line(challenge, status, placing, 0, 0, is_frozen, 4, "") for is_frozen in (False, True)]
+    assert lines[0] == "  game   5 of 10 points, place 2 of 3: won 2, tied 0, lost 2 of the last 4"
+    assert lines[1] == "  game   hidden while the board is frozen"
 
 
 def test_the_oldest_replays_give_way_to_the_budget_and_their_results_stay():

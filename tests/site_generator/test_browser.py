@@ -294,6 +294,7 @@ def test_ratings_head_to_head_and_the_replay_viewer(tmp_path, browser):
             "Otters 2\u20130\u20130",
             f"{NAME} 0\u20130\u20132",
         ]
+        assert (texts(browser, ".ahead"), texts(browser, ".behind")) == (["2\u20130\u20130"], ["0\u20130\u20132"])
         lines = browser.find_elements(By.TAG_NAME, "polyline")
         assert [len(line.get_dom_attribute("points").split()) for line in lines] == [3, 3]
         assert violations(browser) == []

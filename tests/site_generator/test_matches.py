@@ -6,7 +6,7 @@ from selenium.webdriver.common.by import By
 from pipeline.model.records import JURY
 from tests.support.arenas import highest, names, published
 from tests.support.browser import across_loads, sign_in, texts, violations
-from tests.support.commands import git, until
+from tests.support.commands import dome, git, until
 from tests.support.contests import make_contest
 from tests.support.servers import Server
 from tests.support.web import request
@@ -80,6 +80,9 @@ def test_a_player_reads_why_they_lost_but_not_in_a_freeze(tmp_path, browser):
 
         server.ask("thaw")
         until(lambda: [row.split()[0] for row in texts(browser, ".matches li")] == ["Win", "Win", "Loss", "Loss"])
+        dome(folder, "rejudge", "--challenge", "game")
+        dome(folder, "rejudge", "--apply")
+        assert [page(server, "otters").count(each) for each in ("result-win", "result-loss", "last words")] == [2, 2, 2]
         server.deploy({"challenges/game/challenge.toml": 'tournament = "round_robin"\nshow_stderr = false\n'})
         assert "my secret" not in page(server, "otters")
         assert "my secret 5" in page(server, JURY, "me/matches/game?team=otters")
