@@ -200,11 +200,16 @@ def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
         raise BadInput(f"{where}, row {sheet.header_number}: two columns are headed `{twice[0]}`. Rename one.")
     for row in sheet.rows:
         cells, student = list(zip(sheet.headings, row.cells, strict=True)), layout and layout.student(row)
-        if _columns(row.cells) == columns or (layout and not student):
+        # A row that the teacher has given a team stays, though the LMS has no student there.
+        if _columns(row.cells) == columns or (layout and not student and not _names_a_team(cells)):
             continue
         if layout and student and "name" not in columns:
             cells = _student_cells(student, [(head, cell) for head, cell in cells if not layout.holds_marks(head)])
         yield f"row {row.number}", cells
+
+
+def _names_a_team(cells: Cells) -> bool:
+    return any(cell.strip() and plain_heading(heading) in ("team", "team_name") for heading, cell in cells)
 
 
 def _student_cells(student: lms.Student, cells: Cells) -> Cells:

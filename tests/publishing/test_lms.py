@@ -64,6 +64,7 @@ def test_each_export_of_moodle_is_a_roster():
 
 def test_a_file_with_its_own_names_keeps_its_ids():
     assert roster("name,First name,Last name,ID number\nOtters,Un,Élève,7\n") == {"otters": "Otters"}
+    assert roster("Student,ID,SIS Login ID,Section,Team\n,,,,Guests\n") == {"guests": "Guests"}
     assert roster("Sorted by: name\nname\nOtters: A\n") == {"otters-a": "Otters: A"}
 
 
