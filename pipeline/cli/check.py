@@ -157,7 +157,7 @@ async def _examine(challenges: Mapping[str, LoadedChallenge], grader: Grader, qu
             terminal.say(f"{'FAIL' if found.problems else 'ok':<4}  {name}", *(f"        {t}" for t in found.proved))
             if found.solutions:
                 terminal.say_table([_HEADINGS, *map(_cells, found.solutions)], indent=8)
-            terminal.say(*(f"      ! {text}" for text in found.warnings))
+            terminal.say(*(f"      ! {text}".replace("\n", "\n        ") for text in found.warnings))
             terminal.say(*(f"      - {text}".replace("\n", "\n        ") for text in found.problems))
         return found
 

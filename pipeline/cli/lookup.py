@@ -12,7 +12,16 @@ from pipeline.model.errors import BadInput, Problems, located
 from pipeline.model.files import File, Tree
 from pipeline.repos.folders import WorkingFolder, read_file, read_folder, read_working_folder
 
-_DEFAULTS = Config.model_construct(title="untitled")
+
+class _NoContest(Config):
+    """Stands for contest.toml where a challenge is on its own."""
+
+    @property
+    def exists(self) -> bool:
+        return False
+
+
+_DEFAULTS = _NoContest.model_construct(title="untitled")
 
 
 def require_contest(folder: Path) -> None:

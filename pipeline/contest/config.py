@@ -69,6 +69,10 @@ class Config(ZoneSettings):
     challenges: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     @property
+    def exists(self) -> bool:
+        return True
+
+    @property
     def round_length(self) -> float:
         if self.schedule.duration:
             return self.schedule.schedule(self.adds_up_rounds).round_length

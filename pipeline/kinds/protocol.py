@@ -30,6 +30,10 @@ class Surroundings(Protocol):
     """What a kind may need to know of the contest that a challenge is in."""
 
     @property
+    def exists(self) -> bool:
+        """False for a challenge on its own, for which the rest is a contest's defaults."""
+
+    @property
     def bases(self) -> Mapping[str, Base]: ...
 
     @property

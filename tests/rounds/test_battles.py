@@ -11,7 +11,7 @@ def entry(solver):
 
 
 def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
-    task = classic("points = 100\nrounds = 1") | program("starter/solver", "")
+    task = classic('points = 100\nrounds = 1\nbank = "60s"') | program("starter/solver", "")
     config = 'rules = "points"\nschedule.round_length = "1h"\n'
     folder = make_contest(tmp_path / "contest", config, ["A", "B", "C"], {"words": task})
     with Server(folder) as server:

@@ -252,9 +252,14 @@ class Battle:
         found += await asyncio.gather(*attempts, *(self._prove_base(name, run) for name in self._settings.bases))
         brief, teams = self._brief(), 2 * affordable(self._settings.budget, self._settings.bank)
         found += [(True, brief), (True, f"The budget finds a new rival for {teams} teams a round. More take longer.")]
+        warnings: tuple[str, ...] = ()
+        if (question := self._settings.question_of_time()) and self._settings.has_contest:
+            found.append((False, question))
+        elif question:
+            warnings = (f"Before this goes into a contest: {question}",)
         proved, problems = (tuple(text for ok, text in found if ok is wanted) for wanted in (True, False))
         # Teams have been told the bank, so it must outlast a change to the schedule.
-        return Findings(proved, problems, brief, settled={"bank": f"{self._settings.bank:f}s"})
+        return Findings(proved, problems, brief, settled={"bank": f"{self._settings.bank:f}s"}, warnings=warnings)
 
     def _brief(self) -> str:
         settings = self._settings

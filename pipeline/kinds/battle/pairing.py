@@ -6,13 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain, pairwise
 
-from pipeline.kinds.battle.settings import RUNS_IN_A_BANK
+from pipeline.kinds.battle.settings import BANKS_IN_A_PAIR
 from pipeline.kinds.rivals import RIVALS
 from pipeline.kinds.ties import Pair, pair_of
 from pipeline.model.draws import lot
 
-# A pair has four programs, and the last run of each may overdraw its bank.
-_BANKS_IN_A_PAIR = 4 * (1 + 1 / RUNS_IN_A_BANK)
 # The pairs go from each round's state to the next. Beyond so many, only a team without a rival gets one.
 MOST_PAIRS = 1000
 # A late entry meets no more rivals than this, and a team that has as many gets no play-off.
@@ -21,7 +19,7 @@ _MOST_RIVALS = 2 * RIVALS
 
 def affordable(budget: float, bank: float) -> int:
     """Returns how many pairs fit the budget even if each program empties its bank, and at least 1."""
-    return max(int(budget / (_BANKS_IN_A_PAIR * bank)), 1)
+    return max(int(budget / (BANKS_IN_A_PAIR * bank)), 1)
 
 
 def new_pairs(teams: Collection[str], known: Iterable[Pair], most: int, seed: str) -> list[Pair]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PrivateAttr
 
+from pipeline import wording
 from pipeline.kinds.bases import Base
 from pipeline.kinds.fightable import ROLES, Role
 from pipeline.kinds.protocol import Surroundings
@@ -25,6 +26,8 @@ _BY_ROLE = ("time", "memory", "cpus")
 _TIMES = {"time", "generator_time", "solver_time"}
 # A run may take this part of its program's bank, which leaves time to narrow down on a size after a timeout.
 RUNS_IN_A_BANK = 4
+# A pair has four programs, and the last run of each may overdraw its bank.
+BANKS_IN_A_PAIR = 4 * (1 + 1 / RUNS_IN_A_BANK)
 # By default 24 teams can all meet a rival within a round, on one core.
 _BANKS_IN_A_ROUND, _LEAST_BANK = 60, 4.0
 _BASES = {"python:3": Base.model_construct()}
@@ -98,6 +101,8 @@ class BattleSettings(RivalrySettings):
     budget: Seconds = 300.0
     # The time that each program has for one of those battles. It depends on no team, so it can be told in advance.
     bank: Seconds = 5.0
+    _is_bank_chosen: bool = PrivateAttr(False)
+    _has_contest: bool = PrivateAttr(False)
 
     @property
     def needed(self) -> float:
@@ -112,7 +117,27 @@ class BattleSettings(RivalrySettings):
         defaults = {"budget": contest.round_length, "bank": bank}
         unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
         bases = {name: base for name, base in table.items() if base.allowed}
-        return super().in_contest(contest).model_copy(update={"bases": bases, **unset})
+        settings = super().in_contest(contest).model_copy(update={"bases": bases, **unset})
+        settings._is_bank_chosen, settings._has_contest = "bank" not in unset, contest.exists
+        return settings
+
+    @property
+    def has_contest(self) -> bool:
+        """Whether the task lies in a contest's folder, and not on its own."""
+        return self._has_contest
+
+    def question_of_time(self) -> str:
+        """Returns what the organiser must decide if the default bank cuts a run short of the task's time, or ""."""
+        stated = max(self.limits.for_role(role).wall for role in ROLES)
+        if self._is_bank_chosen or RUNS_IN_A_BANK * stated <= self.bank:
+            return ""
+        return (
+            f"The task gives a run {stated:g} s, but the default bank for rounds of this length leaves it "
+            f"{self.bank / RUNS_IN_A_BANK:g} s. Choose, at the top of challenge.toml:\n"
+            f'  bank = "{RUNS_IN_A_BANK * stated:g}s" keeps the task\'s time. A pair may then take '
+            f"{wording.duration(BANKS_IN_A_PAIR * RUNS_IN_A_BANK * stated)} of a core, so plan longer rounds.\n"
+            f'  bank = "{self.bank:g}s" accepts the shorter runs, which suit these rounds.'
+        )
 
     def over(self, own: Mapping[str, Any]) -> Self:
         """Returns these settings, with the values from the task's own files wherever none is set here."""

@@ -38,7 +38,9 @@ def test_a_package_with_packaged_programs_shows_progress_and_a_table(tmp_path):
 def test_a_new_battle_is_sound_and_its_starter_can_be_graded(tmp_path):
     dome(tmp_path, "new", "battle", "mine")
     write(tmp_path / "mine", {"challenge.toml": ""})
-    assert "The starter's programs score 1 at size 4" in dome(tmp_path, "check", "mine")
+    said = dome(tmp_path, "check", "mine")
+    assert "The starter's programs score 1 at size 4" in said
+    assert "! Before this goes into a contest: The task gives a run 30 s" in said
     graded = dome_json(tmp_path, "grade", "mine", tmp_path / "mine/starter")
     assert [(test["name"], test["verdict"]) for test in graded["tests"]] == [
         ("generator", "accepted"),

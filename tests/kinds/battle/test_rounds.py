@@ -1,14 +1,18 @@
 """A contest's rounds, as the kind sees them."""
 
+import re
 from dataclasses import replace
 from types import SimpleNamespace
+
+import pytest
 
 from pipeline.kinds.protocol import RoundInput
 from pipeline.model.displays import Display
 from pipeline.model.spec import Team
 from pipeline.views.displays import showcase
 from tests.support.arenas import highest, names
-from tests.support.battles import classic, program, up_to
+from tests.support.battles import classic, modern, program, up_to
+from tests.support.rivals import Season, solver
 
 
 def test_pairs_are_kept_until_one_changes_while_teams_come_and_go(engine):
@@ -67,6 +71,35 @@ def test_teams_are_told_the_limits_of_a_round_and_a_push_is_held_to_them(engine)
     assert "1.25 s and 2 GiB for a solver, and each has 5 s for a whole battle. A build has 60 s" in brief("")
     assert "9 s and 2 GiB for a solver, and each has 36 s for" in brief('limits.solver_time = "9s"')
     assert engine.push(classic('bank = "1s"'), program("solver", "sleep 2; echo s ab"))[0] == "time_limit"
+
+
+@pytest.mark.parametrize(
+    ("task", "length", "stated"),
+    [
+        (classic(), "5m", 30),
+        (modern(), "5m", 20),
+        (classic('limits.generator_time = "1s"'), "5m", 30),
+        (classic(), "2h", None),
+        (classic('bank = "5s"'), "5m", None),
+        (classic('limits.time = "20s"'), "5m", None),
+        (modern("generator.timeout = 1\nsolver.timeout = 1"), "5m", None),
+    ],
+)
+def test_check_has_the_organiser_choose_if_the_default_bank_cuts_the_tasks_time(engine, task, length, stated):
+    problems = engine.do(lambda run: engine.open(task, round_length=length).check(run, False)).problems
+    assert len(problems) == bool(stated)
+    if stated:
+        assert f"gives a run {stated} s, but the default bank for rounds of this length leaves it 1.25 s" in problems[0]
+        assert re.findall(r'bank = "(\d+)s"', problems[0]) == [str(4 * stated), "5"]
+
+
+def test_choosing_the_bank_that_was_the_default_moves_no_mark():
+    rules = 'battle_type = "averaged"\napprox_iterations = 1\napprox_inst_size = 1000\n'
+    season = Season(classic(rules), luck=50)
+    season.folders = {f"team{number}": solver(100 * number) for number in range(1, 5)}
+    before, state = season.round(), season.state
+    season.deploy(classic(f'{rules}bank = "5s"'))
+    assert (season.round(), season.state) == (before, state)
 
 
 def test_a_round_that_is_run_again_fights_the_same_pairs_afresh(engine):
