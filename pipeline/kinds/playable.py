@@ -33,6 +33,8 @@ class PlayedMatch(WithAttachments):
     players: tuple[Player, ...]
     # The match's transcript, as compressed JSON.
     transcript: str
+    # The CPU time of the design or the engine.
+    design_seconds: float = 0.0
 
     @property
     def ranks(self) -> tuple[int, ...]:

@@ -22,6 +22,7 @@ NAMES = (
     "memory",
     "languages",
     "arenas",
+    "ladders",
     "engines",
     "battles",
     "workers",

@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import median
 
 from pipeline.kinds.series import cores
-from tests.benchmarks.stage import BARE_ENV, bare, timed, verdict, wait_until_idle
-from tests.support.commands import git, run
+from tests.benchmarks.stage import BARE_ENV, bare, timed, unpack_release, verdict, wait_until_idle
+from tests.support.commands import git
 from tests.support.contests import FIXED, adder, make_contest, write
 from tests.support.replays import Author, replay
 from tests.support.servers import Server, family
@@ -48,9 +48,7 @@ def measure(scratch, _):
 
 def first_release(folder):
     """Unpacks it from this repository's history, and returns the command that runs it."""
-    folder.mkdir()
-    git(Path(__file__).parents[2], "archive", "--output", folder / "files.tar", FIRST_RELEASE)
-    run("tar", "-xf", "files.tar", cwd=folder)
+    unpack_release(FIRST_RELEASE, folder)
     start = f"import sys; sys.path.insert(0, {str(folder)!r}); from pipeline.cli.main import main; main()"
     return [sys.executable, "-P", "-c", start]
 

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from pipeline.sandbox import toolchains
+from tests.support.commands import git, run
 from tests.support.contests import commit_all, make_contest
 
 
@@ -15,6 +16,13 @@ def timed(action, *arguments, **options):
     began = time.perf_counter()
     action(*arguments, **options)
     return time.perf_counter() - began
+
+
+def unpack_release(commit, folder):
+    """Unpacks a commit of this repository's history into a new folder."""
+    folder.mkdir()
+    git(Path(__file__).parents[2], "archive", "--output", folder / "files.tar", commit)
+    run("tar", "-xf", "files.tar", cwd=folder)
 
 
 def peak_megabytes(server):

@@ -15,12 +15,13 @@ from pipeline.kinds.battle.fights import Fights, Series
 from pipeline.kinds.battle.refereeing import Facts, Survey
 from pipeline.kinds.builds import Built
 from pipeline.kinds.fightable import Fought
-from pipeline.kinds.playable import PlayedMatch
+from pipeline.kinds.playable import PlayedMatch, Player
 from pipeline.kinds.protocol import RoundInput
 from pipeline.model.displays import Display, pack
 from pipeline.model.documents import encode
 from pipeline.model.files import File, Tree
 from pipeline.model.on_show import after_round, without_repeats
+from pipeline.model.outcomes import Verdict
 from pipeline.views.matches import Name, Rivalry
 from tests.support.arenas import highest
 from tests.support.battles import classic, program
@@ -56,6 +57,9 @@ class Season:
     def ranks(self, powers):
         return [-each - self.dice.uniform(0, self.luck) for each in powers]
 
+    def seconds(self, power):
+        return 0.0
+
     async def run(self, job):
         self.jobs.append(job)
         if isinstance(job, Survey):
@@ -68,7 +72,8 @@ class Season:
         if isinstance(job, Match):
             if 13 in (powers := [power(bot.build.files) for bot in job.bots]):
                 raise ZeroDivisionError("unlucky")
-            played = PlayedMatch(json.dumps({"ranks": self.ranks(powers)}), 1, (), pack([powers, job.names]))
+            players = tuple(Player(Verdict.ACCEPTED, "", self.seconds(each), "") for each in powers)
+            played = PlayedMatch(json.dumps({"ranks": self.ranks(powers)}), 1, players, pack([powers, job.names]))
             return recorded(played) if isinstance(job, RecordedMatch) else played
         is_broken = any("broken" in file.text() for file in job.files.values())
         return Built(False, ("It is broken.",)) if is_broken else Built(True)

@@ -151,7 +151,7 @@ class Match(Job[PlayedMatch]):
         turns = min(max(int(report["turns"]), 0), self.game.limits.steps)
         named = ((path.removeprefix(f"{attaching.FOLDER}/"), file) for path, file in run.files.items())
         files = {name: file.data for name, file in named if name not in ("", REPORT, TRANSCRIPT)}
-        return PlayedMatch(results, turns, tuple(players), packed).attaching(files)
+        return PlayedMatch(results, turns, tuple(players), packed, round(run.cpu, 3)).attaching(files)
 
 
 def _stderr(run: Run) -> str:

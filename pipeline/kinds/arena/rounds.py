@@ -23,6 +23,9 @@ from pipeline.model.errors import JudgeError, as_judge_error
 from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Outcome, Verdict
 
+# About what it takes to start a bot's sandbox, which none of the match's clocks counts.
+_START_SECONDS = 0.005
+
 
 class Round:
     """One round of an arena, from building the bots to marking them. It serves one call of `play` or `place`."""
@@ -43,6 +46,8 @@ class Round:
         self._failures: list[JudgeError] = []
         # The first judge error in each team's matches.
         self._errors: dict[str | None, JudgeError] = {}
+        # What each team's seat has cost in each of its matches.
+        self._seconds: dict[str, list[float]] = {}
         self._aftermaths: dict[Meeting, report.Aftermath] = {}
 
     async def play(self) -> RoundResult:
@@ -64,6 +69,8 @@ class Round:
         if gone and tournament.rates_all_together():
             state.change(state.records, is_settled=False)
         await tournament.play()
+        if self._settings.is_budget_in_time:
+            await asyncio.to_thread(state.time_seats, self._seconds)
 
         def mark() -> dict[str, Outcome]:
             return {team: placed(each) for team, each in marks(state.ratings(), len(round_input.entries)).items()}
@@ -173,6 +180,7 @@ class Round:
                 if len(ranks := played.ranks) != len(seats):
                     raise JudgeError(f"The design gave {len(ranks)} ranks for {len(seats)} agents.")
                 self._keep(Meeting(seats, seed, ranks), played)
+                self._time(seats, played)
                 return ranks
         except JudgeError as error:
             self._failures.append(error)
@@ -183,6 +191,13 @@ class Round:
     def _keep(self, meeting: Meeting, played: PlayedMatch) -> None:
         reasons = tuple(player.reason for player in played.players)
         self._aftermaths[meeting] = report.Aftermath(reasons, files_of(played))
+
+    def _time(self, seats: tuple[str | None, ...], played: PlayedMatch) -> None:
+        """Notes what each team's seat cost: its bot's start and turns, and its share of the design's time."""
+        shared = _START_SECONDS + played.design_seconds / len(seats)
+        for team, player in zip(seats, played.players, strict=False):
+            if team:
+                self._seconds.setdefault(team, []).append(player.seconds + shared)
 
     def _unjudged(self, team: str) -> Outcome:
         return judge_error(self._errors.get(team, self._failures[0]))

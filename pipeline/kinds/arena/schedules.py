@@ -1,23 +1,20 @@
 """Pure functions that seat teams at tables. A bout is one seed, played at one table from each seat."""
 
-import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice
+from itertools import chain, islice
 
 from pipeline.kinds.arena.state import State
 from pipeline.kinds.rivals import RIVALS
-from pipeline.kinds.ties import Pair, pair_of
+from pipeline.kinds.ties import Pair
 
 Table = tuple[str, ...]
 # A function that draws a team's lot. The lot is secret, so no order that comes from it tells the teams' ids.
 Lot = Callable[[str], int]
 # A small field needs no more matches than this for each team in a round, whatever the budget.
 ENOUGH = 12
-# How many of the least-played teams are considered as a rival.
-_CHOICE = 4
 # How many of the nearest pools are searched for a rival that is free.
 _REACH = 8
 
@@ -37,46 +34,6 @@ class Seating:
             return 1
         each = math.comb(self.teams - 1, self.size - 1) * self.seats
         return int(min(math.ceil(ENOUGH / each), budget / (math.comb(self.teams, self.size) * self.seats)))
-
-
-def ladder(state: State, seating: Seating, budget: int, is_final: bool, lot: Lot) -> list[Table]:
-    """Returns one round's tables for a ladder that goes on for ever, in a field that is too large for all to meet.
-
-    They depend on no result of this round, so that a late push changes few of the matches. In the final round, more
-    follow beyond the budget until each entry has had enough matches.
-    """
-    records, size = state.records, seating.size
-    need = {team: (-state.idle.get(team, 0), record.played, lot(team)) for team, record in records.items()}
-    games: Counter[str] = Counter()
-    met: Counter[Pair] = Counter()
-
-    def booked(table: Table) -> Table:
-        games.update(dict.fromkeys(table, seating.seats))
-        met.update(combinations(sorted(table), 2))
-        return table
-
-    def tables(earlier: Mapping[str, int]) -> Iterator[Table]:
-        def turn(team: str) -> tuple[int, tuple[int, int, int], str]:
-            return earlier.get(team, 0) + games[team], need[team], team
-
-        def fit(first: str, team: str) -> tuple[int, int, float]:
-            return turn(team)[0], met[pair_of(first, team)], abs(records[team].rating - records[first].rating)
-
-        waiting = sorted(map(turn, records))
-        while waiting[0][0] < ENOUGH:
-            first, *rest = (heapq.heappop(waiting)[2] for _ in range(min(max(_CHOICE + 1, size), len(waiting))))
-            table = booked((first, *sorted(rest, key=lambda team: fit(first, team))[: size - 1]))
-            for team in (first, *rest):
-                heapq.heappush(waiting, turn(team))
-            yield table
-
-    most = budget // seating.seats
-    # Half of the budget is always left for the ladder itself.
-    found = [booked(filled(pair, records, size)) for pair in state.play_offs()[: None if is_final else most // 2]]
-    found += islice(tables({}), max(most - len(found), 0))
-    if is_final:
-        found += tables({team: record.played for team, record in records.items()})
-    return found
 
 
 def filled(pair: Pair, others: Collection[str], size: int) -> Table:

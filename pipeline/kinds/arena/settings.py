@@ -1,16 +1,19 @@
 """An arena's challenge.toml."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
+from pipeline.kinds.protocol import Surroundings
 from pipeline.kinds.rivals import RivalrySettings
 from pipeline.model.limits import MIB
 from pipeline.parsing.limits import LimitSettings
 from pipeline.parsing.settings import Bytes, Count, Seconds, SecondsOrZero, Settings
 
 MOST_PLAYERS = 10
+# A budget in time pays for so many matches until some have been timed. Each is stored, so there is also a cap.
+_UNTIMED_MATCHES, _MOST_TIMED_MATCHES = 100, 1000
 
 
 def _bounds(pair: tuple[int, int]) -> tuple[int, int]:
@@ -67,10 +70,32 @@ class ArenaSettings(RivalrySettings):
     tournament: Literal["ladder", "round_robin", "elimination"] = "ladder"
     rating: Literal["openskill", "elo", "wins"] = "openskill"
     matches: Annotated[Count, Field(ge=MOST_PLAYERS, le=10_000)] = 100
+    # The time that a ladder's matches of one round may take together, on one core.
+    budget: Seconds | None = None
     # Whether a team reads its bot's stderr from the tournament's matches.
     show_stderr: bool = True
     # All the disk that the matches' transcripts, logs and attachments may take.
     replay_space: Bytes = 2048 * MIB
+    _round_length: float = PrivateAttr(300.0)
+
+    def in_contest(self, contest: Surroundings) -> Self:
+        settings = super().in_contest(contest)
+        settings._round_length = contest.round_length
+        return settings
+
+    @property
+    def is_budget_in_time(self) -> bool:
+        """Whether a ladder goes by how long its matches take. With `matches` alone, it only counts them."""
+        return bool(self.budget) or "matches" not in self.model_fields_set
+
+    def most_matches(self, pace: float) -> int:
+        """Returns how many matches a ladder plays in a round, if each takes `pace` seconds, which is 0 if unknown."""
+        if not self.is_budget_in_time:
+            return self.matches
+        # The pace is a mean and no bound, so by default half of the round is left to spare.
+        paid = int((self.budget or self._round_length / 2) / pace) if pace else _UNTIMED_MATCHES
+        most = self.matches if "matches" in self.model_fields_set else _MOST_TIMED_MATCHES
+        return max(min(paid, most), MOST_PLAYERS)
 
     def shows_logs(self) -> bool:
         return self.show_stderr

@@ -14,6 +14,10 @@ from pipeline.model.documents import decode, encode
 
 _DIGITS = 9
 _ENTRY_LENGTH = 12
+# A team's pace rises at once, and falls by this part of the way in a round, so that a quick upload hides no slow one.
+_PACE_FALL = 0.25
+# Most records have these at 0, and then they are not stored.
+_OPTIONAL = {"trend", "retries", "is_failing", "pace"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,10 @@ class State:
         """Returns the state as JSON. The tallies may be many, so they are one text that numbers the teams by id."""
         numbers = {team: number for number, team in enumerate(sorted(self.records))}
         rows = (",".join(map(str, (numbers[a], numbers[b], *tally))) for (a, b), tally in self.tallies.items())
-        return {**encode(replace(self, tallies={})), "tallies": " ".join(rows)}
+        document = {**encode(replace(self, tallies={})), "tallies": " ".join(rows)}
+        for team, record in document["records"].items():
+            document["records"][team] = {key: value for key, value in record.items() if value or key not in _OPTIONAL}
+        return document
 
     def holds(self, team: str, upload: Upload) -> bool:
         """Tells whether the team's record is of this upload.
@@ -97,8 +104,7 @@ class State:
         for team, upload in uploads.items():
             record = self.records.get(team, Record("", start))
             if team in fresh:
-                # A new upload inherits no credit, but nor does pushing a comment wipe out a bad rating.
-                record = Record("", min(record.rating, start))
+                record = record.successor(start)
             if not record.upload:
                 record = replace(record, upload=upload.id[:_ENTRY_LENGTH], likeness=upload.likeness)
             self.records[team] = replace(record, entry=upload.folder.id[:_ENTRY_LENGTH])
@@ -123,6 +129,16 @@ class State:
         for team, rating in ratings.items():
             if (rounded := round(float(rating), _DIGITS)) != self.records[team].rating:
                 self.records[team] = replace(self.records[team], rating=rounded)
+
+    def time_seats(self, seconds: Mapping[str, Collection[float]]) -> None:
+        """Takes what each team's seat cost in this round's matches into its pace, which sizes the next rounds."""
+        for team, own in seconds.items():
+            now, before = fmean(own), self.records[team].pace
+            self.change([team], pace=round(max(now, before + _PACE_FALL * (now - before)), 4))
+
+    def pace(self) -> float:
+        """Returns the mean pace of the teams that have been timed, or 0 if none has."""
+        return fmean([record.pace for record in self.records.values() if record.pace] or [0])
 
     def ratings(self) -> dict[str, float]:
         return {team: record.rating for team, record in self.records.items()}

@@ -3,13 +3,14 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from functools import cache
-from itertools import chain, combinations, islice
+from itertools import chain, combinations
 from statistics import fmean
 
 from pipeline.kinds.arena import schedules
-from pipeline.kinds.arena.ratings import SYSTEMS, System
+from pipeline.kinds.arena.ladders import ENOUGH_TO_REST, Ladder
+from pipeline.kinds.arena.ratings import SYSTEMS, UNRATED, System, percentages_won
 from pipeline.kinds.arena.schedules import Climb, Seating, Table
 from pipeline.kinds.arena.settings import ArenaSettings
 from pipeline.kinds.arena.state import Meeting, State, count
@@ -24,7 +25,7 @@ Play = Callable[[tuple[str | None, ...], int], Awaitable[tuple[int, ...] | None]
 LARGEST_ROUND_ROBIN = 500
 # In an elimination, a pair that keeps winning one game each is level after so many bouts.
 _BOUTS_IN_A_TIE = 3
-# An endless ladder remembers so many pairs, and RIVALS more for each team.
+# A large ladder remembers so many pairs, and RIVALS more for each team.
 _PAIRS_REMEMBERED = 1000
 
 
@@ -39,9 +40,11 @@ class Tournament:
         self._settings, self._seed, self._state = settings, seed, state
         self._play_match, self._is_final = play, is_final
         self._system = system_of(settings)
+        self._is_endless = settings.adds_up_rounds and settings.tournament == "ladder"
         teams = len(state.records)
         size = min(settings.players[1], teams) if settings.tournament == "ladder" else 2
         self._seating = Seating(teams, size, max(size, settings.players[0]))
+        self._most_matches = settings.most_matches(state.pace() * self._seating.seats)
         self._team_lot = cache(self._lot)
         self._bouts: Counter[Table] = Counter()
         # The pairs of which a match was a judge error.
@@ -66,22 +69,24 @@ class Tournament:
             await self._eliminate()
         elif self._cycles():
             await self._meet_all()
+        elif all(record.is_settled or record.is_failing for record in state.records.values()):
+            # A bot that only brings judge errors must not keep the others' marks from coming to rest.
+            await self._climb()
         else:
-            await self._climb(math.inf if self._is_final else self._settings.matches)
+            await self._play_ladder()
 
     async def place(self, team: str) -> None:
         """Plays the matches of one late entry, in a field whose tournament is over."""
         state = self._state
         others = state.records.keys() - {team}
-        is_endless = self._settings.adds_up_rounds and self._settings.tournament == "ladder"
         if self._settings.tournament == "elimination" and state.bracket:
             state.change(others, is_settled=True)
             await self._eliminate()
-        elif not is_endless and len(state.tallies) == math.comb(len(others), 2) and self._cycles():
+        elif not self._is_endless and len(state.tallies) == math.comb(len(others), 2) and self._cycles():
             await self._meet_all()
         else:
             state.change(others, is_settled=True)
-            await self._climb(math.inf)
+            await self._climb()
 
     def rates_all_together(self) -> bool:
         """Tells whether one team's leaving can change how the others rank among themselves."""
@@ -91,7 +96,7 @@ class Tournament:
         """Returns how often every possible table is played, which is 0 in a field that is too large for that."""
         if self._settings.tournament != "ladder":
             return int(self._seating.teams <= LARGEST_ROUND_ROBIN)
-        cycles = self._seating.cycles(self._settings.matches)
+        cycles = self._seating.cycles(self._most_matches)
         return self._seating.cycles(math.inf) if cycles and self._is_final else cycles
 
     def _lot(self, *what: object) -> int:
@@ -128,37 +133,58 @@ class Tournament:
         return meetings
 
     def _count_matches(self) -> None:
-        """Counts each team's matches and each team's wait, and finds those that judge errors left with no result."""
+        """Counts the matches and the waits of a tournament that did not rate its matches one by one."""
         state = self._state
-        games = Counter(team for meeting in self.meetings for team in meeting.seats if team)
-        for team, played in games.items():
+        for team, played in Counter(team for meeting in self.meetings for team in meeting.seats if team).items():
             state.change([team], played=state.records[team].played + played)
-        tried = set(chain.from_iterable(self._failed))
+        self._count_waits([team for team, record in state.records.items() if not record.is_settled])
+
+    def _count_waits(self, teams: Iterable[str]) -> None:
+        """Counts the wait of these teams, and finds those that judge errors left with no result."""
+        state, tried = self._state, set(chain.from_iterable(self._failed))
         self.unjudged |= {team for team in tried if not state.records[team].played}
-        waiting = (team for team, record in state.records.items() if not record.is_settled and team not in games)
-        state.idle = {team: state.idle.get(team, 0) + 1 for team in waiting if team not in tried}
+        seated = {team for meeting in self.meetings for team in meeting.seats}
+        state.change(tried - seated, is_failing=True)
+        state.change((team for team in seated if team and state.records[team].is_failing), is_failing=False)
+        state.idle = {team: state.idle.get(team, 0) + 1 for team in teams if team not in seated and team not in tried}
 
     def _all_tables(self) -> list[Table]:
         teams = self._by_content(self._state.records)
         return list(combinations(teams, self._seating.size)) if len(teams) > 1 else []
 
     async def _play_ladder(self) -> None:
-        """Plays a round of the endless ladder, whose ratings move with each round's matches."""
+        """Plays a round of a ladder whose ratings move with each match, in waves that each go by the last."""
         state, seating = self._state, self._seating
+        by_percentage = self._is_endless and self._settings.rating == "wins"
+        after = percentages_won if by_percentage else self._system.after
 
-        def tables() -> list[Table]:
+        def waves() -> Iterator[list[Table]]:
+            # A rejudge has left these their ratings, but none of the matches.
+            anew = (team for team, each in state.records.items() if not each.played and each.doubt != UNRATED)
+            state.change(anew, doubt=UNRATED, trend=0.0)
             if cycles := self._cycles():
-                return self._all_tables() * cycles
-            return schedules.ladder(state, seating, self._settings.matches, self._is_final, self._team_lot)
+                yield self._all_tables() * cycles
+            else:
+                # A percentage means nothing among equals, so there the lot alone picks the rivals.
+                ladder = Ladder(state, seating, None if by_percentage else self._system, self._lot)
+                yield from ladder.waves(self._most_matches, self._is_final)
 
-        def rate() -> None:
-            state.records |= self._system.after(state.records, [meeting.among_teams() for meeting in self.meetings])
-            self._count_matches()
+        def rate(meetings: list[Meeting]) -> None:
+            state.records |= after(state.records, [meeting.among_teams() for meeting in meetings])
+
+        def finish() -> None:
+            self._count_waits(state.records)
             state.tallies = dict(list(state.tallies.items())[-_PAIRS_REMEMBERED - RIVALS * seating.teams :])
             state.share_places()
+            if not self._settings.adds_up_rounds:
+                waiting = {team: each for team, each in state.records.items() if not each.is_settled}
+                done = (team for team, each in waiting.items() if self._is_final or each.played >= ENOUGH_TO_REST)
+                state.change((team for team in done if team not in self.unjudged), is_settled=True)
 
-        await self._play_tables(await asyncio.to_thread(tables))
-        await asyncio.to_thread(rate)
+        coming = waves()
+        while (tables := await asyncio.to_thread(next, coming, None)) is not None:
+            await asyncio.to_thread(rate, await self._play_tables(tables))
+        await asyncio.to_thread(finish)
 
     async def _meet_all(self) -> None:
         """Plays each table at which some pair has not met, and rates each entry by its mean share against the rest."""
@@ -177,8 +203,8 @@ class Tournament:
         await self._play_tables((each for each in tables if not met.issuperset(combinations(sorted(each), 2))), met)
         await asyncio.to_thread(rate)
 
-    async def _climb(self, budget: float) -> None:
-        """Finds the places of the unsettled entries of a large field, wave by wave. The settled keep their ratings."""
+    async def _climb(self) -> None:
+        """Places a few unsettled entries in a large field, wave by wave. The settled keep their ratings."""
         state, system, seating = self._state, self._system, self._seating
 
         def rate() -> Climb:
@@ -194,15 +220,13 @@ class Tournament:
 
         def wave(climb: Climb) -> list[Table]:
             pairs = [pair for pair in state.play_offs() if pair not in self._failed]
-            tables = [schedules.filled(pair, state.records, seating.size) for pair in pairs] or climb.tables()
-            return list(islice(tables, None if math.isinf(budget) else int(budget) // seating.seats))
+            return [schedules.filled(pair, state.records, seating.size) for pair in pairs] or list(climb.tables())
 
         def finish(climb: Climb) -> None:
             state.change(filter(climb.has_had_its_matches, state.records), is_settled=True)
             self._count_matches()
 
         while tables := await asyncio.to_thread(wave, climb := await asyncio.to_thread(rate)):
-            budget -= len(tables) * seating.seats
             await self._play_tables(tables)
         await asyncio.to_thread(finish, climb)
 

@@ -100,15 +100,16 @@ def test_a_field_that_fits_the_budget_is_settled_in_the_round_of_the_last_change
 
 
 @pytest.mark.parametrize("settings", [*LADDERS, "players = [2, 4]", "players = 3"])
-def test_a_large_field_comes_to_rest_and_a_push_leaves_the_others_in_their_order(settings):
-    season = arena(powers(24), settings, luck=100)
+def test_a_large_field_comes_to_rest_and_a_push_wakes_it_until_that_bot_has_had_its_matches(settings):
+    season = arena(powers(24), f"matches = 100\n{settings}", luck=100)
     before = season.rest()
-    assert min(record["played"] for record in season.state["records"].values()) >= 12
-    assert season.round(is_final=True) == before
+    assert min(record["played"] for record in season.state["records"].values()) >= 60
+    assert (season.round(is_final=True), season.fixtures()) == (before, [])
     season.folders["team00"] = bot(5000)
-    after = season.round()
-    assert games(season)["team00"] == len(season.fixtures())
-    assert (after.pop("team00"), order(after)) == (1, [team for team in order(before) if team != "team00"])
+    assert season.round()["team00"] >= Fraction(9, 10)
+    assert len({seed for _, seed, _ in season.fixtures()}) <= 30
+    assert season.rest()["team00"] == 1
+    assert 60 <= season.state["records"]["team00"]["played"] < 120
 
 
 @pytest.mark.parametrize("size", [12, 40])
