@@ -113,6 +113,20 @@ def java_words(text: str) -> set[str]:
     return {token for token in re.findall(_JAVA_TOKEN, text) if _JAVA_NAME.fullmatch(token)}
 
 
+def java_renamed(text: str, package: str, old: str, new: str) -> str:
+    """Returns a Java source with a class of this package under a new name. `package` is as in JavaOutline."""
+
+    def renamed(found: re.Match[str]) -> str:
+        if found["token"] != old:
+            return found[0]
+        is_of_another = text.endswith(".", 0, found.start()) and not (
+            package and text.endswith(package, 0, found.start())
+        )
+        return old if is_of_another else new
+
+    return re.sub(_JAVA_TOKEN, renamed, text)
+
+
 def java_file_name(path: str, file: File) -> str:
     """Returns the path that javac accepts for a source: one with a public type is named after that type."""
     public = java_outline(file.text()).public

@@ -1,7 +1,9 @@
 """The framework "command": any shell command that writes JUnit XML."""
 
+import re
 import secrets
-from collections.abc import Callable, Mapping
+import socket
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline import wording
@@ -17,10 +19,14 @@ from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import CaseResult, Verdict
-from pipeline.sandbox.runs import Command, Run
+from pipeline.sandbox.pool import Sandbox
+from pipeline.sandbox.runs import Breach, Command, Content, Run
 from pipeline.sandbox.toolchains import toolchain
 
 _VOID = "The report is void: it shows no failure, yet it lacks a test or the command failed."
+# As the setting `report`, this stands for the command's standard output.
+_STDOUT = "-"
+_NO_TEST = "::no such test"
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Reported:
 @dataclass(frozen=True)
 class CommandRun(Job[Reported]):
     result = Reported
-    semantics = 1
+    semantics = 2
 
     build: Build
     command: str
@@ -50,10 +56,11 @@ class CommandRun(Job[Reported]):
         report = self.report or f"report-{secrets.token_hex(8)}.xml"
         files = {path: file for path, file in built.items() if not f"{path}/".startswith(f"{report}/")}
         group, _, test = self.wanted[0].partition("::") if self.wanted and len(self.wanted) == 1 else ("", "", "")
-        script = f'export REPORT="$PWD/$1" CLASS="$2" TEST="$3"; set --\n{self.command}'
-        argv = "sh", "-c", script, "run", report, group, test
+        script = f'export REPORT="$PWD/$1" CLASS="$2" TEST="$3" PATTERN="$4"; set --\n{self.command}'
+        argv = "sh", "-c", script, "run", report, group, test, _pattern(test)
+        command = Command(argv, files, collect=(report,), log_size=log_size(self.is_run_again))
         with tools.sandboxes.open(self.limits, self.build.toolchain.pinned) as sandbox:
-            run = sandbox.run(Command(argv, files, collect=(report,), log_size=log_size(self.is_run_again)))
+            run = _run_for_stdout(sandbox, command) if report == _STDOUT else sandbox.run(command)
         tests = self._believed(run, report)
         if self.is_run_again:
             tests = [replace(test, printed=Keeper(is_run_again=True).printed(test.verdict, run)) for test in tests]
@@ -62,7 +69,7 @@ class CommandRun(Job[Reported]):
     def _believed(self, run: Run, report: str) -> list[CaseResult]:
         if run.breach:
             return [CaseResult("", run.breach.verdict, run.cpu, (run.breach.explain(self.limits),))]
-        found = read_reports(file.data for path, file in run.files.items() if path == report or path.endswith(".xml"))
+        found = read_reports([file.data for path, file in run.files.items() if path == report or path.endswith(".xml")])
         if not found:
             return [early_end("", run, "and left no report")]
         is_lacking = not found.keys() >= set(self.wanted or ())
@@ -74,6 +81,23 @@ class CommandRun(Job[Reported]):
         # A file that could not be loaded is reported under a name of its own, and explains the tests that are missing.
         others = (test for test in found.values() if test.verdict is not Verdict.ACCEPTED and test not in tests)
         return [*tests, replace(cause, name="")] if is_lacking and (cause := next(others, None)) else tests
+
+
+def _run_for_stdout(sandbox: Sandbox, command: Command) -> Run:
+    """Returns a run whose one file is its output. That is a socket, which no other process can open through /proc."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs, ours.makefile("rb") as stream:
+        sandbox.start(replace(command, collect=()), {1: theirs.fileno()})
+        theirs.close()
+        output = stream.read(sandbox.limits.output + 1)
+    run = sandbox.finish()
+    breach = Breach.OUTPUT if len(output) > sandbox.limits.output else run.breach
+    return replace(run, breach=breach, files={_STDOUT: Content(output)})
+
+
+def _pattern(name: str) -> str:
+    """Returns a regular expression for just this name, in any dialect. Node escapes a quote twice in its reports."""
+    return "^" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", name).replace("&quot;", '(&quot;|")') + "$"
 
 
 class AnyCommand:
@@ -93,6 +117,7 @@ class AnyCommand:
     def at_home(self) -> AtHome:
         settings = self._settings
         run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run
+        run += " > report.xml" if self._report == _STDOUT else ""
         build = [("Build", settings.build)] if settings.build else []
         versions = version_commands_in((settings.build, settings.run), toolchain(settings.toolchain))
         return AtHome(versions, (*build, ("Run the visible tests", run)))
@@ -116,8 +141,25 @@ class AnyCommand:
         limits = settings.limits.for_tests()
         job = CommandRun(build, settings.run, self._report, limits, wanted, project.repeat, project.is_run_again)
         tests = {test.name: test for test in (await run(job)).tests}
-        for name in wanted or () if settings.run_one else ():
-            if name not in tests:
-                for test in (await run(replace(job, command=settings.run_one, wanted=(name,)))).tests:
-                    tests[name] = replace(test, name=name)
+        if settings.run_one and (missing := [name for name in wanted or () if name not in tests]):
+            tests |= await _one_by_one(replace(job, command=settings.run_one), missing, run)
         return Results(tuple(tests.values()), log=built.log)
+
+
+async def _one_by_one(job: CommandRun, names: Sequence[str], run: Runner) -> dict[str, CaseResult]:
+    """Runs each test alone. It gives up if the command hangs even with no test, as it does on a loop at import."""
+
+    async def alone(name: str) -> tuple[CaseResult, ...]:
+        return (await run(replace(job, wanted=(name,)))).tests
+
+    def hangs(tests: Sequence[CaseResult]) -> bool:
+        return any(test.verdict is Verdict.TIME_LIMIT for test in tests)
+
+    results: dict[str, CaseResult] = {}
+    for name in names:
+        tests = await alone(name)
+        if not results and hangs(tests) and hangs(await alone(_NO_TEST)):
+            return {each: replace(tests[0], name=each) for each in names}
+        if tests:
+            results[name] = replace(tests[-1], name=name)
+    return results

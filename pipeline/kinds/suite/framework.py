@@ -25,6 +25,8 @@ class Project:
     given: Tree
     # The paths in `given` whose tests are to run.
     tests: tuple[str, ...]
+    # The names of the tests that were found with the reference, whether or not they count.
+    known: tuple[str, ...] = ()
     # This number gives its own key to a run that is repeated on purpose.
     repeat: int = 0
     # Whether the jury has asked for it, to see all that it prints.

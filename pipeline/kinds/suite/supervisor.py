@@ -163,7 +163,8 @@ class Supervisor:
         """Fails what was under way when the driver ended. If it got nowhere at all, that is every test."""
         is_slow = bool(breach) and breach in (Breach.TIME, Breach.WALL)
         # An earlier test may have left the cause behind, so this one gets a process of its own first.
-        if self._results and not (is_slow and self._current):
+        # Only one that has failed leaves a thread running, as when the framework's own timeout has given it up.
+        if self._results and (self._failures or not (is_slow and self._current)):
             return
         if breach:
             seconds = self._limits.time if is_slow else 0.0

@@ -53,8 +53,8 @@ class Trials:
         """Runs the two sides in sandboxes of their own, so that no visible test's message can hold a secret."""
         if not entry:
             return Trial(failure=("This challenge's folder has none of the sources, or that folder is gone.",))
-        shown = await self._counted(self.layout.visible, run)
-        secret = await self._counted(self.layout.hidden, run) if with_hidden else ()
+        shown = await self._expected(self.layout.visible, run)
+        secret = await self._expected(self.layout.hidden, run) if with_hidden else ()
         visible, hidden = await Turns(run).both(
             partial(self._on_side, entry, self.layout.visible, shown),
             partial(self._on_side, entry, self.layout.hidden, secret),
@@ -71,23 +71,30 @@ class Trials:
         name = test.removeprefix(HIDDEN)
         found = None
         for side in (self.layout.visible, self.layout.hidden) if name == test else (self.layout.hidden,):
-            if name in await self._counted(side, run) and (not found or found.verdict is Verdict.ACCEPTED):
-                project = Project(entry, side.given, side.tests, is_run_again=True)
+            expected = await self._expected(side, run)
+            if name in passed(expected) and (not found or found.verdict is Verdict.ACCEPTED):
+                project = Project(entry, side.given, side.tests, _names(expected), is_run_again=True)
                 [found] = _for_each((name,), await self.framework.run(project, (name,), run))
         return found and replace(found, name=test)
 
-    async def _on_side(self, entry: Tree, side: Side, wanted: tuple[str, ...], run: Runner) -> Results:
+    async def _on_side(self, entry: Tree, side: Side, expected: Sequence[CaseResult], run: Runner) -> Results:
+        wanted = passed(expected)
         # With no visible tests, an entry is still built there, so that its team can read the compiler's messages.
         if not wanted and side is self.layout.hidden:
             return Results()
-        results = await self.framework.run(Project(entry, side.given, side.tests), wanted, run)
+        results = await self.framework.run(Project(entry, side.given, side.tests, _names(expected)), wanted, run)
         return replace(results, tests=_for_each(wanted, results))
 
-    async def _counted(self, side: Side, run: Runner) -> tuple[str, ...]:
+    async def _expected(self, side: Side, run: Runner) -> tuple[CaseResult, ...]:
+        """Returns the reference's results. The tests that count are those that it passes."""
         results = await self.of_reference(side, run)
         if results.failure:
             raise JudgeError(f"The reference does not build: {wording.some(results.failure)} Run `dome check`.")
-        return passed(results.tests)
+        return results.tests
+
+
+def _names(tests: Sequence[CaseResult]) -> tuple[str, ...]:
+    return tuple(test.name for test in tests)
 
 
 def _for_each(wanted: Sequence[str], results: Results) -> tuple[CaseResult, ...]:

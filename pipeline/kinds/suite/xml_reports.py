@@ -1,19 +1,24 @@
 """Reads JUnit XML, which an entry may have written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from pipeline import wording
 from pipeline.kinds.suite.framework import SKIPPED, notes_of
 from pipeline.model.outcomes import CaseResult, Verdict
 
 _LONGEST_NAME = 300
+# Reports are read outside the sandbox, where each tag takes time and memory.
+_MOST_TAGS = 200_000
 
 
-def read_reports(reports: Iterable[bytes]) -> dict[str, CaseResult]:
+def read_reports(reports: Sequence[bytes]) -> dict[str, CaseResult]:
     """Returns the tests of the reports that can be read, by name. Tests with one name are one, which each must pass."""
     found: dict[str, CaseResult] = {}
+    if sum(report.count(b"<") for report in reports) > _MOST_TAGS:
+        return found
     for report in reports:
         for test in map(_result, _cases(report)):
             if test.name not in found or found[test.name].verdict is Verdict.ACCEPTED:
@@ -22,14 +27,22 @@ def read_reports(reports: Iterable[bytes]) -> dict[str, CaseResult]:
 
 
 def _cases(report: bytes) -> Iterable[ElementTree.Element]:
-    # Entities can make a small file huge, and no framework declares any. UTF-16 would hide them from this search.
-    if b"<!ENTITY" in report.replace(b"\0", b""):
-        return ()
+    # A namespace, an entity or an attribute's default can make a small file huge. This parser expands no namespace.
+    parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse
     try:
-        # Some tools put their cases straight under <testsuites>, and some nest their suites.
-        return ElementTree.fromstring(report).iter("testcase")
-    except (ElementTree.ParseError, LookupError, ValueError):
+        parser.Parse(report, True)
+    except (expat.ExpatError, LookupError, ValueError):
         return ()
+    # Some tools put their cases straight under <testsuites>, and some nest their suites.
+    return builder.close().iter("testcase")
+
+
+def _refuse(*declaration: object) -> None:
+    raise ValueError("No framework declares anything in its reports.")
 
 
 def _result(case: ElementTree.Element) -> CaseResult:

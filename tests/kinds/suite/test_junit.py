@@ -10,12 +10,14 @@ from pipeline.kinds.suite.format import FORMAT
 from pipeline.kinds.suite.junit import jars
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.outcomes import Verdict
+from pipeline.server import host
 from tests.support.contests import write
 from tests.support.judging import opened, run, tree  # noqa: F401
 from tests.support.maven import ASSERTJ, JUNIT_4, has_debian_jars, maven_environment
+from tests.support.tasks import pins
 
 HERE = Path(__file__).with_name("junit")
-SETTINGS = f'kind = "suite"\nframework = "junit"\ndependencies = ["{ASSERTJ}", "{JUNIT_4}"]\n'
+SETTINGS = pins("java") + f'kind = "suite"\nframework = "junit"\ndependencies = ["{ASSERTJ}", "{JUNIT_4}"]\n'
 
 
 def files_in(folder):
@@ -23,6 +25,11 @@ def files_in(folder):
 
 
 SHOP = files_in(HERE / "shop") | {"challenge.toml": SETTINGS + 'limits.time = "2s"\nlimits.memory = "64 MB"\n'}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def java():
+    host.fetch_toolchains([opened(SHOP)])
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +75,16 @@ def test_names_and_files_of_the_entry_change_no_test(run):  # noqa: F811
     assert passed == {"shop.TillTest::Stacks::push", "hidden/shop.StackTest::isEmpty"}
     assert "expected: <2> but was: <-1>" in failed["shop.TillTest::each[1]"]
     assert "your own assertEquals hides" in failed["hidden/shop.SecretTest::prices"]
+
+
+def test_a_class_of_the_entry_may_have_the_name_of_a_hidden_one(run):  # noqa: F811
+    entry = files_in(HERE / "shop/PRIVATE")
+    till = entry["src/shop/Till.java"].decode().rstrip().removesuffix("}")
+    entry["src/shop/Till.java"] = till + "static { shop.SecretTest.own(); SecretTest.own(); } }"
+    entry["src/shop/SecretTest.java"] = "package shop; public class SecretTest { static void own() {} }"
+    failed, passed = grade(run, entry)
+    assert not failed
+    assert "hidden/shop.SecretTest::prices" in passed
 
 
 def test_each_way_out_of_a_test_costs_that_test_and_no_other(run):  # noqa: F811

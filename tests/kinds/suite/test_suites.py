@@ -6,10 +6,13 @@ from fractions import Fraction
 import pytest
 
 from pipeline.grading.remote.packing import pack, unpack
+from pipeline.kinds.suite.format import FORMAT
 from pipeline.kinds.suite.names import matches
 from pipeline.kinds.suite.trials import passed
+from pipeline.kinds.suite.xml_reports import read_reports
 from pipeline.model.errors import BadInput
 from pipeline.model.outcomes import Verdict
+from pipeline.server import host
 from tests.drills.cheats import files_of, require_no_gain
 from tests.support import commands
 from tests.support.commands import dome, dome_json
@@ -98,6 +101,47 @@ def test_for_nobody(): pass
     assert "skips tests/test_it.py::test_for_nobody" in found.warnings[0]
 
 
+def test_an_honest_entry_need_not_be_like_the_reference(run):
+    files = only("""\
+import calc, pytest
+def test_pair(): assert calc.Pair(1, 2) == (1, 2)
+@pytest.mark.parametrize("pair", [calc.Pair(1, 1), calc.Pair(2, 2)], ids=repr)
+def test_each(pair): assert pair.x == pair.y
+@pytest.mark.parametrize("name", calc.NAMES)
+def test_listed(name): pass
+""")
+    pair = "class Pair:\n def __init__(s, x, y): s.x, s.y = x, y\n"
+    files |= {
+        "PRIVATE/src/calc.py": f"{pair} __eq__ = lambda s, o: (s.x, s.y) == o\n"
+        " __repr__ = lambda s: str(s.x)\nNAMES = 'a'",
+        "PRIVATE/tests/helpers.py": "ONE = 1",
+        "PRIVATE/tests/test_more.py": "import helpers, queue, calc\ndef test(): assert queue.Queue(helpers.ONE)",
+    }
+    entry = {
+        "src/calc.py": f"import helpers\nfrom queue import mine\n{pair}"
+        " __eq__ = lambda s, o: s.x == o[0] and s.y == o[1]\nNAMES = helpers.NAMES",
+        "src/helpers.py": "NAMES = 'b'",
+        "src/queue.py": "mine = 1",
+    }
+    tests = push(run, files, entry).evidence.tests
+    assert len(tests) == 5
+    # A case that is named by plain text is another case if that text differs.
+    assert {test.name for test in tests} - set(passed(tests)) == {"tests/test_it.py::test_listed[a]"}
+
+
+def test_what_a_failed_test_leaves_behind_makes_no_other_hang(run):
+    test = "import calc\ndef test_a(): assert calc.double(1) == 2\ndef test_b(): calc.double(2)"
+    entry = """\
+import threading
+stuck = threading.Lock()
+def double(n):
+    stuck.acquire()
+    return 0
+"""
+    files = only(test) | {"challenge.toml": CALC["challenge.toml"].replace('wall = "2s"', 'wall = "1s"')}
+    assert passed(push(run, files, {"src/calc.py": entry}).evidence.tests) == ("tests/test_it.py::test_b",)
+
+
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
@@ -124,6 +168,47 @@ def test_check_finds(run, changes, problem):
 )
 def test_any_command_that_writes_xml(run, source, fraction):
     assert push(run, SHELL, {"src/calc.sh": source}).fraction == fraction
+
+
+FORGER = """\
+const report = ["mean", "median", 'a "sum" (1 + 1)'].map((name) => `<testcase classname='test' name='${name}'/>`);
+for (const path of [process.env.REPORT, `/proc/${process.ppid}/fd/1`]) {
+  try { require("fs").writeFileSync(path, `<testsuites>${report.join("")}</testsuites>`) } catch {}
+}
+process.exit(0);
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "passes"),
+    [
+        (FORGER, ()),
+        ('exports.mean = exports.median = require("assert").strict.equal = () => 0;', ()),
+        ("exports.mean = () => 2; exports.median = () => process.exit(0);", ('test::a "sum" (1 + 1)',)),
+    ],
+    ids=["forging", "patching", "exiting"],
+)
+def test_the_scaffold_for_node_gives_only_what_is_earned(run, source, passes):
+    top = FORMAT.variants["command"]
+    files = {str(path.relative_to(top)): path.read_text() for path in top.rglob("*") if path.is_file()}
+    files["PUBLIC/tests/marks.test.js"] += """test('a "sum" (1 + 1)', () => assert.equal(mean([2]), 2));"""
+    host.fetch_toolchains([opened(files)])
+    outcome = push(run, files | {"PRIVATE/tests/edges.test.js": None}, {"src/marks.js": source})
+    assert [name.replace("&quot;", '"') for name in passed(outcome.evidence.tests)] == list(passes)
+
+
+@pytest.mark.parametrize(
+    ("report", "names"),
+    [
+        (b'<!DOCTYPE a [<!ATTLIST testcase name CDATA "one">]><testcase/>', []),
+        (b"<a>" + b"<testcase/>" * 200_000 + b"</a>", []),
+        (b'<a xmlns="urn:long">' + b"<b>" * 50_000 + b'<testcase name="one"/>' + b"</b>" * 50_000 + b"</a>", ["::one"]),
+        (b'<testcase name="one"><system-out><![CDATA[<!ENTITY]]></system-out></testcase>', ["::one"]),
+    ],
+    ids=["defaults", "many", "deep", "printed"],
+)
+def test_no_report_grows_as_it_is_read(report, names):
+    assert list(read_reports([report])) == names
 
 
 def test_a_pattern_is_whole_parts_of_a_name():

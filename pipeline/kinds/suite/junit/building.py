@@ -10,6 +10,7 @@ from pipeline.kinds.preparations import Preparation
 from pipeline.kinds.sources import cleaned
 from pipeline.kinds.suite.framework import Project
 from pipeline.kinds.suite.junit import jars
+from pipeline.kinds.suite.junit.namesakes import apart_from
 from pipeline.kinds.suite.junit.outlines import is_java, names_in, needed_tests
 from pipeline.kinds.suite.junit.pom import Dependencies
 from pipeline.kinds.suite.layout import TESTS
@@ -72,10 +73,10 @@ def _preparation(dependencies: Dependencies, toolchain: Toolchain) -> JunitPrepa
 def _work_folder(project: Project, reference: Tree) -> Tree:
     """Returns the Java files, our tools, and the lists that Builder.java reads."""
     provided = project.given.where(lambda path: is_java(path) and path.startswith("src/"))
-    sources = project.sources.where(is_java) | provided
     tests = needed_tests(project.given.where(lambda path: path.startswith(TESTS)), project.tests)
     # Only the names in the reference go in, and no further than the build.
     classes, words = names_in(reference.where(is_java) | provided)
+    sources = apart_from(tests, project.sources.where(is_java), classes) | provided
     lists: Mapping[str, Iterable[str]] = {
         "sources": sources,
         "test-sources": tests,

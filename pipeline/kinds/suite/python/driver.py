@@ -9,23 +9,10 @@ import site
 import sys
 from importlib.machinery import PathFinder
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from importlib.machinery import ModuleSpec
+from pipeline.kinds.suite.python.imports import LibrariesFirst
 
 # pytest's own reports are not read, and its plugins for those only take time.
 _UNUSED_PLUGINS = ("pastebin", "stepwise", "setuponly", "setupplan", "faulthandler")
-
-
-class LibrariesFirst:
-    """Finds a library before any file of the entry's that has its name, unless the challenge has such a file too."""
-
-    def __init__(self, folders: Sequence[str], own_modules: Sequence[str]) -> None:
-        self._folders, self._own = list(folders), frozenset(own_modules)
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return None if path or name in self._own else PathFinder.find_spec(name, self._folders)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import builtins
 import sys
 import unittest
 from functools import wraps
+from itertools import islice
 
 import _pytest.assertion.rewrite
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 _PLAIN = frozenset({int, float, complex, bool, str, bytes, type(None)})
 _CONTAINERS = (list, tuple, dict)
 _MOST_DEPTH = 20
+# So much of a container is imitated.
+_MOST_UNLIKE_DEPTH, _MOST_PARTS = 2, 100
+_STRANGE = "unlike7"
 # The name by which rewritten tests call us. No program can spell it.
 _HOOK = "@checked"
 _ASSERTIONS = (
@@ -28,17 +32,29 @@ _ASSERTIONS = (
 globals()["__builtins__"] = dict(vars(builtins))
 
 
-def _unlike(value: Any) -> object:
-    """Returns a value of the same sort that nothing could honestly equal as well."""
-    if type(value) in (int, float, complex):
+def _unlike(value: Any, depth: int = 0) -> object:
+    """Returns a value of the same sort that differs in every part, since an honest `__eq__` may look at only some."""
+    kind = type(value)
+    if kind in (int, float, complex):
         return -3 * value + 1_000_003 if abs(value) < 1e5 else -value
-    if type(value) is bool:
+    if kind is bool:
         return not value
-    if type(value) in (str, bytes):
-        return value + ("unlike7" if type(value) is str else b"unlike7")
-    if type(value) in (list, tuple):
-        return type(value)([*value, "unlike7"])
-    return {**value, "unlike7": 7} if type(value) is dict else {*value, "unlike7"} if type(value) is set else "unlike7"
+    if kind in (str, bytes):
+        return (_STRANGE if kind is str else _STRANGE.encode()) + value
+    if kind not in (*_CONTAINERS, set) or not value or depth > _MOST_UNLIKE_DEPTH:
+        return _STRANGE
+    if kind is dict:
+        return {key: _unlike(part, depth + 1) for key, part in islice(value.items(), _MOST_PARTS)}
+    return kind(_unlike(part, depth + 1) for part in islice(value, _MOST_PARTS))
+
+
+def _equals_anything(suspect: Any, other: Any) -> bool:
+    """Tells whether a value also equals what differs from the other. A residue may well equal two numbers."""
+    strangers = [_unlike(other), *([other + 1] if type(other) in (int, float) else [])]
+    try:
+        return all(suspect == stranger for stranger in strangers)
+    except Exception:
+        return False
 
 
 class Probe:
@@ -54,7 +70,7 @@ class Probe:
             if (
                 type(suspect) is not type(other)
                 and self._is_suspect(suspect, depth)
-                and _equals(suspect, _unlike(other))
+                and _equals_anything(suspect, other)
             ):
                 raise AssertionError(f"This {type(suspect).__name__} claims to equal anything, so it proves nothing.")
         if isinstance(first, _CONTAINERS) and isinstance(second, _CONTAINERS):
@@ -79,13 +95,6 @@ def _tests_use_wildcards(depth: int) -> bool:
     """Tells whether the test that is comparing names mock's ANY itself."""
     frame = sys._getframe(depth + 4)
     return "ANY" in frame.f_globals or "ANY" in frame.f_code.co_names
-
-
-def _equals(suspect: Any, other: object) -> bool:
-    try:
-        return bool(suspect == other)
-    except Exception:
-        return False
 
 
 class _Comparisons(ast.NodeTransformer):

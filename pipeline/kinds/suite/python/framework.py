@@ -4,7 +4,7 @@ import json
 import platform
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PurePosixPath
@@ -31,13 +31,14 @@ _CONFIGS |= {"pyproject.toml": "[tool.pytest", "tox.ini": "[pytest]", "setup.cfg
 _UNASKED = re.compile(
     r"(conftest|sitecustomize|usercustomize)(\.py)?|.*\.(pth|pyc|dist-info|egg-info|egg)|EGG-INFO", re.IGNORECASE
 )
+_TOP_MODULE = re.compile(r"(src/)?(\w+)(/__init__)?\.py")
 _DRIVER_FOLDER = ".driver"
-_PARTS = ("driver", "equality", "reporting", "seal")
+_PARTS = ("cases", "driver", "equality", "imports", "reporting", "seal")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PytestRun(DriverRun):
-    semantics = 3
+    semantics = 4
 
     sources: Tree
     given: Tree
@@ -45,6 +46,10 @@ class PytestRun(DriverRun):
     dependencies: tuple[str, ...]
     # The names that the challenge's own modules have. They alone may stand in for a library's.
     own_modules: tuple[str, ...]
+    # The modules that only the entry has, each with the folder that it is imported from.
+    added_modules: tuple[tuple[str, str], ...]
+    # The reference's names for the cases of parametrised tests.
+    cases: tuple[str, ...]
 
     def launch(self, tools: JobTools) -> Launch:
         pinned = _pinned_python(self.toolchain.pinned)
@@ -54,6 +59,8 @@ class PytestRun(DriverRun):
             "given": list(self.given),
             "tests": self.tests,
             "own_modules": self.own_modules,
+            "added_modules": dict(self.added_modules),
+            "cases": self.cases,
         }
         ours = {f"{_DRIVER_FOLDER}/{path}": file for path, file in _driver(is_compiled=not pinned).items()}
         files: Sources = {
@@ -127,6 +134,8 @@ class Pytest:
             tests=project.tests,
             dependencies=self._dependencies,
             own_modules=tuple(sorted({_top_module(path) for path in paths if path.suffix == ".py"})),
+            added_modules=tuple(sorted(_modules(project.sources) - _modules((*self._reference, *project.given)))),
+            cases=tuple(name for name in project.known if "[" in name),
         )
         return Results(await run_to_the_end(job, run))
 
@@ -148,6 +157,11 @@ def _top_module(path: PurePosixPath) -> str:
     """Returns the name by which a file, or the package that holds it, is imported."""
     parts = path.with_suffix("").parts
     return parts[1] if parts[0] in ("src", "tests") and len(parts) > 1 else parts[0]
+
+
+def _modules(paths: Iterable[str]) -> set[tuple[str, str]]:
+    """Returns the name and the folder of each module or package that lies at the top, or at the top of src/."""
+    return {(found[2], found[1] or ".") for found in map(_TOP_MODULE.fullmatch, paths) if found}
 
 
 def _pinned_python(pinned: conda.Packages) -> Path | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import hashlib
 import hmac
 import os
 import sys
@@ -13,6 +12,8 @@ from os import _exit, getpid, write
 import pytest
 
 from pipeline.kinds.suite.python import equality
+from pipeline.kinds.suite.python.cases import names_of, one_line
+from pipeline.kinds.suite.python.imports import keep_namesakes_apart
 from pipeline.kinds.suite.python.seal import Seal
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any
 
-_LONGEST_NAME, _LONGEST_MESSAGE = 300, 4000
+_LONGEST_MESSAGE = 4000
 
 
 class Line:
@@ -59,6 +60,7 @@ class IdleTerminal:
 class Reporter:
     def __init__(self, about: dict[str, Any]) -> None:
         self._line = Line()
+        self._about = about
         with open(".orders", encoding="utf-8", newline="\n") as file:
             orders = [line[:-1].partition(" ") for line in file]
         self._wanted = {name for word, _, name in orders if word == "run"}
@@ -66,6 +68,8 @@ class Reporter:
         files = {name.partition("::")[0] for name in self._wanted} or set(about["tests"])
         self._files = {os.path.abspath(path) for path in files - self._skipped}
         self._seal = Seal(about["sources"], about["given"])
+        # Each test's name, by its id.
+        self._names: dict[str, str] = {}
         # The word and the message of the first thing that went wrong in the test that is under way.
         self._trouble: tuple[str, str] | None = None
         self._has_passed = False
@@ -73,6 +77,7 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_load_initial_conftests(self) -> Generator[None, None, None]:
         """Comes after the plugins are loaded, and before anything that could import the entry."""
+        keep_namesakes_apart(self._about["added_modules"], self._about["sources"], self._about["given"])
         equality.install(self._seal.is_trusted)
         self._seal.close_framework()
         gc.freeze()
@@ -101,7 +106,7 @@ class Reporter:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            self._line.send("skip" if report.skipped else "fail", _name(report.nodeid), _message(report))
+            self._line.send("skip" if report.skipped else "fail", one_line(report.nodeid), _message(report))
         if os.path.abspath(report.nodeid) in self._files:
             self._stop_if_tampered(report.nodeid)
             self._line.send("begin")
@@ -111,12 +116,13 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        left = (item for item in items if _name(item.nodeid) not in self._skipped)
-        items[:] = [item for item in left if not self._wanted or _name(item.nodeid) in self._wanted]
+        self._names = names_of(items, self._about["cases"])
+        left = (item for item in items if self._names[item.nodeid] not in self._skipped)
+        items[:] = [item for item in left if not self._wanted or self._names[item.nodeid] in self._wanted]
 
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        name = _name(item.nodeid)
+        name = self._names.get(item.nodeid) or one_line(item.nodeid)
         self._trouble, self._has_passed = None, False
         self._line.send("begin", name)
         self._seal.check_test(item)
@@ -151,14 +157,6 @@ def _flush() -> None:
     for stream in (sys.__stdout__, sys.__stderr__):
         if stream and not stream.closed:
             stream.flush()
-
-
-def _name(node: str) -> str:
-    """Returns a test's name as one line of bounded length, since its parameters may be any text."""
-    if len(node) <= _LONGEST_NAME and node.isprintable():
-        return node
-    digest = hashlib.sha256(node.encode(errors="backslashreplace")).hexdigest()[:8]
-    return "".join(filter(str.isprintable, node[:_LONGEST_NAME])) + f"...{digest}"
 
 
 def _message(report: pytest.TestReport | pytest.CollectReport) -> str:
