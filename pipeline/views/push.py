@@ -15,7 +15,7 @@ TOO_EARLY = (
 )
 EARLY_TRY = "This push arrived before the contest started, so it is not graded. Push a new commit to try."
 REPLACED = "not graded: a later push of yours has replaced it"
-_TRY = "To run the samples at no cost: sh submit.sh --try NAME"
+_TRY = "To try the visible tests at no cost: sh submit.sh --try NAME"
 _MARKS = {Verdict.ACCEPTED: "ok", Verdict.PARTIAL: "part", Verdict.JUDGE_ERROR: "??"}
 
 
@@ -109,7 +109,7 @@ def not_graded(graded_any: bool, ignored: Sequence[str], takes_attempts: bool = 
     if not graded_any:
         yield "  Nothing that is graded differs from what was on main."
     if takes_attempts and not graded_any:
-        yield "  So this is no attempt: that takes a change to the source at the top of a task's folder."
+        yield "  So this is no attempt: that takes a change to the sources. A task's are at the top of its folder."
         yield f"  {_TRY}"
     if ignored:
         yield f"  Changed, but not read by grading: {wording.some(ignored, 5)}."

@@ -42,7 +42,7 @@ def test_an_icpc_contest(tmp_path):
         assert "this is no attempt" in output
         assert "sh submit.sh --try NAME" in output
         assert 'Token 1: expected "3", got "-1".' in otters.push({"a/sum.py": WRONG}, "HEAD:try")
-        assert "Attempt 1. To run the samples at no cost: sh submit.sh --try NAME" in otters.push({})
+        assert "Attempt 1. To try the visible tests at no cost: sh submit.sh --try NAME" in otters.push({})
         assert "samples 0/1" in otters.push(ref="HEAD:try")
         assert "the same as in your last one" in otters.push({"a/sum.py": None, "a/renamed.py": WRONG})
         otters.commit({"a/renamed.py": None})

@@ -1,6 +1,7 @@
 """Proves that a suite is fair: the reference passes it every time, and the starter does not."""
 
 import asyncio
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from pipeline.model.outcomes import CaseResult, Verdict
 
 # A correct entry is no copy of the reference, and a busy machine is slower.
 _SAFE_SHARE_OF_THE_LIMIT = 0.5
+_MOST_RUN_ALONE = 20
 
 
 async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: bool) -> Findings:
@@ -49,6 +51,8 @@ async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: 
                 _with_notes("The reference passed, and in a second run failed", unsteady)
                 + "\n  A test's name and result must not depend on chance or on the time."
             )
+        elif settings.run_one and (lost := await _failing_alone(trials, names, run)):
+            warnings.append(_with_notes("With run_one, so after any test hangs or crashes, the reference fails", lost))
         if starter.failure:
             proved.append("The starter does not build, so it earns nothing.")
         elif (fraction := mark_of(starter.tests, settings.weights).fraction) == 1:
@@ -58,6 +62,13 @@ async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: 
             proved.append(f"The starter passes {len(passed(starter.tests))} of them, for {earned} of {most} points.")
     brief = wording.limits_of_a_test(limits).replace("each test", "each run" if settings.run else "each test")
     return Findings(tuple(proved), tuple(problems), brief, warnings=tuple(warnings))
+
+
+async def _failing_alone(trials: Trials, names: Sequence[str], run: Runner) -> list[CaseResult]:
+    """Runs some of the tests one at a time with the reference, and returns those that then fail."""
+    some = names[:: math.ceil(len(names) / _MOST_RUN_ALONE)]
+    results = await asyncio.gather(*(trials.one_test(trials.layout.reference, name, run) for name in some))
+    return [test for test in results if test and test.verdict is not Verdict.ACCEPTED]
 
 
 def _leaks(trials: Trials) -> Iterator[str]:

@@ -139,7 +139,8 @@ class AnyCommand:
         if wanted == ():
             return Results(log=built.log)
         limits = settings.limits.for_tests()
-        job = CommandRun(build, settings.run, self._report, limits, wanted, project.repeat, project.is_run_again)
+        command = settings.run_one if project.is_run_again and settings.run_one else settings.run
+        job = CommandRun(build, command, self._report, limits, wanted, project.repeat, project.is_run_again)
         tests = {test.name: test for test in (await run(job)).tests}
         if settings.run_one and (missing := [name for name in wanted or () if name not in tests]):
             tests |= await _one_by_one(replace(job, command=settings.run_one), missing, run)

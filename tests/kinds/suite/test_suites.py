@@ -156,6 +156,12 @@ def test_check_finds(run, changes, problem):
     assert problem in "\n".join(check(run, SHELL | changes, True).problems)
 
 
+def test_check_tries_the_command_for_one_test(run):
+    assert check(run, SHELL, True).warnings == ()
+    mistyped = SHELL | {"challenge.toml": SHELL["challenge.toml"].replace('"sh run.sh"', '"sh rum.sh"')}
+    assert "the reference fails calc::one, hidden/calc::ten" in check(run, mistyped, True).warnings[0]
+
+
 @pytest.mark.parametrize(
     ("source", "fraction"),
     [
