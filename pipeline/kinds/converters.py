@@ -4,8 +4,10 @@ import asyncio
 import base64
 import logging
 import posixpath
+import threading
+import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from pipeline import conda, wording
@@ -21,9 +23,10 @@ PANDOC = ("pandoc 3.12.*",)
 GHOSTSCRIPT = ("ghostscript 10.*",)
 # A result must fit in one document of the database.
 _LIMITS = Limits(time=10, wall=30, memory=1024 * MIB, output=8 * MIB, disk=64 * MIB, processes=64)
-# All the statements that need a program wait for one fetch, which holds no thread of the server's.
-_FETCHER = ThreadPoolExecutor(1, "converters")
-_fetching: dict[conda.Packages, Future[None]] = {}
+# A network that swallows requests must hold up no launch and no deploy for longer. The fetch itself goes on.
+_PATIENCE_SECONDS = 60
+# All the statements that need a program wait for one fetch. Each is kept with the time when patience with it ends.
+_fetching: dict[conda.Packages, tuple[Future[None], float]] = {}
 
 
 @dataclass(frozen=True)
@@ -68,12 +71,7 @@ async def convert_with(
 ) -> Converted:
     """Returns what the program makes of the file. Raises JudgeError if the program cannot be fetched."""
     if not conda.is_fetched(packages):
-        if packages not in _fetching or _fetching[packages].done():
-            _fetching[packages] = _FETCHER.submit(_fetch, packages)
-        try:
-            await asyncio.shield(asyncio.wrap_future(_fetching[packages]))
-        except (BadInput, OSError) as error:
-            raise JudgeError(" ".join(str(error).splitlines()[:2])) from error
+        await _until_fetched(packages)
     return await run(Conversion(tuple(command.split()), Tree({"source": source}), products, toolchain(packages)))
 
 
@@ -88,7 +86,29 @@ def converters_for(files: StatementFiles) -> Iterator[conda.Packages]:
             yield GHOSTSCRIPT
 
 
-def _fetch(packages: conda.Packages) -> None:
-    conda.check_cache()
+async def _until_fetched(packages: conda.Packages) -> None:
+    if packages not in _fetching or _fetching[packages][0].done():
+        begun: Future[None] = Future()
+        # From now on, one who stops waiting cannot cancel it for the others.
+        begun.set_running_or_notify_cancel()
+        _fetching[packages] = begun, time.monotonic() + _PATIENCE_SECONDS
+        # A pool's thread would keep the process from ending.
+        threading.Thread(target=_fetch, args=(packages, begun), name="converters", daemon=True).start()
+    fetch, patient_until = _fetching[packages]
+    try:
+        await asyncio.wait_for(asyncio.wrap_future(fetch), patient_until - time.monotonic())
+    except TimeoutError:
+        raise JudgeError(f"Fetching {packages[0]} takes too long. Run `dome doctor --install`.") from None
+    except (BadInput, OSError) as error:
+        raise JudgeError(str(error).partition("\n")[0]) from error
+
+
+def _fetch(packages: conda.Packages, outcome: Future[None]) -> None:
     logging.getLogger("pipeline.notices").warning("Fetching %s from conda-forge, once, for statements.", packages[0])
-    conda.fetch(packages)
+    try:
+        conda.check_cache()
+        conda.fetch(packages)
+    except Exception as error:
+        outcome.set_exception(error)
+    else:
+        outcome.set_result(None)

@@ -1,5 +1,6 @@
 import asyncio
 import re
+import threading
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from pipeline.background import BackgroundTasks
 from pipeline.cli import lookup
 from pipeline.contest.challenges import converted_statement, open_challenge
 from pipeline.contest.config import Config
+from pipeline.kinds import converters
 from pipeline.kinds.converters import converters_for
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import File
@@ -233,6 +235,17 @@ def test_each_bundled_challenges_page_holds_its_own_statement(run):
             ).striptags()
             assert phrases and [each for each in phrases if " ".join(each.split()) not in shown] == [], name
             assert "Put your solution in this folder" not in shown
+
+
+def test_a_fetch_that_never_ends_holds_up_no_check(run, monkeypatch):
+    answered = threading.Event()
+    monkeypatch.setattr(converters, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(converters, "_fetching", {})
+    monkeypatch.setattr(converters.conda, "is_fetched", lambda _: False)
+    monkeypatch.setattr(converters.conda, "fetch", lambda _: answered.wait())
+    statement = converted(run, package({TEX: "Add."}))
+    answered.set()
+    assert "Run `dome doctor --install`." in statement.problems[0] and statement.translations[0].typed == "Add."
 
 
 def test_a_server_shows_the_source_until_the_converter_works_and_then_converts_once(run, monkeypatch):
