@@ -23,6 +23,8 @@ from pipeline.views import signups as view
 
 # Each form has a random ticket of its own, by which a repeat of it is known.
 _TICKET = re.compile(r"[0-9a-f]{32}")
+# What is longer is cut, and is then still refused. A megabyte of accents would take minutes to normalise.
+_LONGEST_FIELD = 5000
 # So many wrong codes a minute from one address are answered at once, and each further one after so long.
 _FREE_GUESSES, _GUESS_SECONDS = 10, 2
 
@@ -45,7 +47,8 @@ class SignUpRoutes:
         if not self.visitors.is_safe_for_tokens(request):
             return await self._form(request)
         self.visitors.require_own_origin(request)
-        form = await read_form(request)
+        sent = await read_form(request)
+        form = {name: sent[name][:_LONGEST_FIELD] for name in ("ticket", "name", "code", "key")}
         ticket, settings = form["ticket"], self.state.contest.config.signup
         # A repeat is answered even if sign-up has closed, filled up or got a new code since.
         if _TICKET.fullmatch(ticket) and (made := self.signups.made_by(ticket, form["name"])):

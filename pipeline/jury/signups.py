@@ -106,15 +106,18 @@ class Signups:
             return signup
 
     async def approve(self, teams: Sequence[str]) -> list[str]:
-        """Lets in those teams that wait or were removed, all or none. Returns the ids of those that were not in."""
+        """Lets in those teams that wait or were removed. Returns the ids of those that were not in."""
         async with self._lock:
             signups = [each for each in self._found(teams) if each.status != "playing"]
             self._require_admissible(signups)
             await self.writer.make_repositories([each.id for each in signups])
-            async with self.timekeeper.advance_and_hold() as now:
-                self._require_admissible(signups)
-                for each in signups:
+            for each in signups:
+                async with self.timekeeper.advance_and_hold() as now:
+                    self._require_admissible([each])
                     await self._put_in_force(self._with_status(each, "playing", now), self.state.logins[each.id])
+                    if each.admissions:
+                        event = Event("signup", now, f"The jury let {each.id} back in.", each.id)
+                        await self.timekeeper.record_while_held(event)
             return [each.id for each in signups]
 
     async def remove(self, teams: Sequence[str], reason: str) -> list[str]:
@@ -164,10 +167,11 @@ class Signups:
             raise BadInput(view.KEY_TAKEN)
 
     def _require_admissible(self, signups: Sequence[Signup]) -> None:
-        if signups and self.state.clock.is_over and not all(each.admissions for each in signups):
+        if self.state.clock.is_over and not all(each.admissions for each in signups):
             raise BadInput(view.OVER)
-        taken = self._taken()
-        for each in (each for each in signups if each.status == "removed"):
+        returning = [each for each in signups if each.status == "removed"]
+        taken = self._taken() if returning else []
+        for each in returning:
             if clashes.is_name_taken(each.name, taken) or clashes.is_key_taken(each.ssh_keys, taken):
                 raise BadInput(f"Another team now has the name or an SSH key of {each.id}. Remove that one first.")
             taken.append(clashes.enrolment_of(each))

@@ -14,6 +14,9 @@ from pipeline.model.records import STORED_AS_EDITION, STORED_IF_SET, Clock, Over
 from pipeline.model.signups import Admission, admitted
 from pipeline.model.spec import Challenge, ContestSpec
 
+# No name is near this long, and to normalise a run of accents takes the square of its length.
+_LONGEST_TYPED = 1000
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -65,7 +68,7 @@ class Deployment:
 
 
 def plain_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name[:_LONGEST_TYPED]).casefold().split())
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,12 @@ AWAY = "The server cannot reach its data just now. Send this again in a moment."
 
 
 def listed(signups: Iterable[Signup], typed: str = "") -> list[Signup]:
-    """Returns the sign-ups whose id or name holds what was typed: those that wait, and then the newest first."""
+    """Returns the sign-ups that hold what was typed: those that wait, the longest first, and then the newest."""
     found = list(signups)
     if typed:
         sought = search.teams((Team(each.id, each.name) for each in found), typed)
         found = [each for each in found if each.id in sought]
-    return sorted(found, key=lambda each: (each.status != "waiting", -each.time))
+    return sorted(found, key=lambda each: (0, each.time) if each.status == "waiting" else (1, -each.time))
 
 
 def rows(signups: Iterable[Signup], zone: str) -> list[dict[str, Any]]:
@@ -40,9 +40,8 @@ def rows(signups: Iterable[Signup], zone: str) -> list[dict[str, Any]]:
 
 
 def events(signups: Iterable[Signup]) -> Iterator[Event]:
-    """Yields the lines of the log. The clock does not hold them, since it is stored whole at each event."""
+    """Yields sign-ups and first approvals for the log. The clock has none, since it is stored whole at each event."""
     for signup in signups:
         yield Event("signup", signup.time, f'{signup.id} signed up as "{signup.name}".', signup.id)
-        for each in signup.admissions:
-            if each.is_in and each.time != signup.time:
-                yield Event("signup", each.time, f"The jury let {signup.id} in.", signup.id)
+        if signup.admissions and (approved := signup.admissions[0].time) != signup.time:
+            yield Event("signup", approved, f"The jury let {signup.id} in.", signup.id)

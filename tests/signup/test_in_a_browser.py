@@ -8,7 +8,7 @@ from tests.support.browser import across_loads, launch, resize, sign_in, texts, 
 from tests.support.commands import git
 from tests.support.contests import commit_all, write
 from tests.support.servers import Server
-from tests.support.signups import contest_with_signup
+from tests.support.signups import contest_with_signup, sign_up
 
 NAME = '<img src=x onerror="alert(1)"> Loutres'
 
@@ -51,4 +51,10 @@ def test_a_team_signs_up_and_the_jury_approves_and_removes_it(tmp_path):
         click("#list summary", "#list .grave")
         assert is_sound()
         assert click("#list .grave", "#list .tag") == ["retirée"]
-        assert [each["status"] for each in server.ask("signup")["teams"]] == ["removed"]
+
+        for name in ("Hérons", "Tritons"):
+            sign_up(server, name, code=server.ask("signup")["code"])
+        browser.refresh()
+        click("#all summary", "#all .button")
+        assert click("#all .button", "#list th a") == ["Tritons", "Hérons"]
+        assert [each["status"] for each in server.ask("signup")["teams"]] == ["playing", "playing", "removed"]

@@ -87,6 +87,9 @@ def test_a_contest_starts_empty_and_its_teams_are_in_all_its_records(tmp_path):
         assert "Sign-up is closed." in send(server, "Too late", code=code).text
         server.ask("remove_teams", teams=["Newts"])
         assert last.id not in {row["team"] for row in server.ledger("afterwards")["standings"]}
+        server.ask("approve_teams", teams=["Newts"])
+        assert last.id in {row["team"] for row in server.ledger("afterwards")["standings"]}
+        server.ask("remove_teams", teams=["Newts"])
         dome(folder, "verify", "--regrade")
         assert [row["type"] for row in server.ask("log", team=early.id) if row["type"] != "push"] == [
             "signup",
@@ -123,7 +126,7 @@ def test_no_team_can_take_what_is_anothers(tmp_path):
         herons, gone = sign_up(server, "Herons", key=keys[1]), sign_up(server, "Moths", ticket=TICKET)
         for name in ("0TTERS", "herons", herons.id, "Jury", "_jury"):
             assert "That name is taken" in send(server, name).text
-        for name in ("", "\u200b", "x" * 101, "a\x1b[2J", "a\u202eb"):
+        for name in ("", "\u200b", "x" * 101, "a" + "\u0301\u0316" * 80_000, "a\x1b[2J", "a\u202eb"):
             assert "1 to 100 printable" in send(server, name).text
         private = (tmp_path / "a").read_text()
         refusals = {keys[0]: "has that SSH key", keys[1]: "has that SSH key", keys[0][:40]: "not a public key"}

@@ -41,14 +41,15 @@ class SignupsPage:
         )
 
     def _revision(self, visit: Visit, form: Mapping[str, str]) -> str:
-        signup = self.state.signups.get(form["about"])
-        return _team_revision(signup) if signup else "none"
+        """A form is about one team, or about all that wait on its page."""
+        found = (self.state.signups.get(team) for team in form["about"].split())
+        return " ".join(_team_revision(each) if each else "none" for each in found)
 
     async def _approve(self, visit: Visit, form: Mapping[str, str]) -> Done:
-        return recorded(await self.commands.approve([form["about"]]))
+        return recorded(await self.commands.approve(form["about"].split()))
 
     async def _remove(self, visit: Visit, form: Mapping[str, str]) -> Done:
-        return recorded(await self.commands.remove([form["about"]], form["reason"]))
+        return recorded(await self.commands.remove(form["about"].split(), form["reason"]))
 
     async def _new_code(self, visit: Visit, form: Mapping[str, str]) -> Done:
         if form["seen"] != _code_revision((await self.commands.terms())["code"]):
