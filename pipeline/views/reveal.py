@@ -112,8 +112,9 @@ def _first_at_freeze(board: Board, rows: Sequence[Row], challenge: Challenge, si
     fixes = {}
     for place in (row.place for row in rows if row.place.rank):
         history = board.history.get((place.id, challenge.name), ())
-        seen = board.at_freeze and board.at_freeze.since.get((place.id, challenge.name))
-        shown = [*(each for each in history if each.round <= since), *filter(None, [seen])]
+        shown = [each for each in history if each.round <= since]
+        if board.at_freeze and (seen := board.at_freeze.since.get((place.id, challenge.name))):
+            shown.append(seen)
         if (place.died is None or place.died > since) and (fix := fix_of(board.spec, challenge, shown, since)):
             fixes[place.id] = fix
     earliest = min(fixes.values(), default=None)
