@@ -13,8 +13,7 @@ from pipeline.contest.signup_settings import SignupSettings
 from pipeline.kinds.bases import Base
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
-from pipeline.model.records import Publicity
-from pipeline.model.spec import POINTS, Names, Resource
+from pipeline.model.spec import POINTS, Names, Publicity, Resource
 from pipeline.model.zones import zone_name
 from pipeline.parsing.limits import PushLimits
 from pipeline.parsing.settings import Number, Settings, read_toml, validate

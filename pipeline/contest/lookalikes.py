@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from pipeline.contest.teams import MAX_TEAMS
+from pipeline.model.spec import MAX_TEAMS
 
 # Accents, and the letters and marks that show as nothing.
 _UNSEEN = re.compile("[\u0300-\u036f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\U000e0100-\U000e01ef]")

@@ -1,12 +1,14 @@
 """The table [signup] of contest.toml."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StrictBool, ValidationInfo
 
-from pipeline.contest.teams import MAX_TEAMS
-from pipeline.model.records import Clock
+from pipeline.model.spec import MAX_TEAMS
 from pipeline.parsing.settings import Count, Settings, instant
+
+if TYPE_CHECKING:
+    from pipeline.model.records import Clock
 
 # A whole hall may share one address, and the code keeps strangers out.
 _PER_MINUTE_INVITED, _PER_MINUTE_OPEN = 300, 10
@@ -33,7 +35,7 @@ class SignupSettings(Settings):
         """How many forms one address may send in a minute."""
         return self.per_minute or (_PER_MINUTE_INVITED if self.invitation else _PER_MINUTE_OPEN)
 
-    def is_open(self, clock: Clock, now: float) -> bool:
+    def is_open(self, clock: "Clock", now: float) -> bool:
         if isinstance(self.closes, float):
             return now < self.closes and not clock.is_over
         return not (clock.round if self.closes == "start" else clock.is_over)

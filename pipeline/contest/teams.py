@@ -15,11 +15,10 @@ from anyascii import anyascii
 from pipeline import wording
 from pipeline.contest import lms
 from pipeline.model.errors import BadInput, Problems
-from pipeline.model.spec import Team
+from pipeline.model.spec import MAX_TEAMS, Team
 from pipeline.parsing.settings import exact, read_json
 from pipeline.parsing.sheets import plain_heading, read_sheet
 
-MAX_TEAMS = 10_000
 MAX_NAME = 100
 _ID_LENGTH = 36
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,35}")

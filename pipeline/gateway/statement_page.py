@@ -10,7 +10,7 @@ from aiohttp.helpers import content_disposition_header
 
 from pipeline.gateway.pages import Page, Shown, Visit
 from pipeline.model.errors import BadInput
-from pipeline.model.records import Publicity
+from pipeline.model.spec import Publicity
 from pipeline.model.statements import Statement
 from pipeline.state.contest_state import ContestState
 from pipeline.views.cells import system_of

@@ -13,12 +13,12 @@ from functools import partial
 from pipeline import wording
 from pipeline.contest import clashes
 from pipeline.contest.lookalikes import looks
-from pipeline.contest.teams import MAX_TEAMS, Enrolment, is_fit_name, slug, ssh_keys_in, tidy_name
+from pipeline.contest.teams import Enrolment, is_fit_name, slug, ssh_keys_in, tidy_name
 from pipeline.model.deployments import plain_name
 from pipeline.model.errors import BadInput
 from pipeline.model.records import Event, Login
 from pipeline.model.signups import Admission, Signup, SignupStatus
-from pipeline.model.spec import Team
+from pipeline.model.spec import MAX_TEAMS, Team
 from pipeline.repos.teams import TeamRepos
 from pipeline.rounds.deployment_writer import DeploymentWriter
 from pipeline.rounds.timekeeper import Timekeeper

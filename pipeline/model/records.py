@@ -7,7 +7,7 @@ from operator import not_
 from typing import Any, Literal
 
 from pipeline.model.outcomes import Outcome, Verdict
-from pipeline.model.spec import Schedule
+from pipeline.model.spec import Publicity, Schedule
 
 MAIN = "refs/heads/main"
 TRY = "refs/heads/try"
@@ -357,10 +357,6 @@ class Round:
     @property
     def number(self) -> int:
         return self.seal.round
-
-
-# How much of a statement the public site shows.
-Publicity = Literal["all", "readme", "none"]
 
 
 @dataclass(frozen=True)

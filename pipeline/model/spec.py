@@ -7,6 +7,7 @@ from fractions import Fraction
 from operator import not_
 from typing import Literal
 
+MAX_TEAMS = 10_000
 # The name of the score, where it stands beside the resources.
 POINTS = "points"
 # What the challenges that share make together, for each unit that a resource loses.
@@ -37,6 +38,8 @@ class Resource:
 
 
 Counting = Literal["best", "accepted", "once", "last", "min", "decay", "groups"]
+# How much of a statement the public site shows.
+Publicity = Literal["all", "readme", "none"]
 # What the public board calls the teams.
 Names = Literal["names", "aliases", "none"]
 Penalty = Literal["none", "submit_time", "icpc"]

@@ -8,8 +8,7 @@ from pipeline.contest.contest import Contest
 from pipeline.kinds.statements import readable_path
 from pipeline.model.deployments import CheckResult
 from pipeline.model.files import Tree
-from pipeline.model.records import Publicity
-from pipeline.model.spec import ContestSpec
+from pipeline.model.spec import ContestSpec, Publicity
 from pipeline.model.statements import Statement
 from pipeline.server.statement_documents import beside_the_sources
 from pipeline.state.contest_state import ContestState

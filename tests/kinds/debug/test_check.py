@@ -76,6 +76,7 @@ def test_watch_checks_again_after_a_change(challenge):
         try:
             assert "All is sound.\n" in list(iter(watch.stdout.readline, "Watching for changes. Ctrl-C stops.\n"))
             write(folder, {"PRIVATE/tests/secret1.res": "0\n"})
+            assert watch.stdout.readline().startswith("Preview of adder")
             assert watch.stdout.readline() == "FAIL  adder\n"
         finally:
             watch.terminate()
