@@ -1,4 +1,4 @@
-"""`dome battle`, which sets generators against solvers, and `dome unpack`, which readies their images."""
+"""`dome battle`, which sets generators against solvers."""
 
 import time
 from collections import Counter
@@ -12,8 +12,6 @@ from pipeline.kinds.fightable import ROLES, Campaign, Entrant, Fight, Fightable
 from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 from pipeline.repos.folders import read_file
-from pipeline.sandbox import images
-from pipeline.server import host
 
 _PROGRESS_SECONDS = 1.0
 # What was typed after --generators, --solvers and --team_names, by flag. Each is a list with commas.
@@ -122,17 +120,3 @@ def _print(done: Campaign) -> None:
         (team, wording.number(won), ", ".join(dict.fromkeys(done.bases.get(team, {}).values()))) for team, won in ranked
     )
     terminal.say_table([("Team", "Points", "Base"), *rows])
-
-
-def unpack(source: str, as_json: bool) -> None:
-    """Runs `dome unpack`. A file is taken for an OCI archive, and a bare name is looked for in a registry."""
-    transports = ("docker://", "oci:", "oci-archive:", "docker-archive:", "docker-daemon:")
-    if not source.startswith(transports):
-        if source.endswith(".tar") and not Path(source).is_file():
-            raise BadInput(f"{source} does not exist. Check the path.")
-        source = f"oci-archive:{source}" if Path(source).is_file() else f"docker://{source}"
-    host.fetch(images.PACKAGES)
-    digest = images.unpack(source)
-    name = source.removeprefix("docker://") if source.startswith("docker://") else "NAME"
-    advice = "To let Dockerfiles name it after FROM, add to contest.toml:"
-    terminal.say_report({"image": digest}, as_json, advice, "", f'[bases."{name}"]', f'image = "{digest}"')

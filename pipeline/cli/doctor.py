@@ -26,6 +26,7 @@ from pipeline.repos.folders import read_folder
 from pipeline.sandbox import images
 from pipeline.sandbox.pool import Sandboxes
 from pipeline.sandbox.runs import Command
+from pipeline.sandbox.toolchains import image_in
 from pipeline.server import host
 from pipeline.store import database, mongod
 
@@ -55,7 +56,7 @@ def run(folder: Path, install: bool, as_json: bool) -> int:
     for row in supplies(folder, opened, install):
         report(row)
     if rows[1].ok:
-        ready = [pinned for pinned in _pins(folder, opened) if not pinned or conda.is_fetched(pinned)]
+        ready = [pinned for pinned in _pins(folder, opened) if _is_ready(pinned)]
         compilers = [Compiler(languages(config), pinned, LimitSettings().for_builds()) for pinned in ready]
         with host.sandboxes([folder]) as pool, host.executor(pool, None, None) as executor:
             asyncio.run(_languages(compilers, Grader(executor, None).runner(JobRequest(Urgency.PUSH, "")), report))
@@ -75,10 +76,11 @@ def supplies(folder: Path, opened: Collection[LoadedChallenge], install: bool) -
     kinds = [each.kind for each in opened if isinstance(each.kind, Supplied)]
     bases = [base for kind in kinds for base in kind.bases().values()]
     for pinned in filter(None, dict.fromkeys([*_pins(folder, opened), *(base.toolchain for base in bases)])):
-        yield _fetched("toolchain", ", ".join(pinned), partial(_has_toolchain, pinned, install))
+        if not image_in(pinned):
+            yield _fetched("toolchain", ", ".join(pinned), partial(_has_toolchain, pinned, install))
     for pinned in dict.fromkeys(pinned for each in opened for pinned in converters_for(each.statement)):
         yield _fetched("statements", ", ".join(pinned), partial(_has_toolchain, pinned, install))
-    for digest in dict.fromkeys(base.image for base in bases if base.image):
+    for digest in filter(None, dict.fromkeys([*map(image_in, _pins(folder, opened)), *(base.image for base in bases)])):
         yield _attempt("image", partial(_image, digest))
     for names, is_here in {names: is_here for kind in kinds for names, is_here in kind.libraries().items()}.items():
         yield _fetched("libraries", names, partial(is_here, install))
@@ -86,7 +88,15 @@ def supplies(folder: Path, opened: Collection[LoadedChallenge], install: bool) -
 
 def _pins(folder: Path, opened: Collection[LoadedChallenge]) -> list[conda.Packages]:
     """Returns each toolchain of the contest, its own first. The host's has no packages."""
-    return list(dict.fromkeys([lookup.config(folder).toolchain, *(each.settings.toolchain for each in opened)]))
+    config = lookup.config(folder)
+    own = (config.image,) if config.image else config.toolchain
+    return list(dict.fromkeys([own, *(each.settings.pinned for each in opened)]))
+
+
+def _is_ready(pinned: conda.Packages) -> bool:
+    if image := image_in(pinned):
+        return images.folder(image).exists()
+    return not pinned or conda.is_fetched(pinned)
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Row:

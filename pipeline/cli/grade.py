@@ -36,7 +36,7 @@ def run(folder: Path, name: str, source: Path | None, jobs: int | None, use_cach
         settings, grade = challenge.settings, partial(challenge.kind.grade, files, source.is_file())
     else:
         raise BadInput("Give SOURCE too: a folder, or one source file. Only in a team's clone may it be left out.")
-    host.fetch_toolchain(settings.toolchain)
+    host.fetch_toolchain(settings.pinned)
     cache = conda.cache_folder()
     with (
         host.sandboxes([folder, path]) as pool,

@@ -20,6 +20,7 @@ from pipeline.model.team_clones import GRADING
 from pipeline.parsing.links import without_links
 from pipeline.parsing.settings import Settings, read_json, validate
 from pipeline.repos.folders import read_folder
+from pipeline.sandbox import images
 from pipeline.sandbox.toolchains import toolchain
 
 _ASK_THE_SERVER = "To have the server run the public checks, at no cost: git push origin HEAD:try"
@@ -49,6 +50,11 @@ class TeamsCopy:
         self._grade, self._versions = form.grade_in_clone, handed.versions
         model = (form.clone_settings or form.settings)()
         self.settings = validate(model, handed.settings, lambda _: GRADING)
+        # Most teams do not have the server's image, and their own programs are the next best.
+        image = self.settings.image
+        self._lacked_image = "" if images.folder(image).exists() else image
+        if self._lacked_image:
+            self.settings = self.settings.model_copy(update={"image": ""})
         self._languages = languages(Config.model_construct(title="untitled", languages=handed.languages))
         with located(f"{folder}/"):
             self._files = without_links(read_folder(folder))
@@ -57,7 +63,7 @@ class TeamsCopy:
         """Runs the public tests, and adds a note for each program that is not the server's."""
         wanted = [each for each in _relevant(self._versions, source, self._languages) if each.is_asked]
         commands = [each.command for each in wanted]
-        here = {each.command: each for each in await versions_of(commands, toolchain(self.settings.toolchain), run)}
+        here = {each.command: each for each in await versions_of(commands, toolchain(self.settings.pinned), run)}
         if wanted and not here:
             raise BadInput(f"The tests need {' or '.join(map(str, wanted))}. Install that under /usr.", _ASK_THE_SERVER)
         grade = await self._grade(self._files, source, self.settings, self._languages, run)
@@ -68,6 +74,11 @@ class TeamsCopy:
         )
         unasked = ", ".join(str(each) for each in self._versions if not each.is_asked)
         reminder = [f"The server has {unasked}."] if unasked else []
+        if self._lacked_image:
+            reminder.append(
+                f"This ran on your own programs, and the server has the image {self._lacked_image}. "
+                "If the organisers hand that out, `dome unpack FILE` makes `dome grade` use it."
+            )
         return replace(grade, notes=(*grade.notes, *differences, *reminder))
 
 

@@ -80,8 +80,12 @@ def open_challenge(
     settings = form.settings().model_construct()
     with problems.gather():
         settings = validate(form.settings(), values, places.__getitem__, config.timezone)
-    settings = settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
-    settings = settings.in_contest(config)
+    if settings.toolchain and settings.image:
+        problems.append(
+            f"{places['image']}: a challenge runs on an image or on a toolchain, and this one has both. "
+            "Put the toolchain's programs into the image, and remove `toolchain`."
+        )
+    settings = _with_the_contests_programs(settings, config).in_contest(config)
     # It is opened even with bad settings, to list the folder's problems too.
     with problems.gather():
         kind = form.open(files, settings, languages(config))
@@ -100,6 +104,15 @@ class OpenChallenges:
     def open(self, folder: Tree, name: str, config: Config, settled: Mapping[str, Any] | None) -> LoadedChallenge:
         key = folder.id, name, repr(config), repr(settled)
         return self._in_use.get(key) or self._in_use.setdefault(key, open_challenge(folder, name, config, settled))
+
+
+def _with_the_contests_programs(settings: ChallengeSettings, config: Config) -> ChallengeSettings:
+    """Returns the settings with the contest's image or packages, as far as the challenge's own leave room for them."""
+    if settings.image:
+        return settings
+    if config.image and not settings.toolchain and "image" not in settings.model_fields_set:
+        return settings.model_copy(update={"image": config.image})
+    return settings.model_copy(update={"toolchain": pins(*config.toolchain, *settings.toolchain)})
 
 
 def pins(*packages: str) -> tuple[str, ...]:

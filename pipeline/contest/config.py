@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from pipeline.contest.schedule import ScheduleSettings
 from pipeline.contest.signup_settings import SignupSettings
-from pipeline.kinds.bases import Base
+from pipeline.kinds.bases import Base, ImageDigest, PackagePins
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.spec import POINTS, Names, Publicity, Resource
@@ -59,7 +59,9 @@ class Config(ZoneSettings):
     resources: dict[str, ResourceSettings] = Field(default_factory=dict)
     push: PushLimits = Field(default_factory=PushLimits)
     signup: SignupSettings | None = None
-    toolchain: tuple[str, ...] = ()
+    toolchain: PackagePins = ()
+    # For each challenge that names neither an image nor a toolchain of its own.
+    image: ImageDigest = ""
     # Changes to the rows of the table of languages, and new rows.
     languages: dict[str, dict[str, Any]] = Field(default_factory=dict)
     # Each base is listed by the name that a Dockerfile gives after FROM.
@@ -97,6 +99,8 @@ def read_config(content: bytes) -> Config:
     values = read_toml(content, CONFIG)
     first = validate(ZoneSettings, {key: values[key] for key in values.keys() & {"timezone"}}, lambda _: CONFIG)
     config = validate(Config, values, lambda _: CONFIG, first.timezone)
+    if config.toolchain and config.image:
+        raise BadInput(f"{CONFIG} has both a toolchain and an image. Keep one.")
     resources(config)
     languages(config)
     return config

@@ -23,18 +23,21 @@ async def guide_of(challenge: LoadedChallenge, config: Config, run: Runner) -> G
     """Returns the guide, or None for a kind that gives none."""
     if not isinstance(challenge.kind, RunsAtHome):
         return None
-    home, pinned = await asyncio.to_thread(challenge.kind.at_home), challenge.settings.toolchain
+    home, pinned = await asyncio.to_thread(challenge.kind.at_home), challenge.settings.pinned
     versions = (*await versions_of(home.version_commands, toolchain(pinned), run), *home.own_versions)
-    exact = await asyncio.to_thread(_exact, pinned)
+    exact = await asyncio.to_thread(_exact, challenge.settings.toolchain)
+    image = challenge.settings.image
     grading: dict[str, Any] = {"kind": challenge.kind_name, "versions": list(map(asdict, versions))}
     if home.settings is not None:
         grading["settings"] = {**home.settings, "toolchain": exact, "limits": _as_typed(challenge.settings.limits)}
+        if image:
+            grading["settings"]["image"] = image
         grading["languages"] = config.languages
     packages = pins(*home.packages, *exact) if exact or home.pip else ()
     libraries = [f"The libraries are {', '.join(home.libraries)}."] if home.libraries else []
-    return Guide(
-        versions, home.commands, (*libraries, *home.remarks), packages, home.pip, json.dumps(grading, default=str)
-    )
+    on_image = [f"The server runs it in the container image `{image}`."] if image else []
+    remarks = (*on_image, *libraries, *home.remarks)
+    return Guide(versions, home.commands, remarks, packages, home.pip, json.dumps(grading, default=str))
 
 
 def _exact(pinned: conda.Packages) -> conda.Packages:

@@ -52,12 +52,16 @@ def our_places() -> dict[str, str]:
 
 
 def is_pinned(compiler: Compiler, name: str) -> bool:
+    if toolchains.image_in(compiler.pinned):
+        return not compiler.lacks(name)
     programs = compiler.languages[name].needs
     return bool(compiler.pinned) and any((conda.prefix(compiler.pinned) / "bin" / each).exists() for each in programs)
 
 
 async def take_inventory(pinned: conda.Packages, local: LocalExecutor) -> Inventory:
     """Returns what a toolchain offers here. For a pinned one, that is only what it adds to the host's."""
+    if toolchains.image_in(pinned):
+        return Inventory({}, {}, ())  # Its digest says all.
     untried = {name: row.model_copy(update={"proof": ""}) for name, row in LANGUAGES.items()}
     essentials = {name: proved.detail for name, proved in (await _prove(untried, pinned, local)).items()}
     if pinned:
@@ -73,6 +77,8 @@ async def take_inventory(pinned: conda.Packages, local: LocalExecutor) -> Invent
 
 async def broken_languages(pinned: conda.Packages, local: LocalExecutor) -> dict[str, str]:
     """Returns the languages that are installed but cannot build and run a small program, each with the reason."""
+    if toolchains.image_in(pinned):
+        return {}  # An image has the same faults on every machine.
     return {name: proved.detail for name, proved in (await _prove(LANGUAGES, pinned, local)).items() if not proved.ok}
 
 

@@ -1,25 +1,35 @@
-"""What stands in for the image that a Dockerfile's FROM names."""
+"""The settings that choose a challenge's programs, and what stands in for the image that a Dockerfile's FROM names."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Protocol, Self, runtime_checkable
 
 from pydantic import AfterValidator, Field, model_validator
 
 from pipeline.parsing.settings import Settings
+from pipeline.sandbox import images
 
 
 def _digest(text: str) -> str:
-    if not re.fullmatch(r"(sha256:[0-9a-f]{64})?", text):
+    if text and not images.is_digest(text):
         raise ValueError("should be the digest that `dome unpack` prints: sha256, a colon and 64 digits")
     return text
+
+
+def _packages(names: tuple[str, ...]) -> tuple[str, ...]:
+    if any(name.startswith("sha256:") for name in names):
+        raise ValueError('is for packages of conda-forge. Name an image as image = "sha256:..."')
+    return names
+
+
+ImageDigest = Annotated[str, AfterValidator(_digest)]
+PackagePins = Annotated[tuple[str, ...], AfterValidator(_packages)]
 
 
 class Base(Settings):
     """A row of [bases]: the host's programs with those of `toolchain`, or an unpacked image."""
 
-    toolchain: tuple[str, ...] = ()
-    image: Annotated[str, AfterValidator(_digest)] = ""
+    toolchain: PackagePins = ()
+    image: ImageDigest = ""
     allowed: Annotated[bool, Field(strict=True)] = True
 
     @model_validator(mode="after")

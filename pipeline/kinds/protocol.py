@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol, Self, runtime_checka
 
 from pydantic import Field
 
-from pipeline.kinds.bases import Base
+from pipeline.kinds.bases import Base, ImageDigest, PackagePins
 from pipeline.kinds.evidence import TestData
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.languages import Language
@@ -60,13 +60,20 @@ class ChallengeSettings(Settings):
     points: Annotated[Number, Field(ge=0)] = Fraction(10)
     produces: dict[str, Number] | None = None
     limits: LimitSettings = Field(default_factory=LimitSettings)
-    toolchain: tuple[str, ...] = ()
+    toolchain: PackagePins = ()
+    # Its programs take the place of the host's.
+    image: ImageDigest = ""
     # The round, or the time, at which the challenge opens.
     opens: RoundOrInstant = 1
     due: Instant | None = None
     late_factor: Annotated[Number, Field(ge=0, le=1)] = Fraction(0)
     # When teams are shown their hidden tests. It is no part of grading, so no kind reads it.
     feedback: FeedbackTime = "never"
+
+    @property
+    def pinned(self) -> tuple[str, ...]:
+        """What names the challenge's toolchain to a sandbox: its image, or else its packages."""
+        return (self.image,) if self.image else self.toolchain
 
     def policy(self) -> Policy | None:
         """Returns how attempts count, or None for a kind that is scored by rounds."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline import conda
-from pipeline.sandbox import toolchains
+from pipeline.sandbox import image_view, images, toolchains
 
 # We always use our own build: a distribution's may be too old, or barred from passing on a capability.
 PACKAGES = ("bubblewrap >=0.11", "libseccomp >=2.6")
@@ -24,7 +24,7 @@ _BOOT = "import marshal, sys; sys.path.append('/'); exec(marshal.loads(open('/ru
 
 @dataclass(frozen=True)
 class View:
-    """What a sandbox sees beside the host's programs, all of it read-only."""
+    """What a sandbox sees: a toolchain and some folders, all of it read-only."""
 
     pinned: conda.Packages = ()
     mounts: tuple[Path, ...] = ()
@@ -35,11 +35,21 @@ def mount_point(index: int) -> str:
 
 
 def environment(pinned: conda.Packages) -> dict[str, str]:
+    if image := toolchains.image_in(pinned):
+        ours = {name: value for name, value in environment(()).items() if name != "PATH"}
+        # The image's own home is read-only.
+        return ours | images.environment(image) | {"HOME": ours["HOME"]}
     path = ":".join(map(str, toolchains.search_path(pinned)))
     found = {"PATH": path, "HOME": "/tmp", "USER": "team", "LANG": "C.UTF-8", "TZ": "UTC"}
     # This gives a set of strings the same order on every run.
     found["PYTHONHASHSEED"] = "0"
     return found | ({"CONDA_PREFIX": str(conda.prefix(pinned))} if pinned else {})
+
+
+def own_files(view: View) -> dict[str, bytes]:
+    """Returns the small files that we write into a sandbox's root folder."""
+    is_on_image = toolchains.image_in(view.pinned)
+    return ETC | ({image_view.LAUNCHER: image_view.launcher(toolchains.PYTHON)} if is_on_image else {})
 
 
 def program() -> Path:
@@ -54,7 +64,7 @@ def in_sight(view: View, secrets: Iterable[Path]) -> set[Path]:
 
 def command_line(view: View, hidden: set[Path], files: dict[str, int]) -> list[str]:
     """Returns a command that starts the /runner among `files`, which are open descriptors."""
-    visible = toolchains.folders(view.pinned)
+    visible, image = toolchains.folders(view.pinned), toolchains.image_in(view.pinned)
     mounts = [(str(folder), mount_point(index)) for index, folder in enumerate(view.mounts)]
     is_root = os.geteuid() == 0
     line = [str(program()), "--unshare-all", "--unshare-user", "--as-pid-1", "--new-session"]
@@ -63,20 +73,39 @@ def command_line(view: View, hidden: set[Path], files: dict[str, int]) -> list[s
     if mounts:
         # An overlay works in a folder that nobody has access to.
         line += ["--cap-add", "CAP_DAC_OVERRIDE"]
-    line += _options("--setenv", environment(view.pinned).items())
-    line += _mounts(visible)
+    line += _options("--setenv", environment(() if image else view.pinned).items())
+    # On an image, only this one of the host's folders keeps its path.
+    in_place = [folder for folder in visible if not image or folder == toolchains.shared_folder()]
+    if image:
+        line += image_view.mounts(images.root(image), toolchains.PYTHON, [*files, *_LINKS, *map(str, in_place)])
+    line += _mounts(in_place)
     line += _options("--ro-bind", ((point if is_root else folder, point) for folder, point in mounts))
     for folder in hidden:
         if folder.is_dir() and not any(parent in hidden for parent in folder.parents):
-            line += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
+            place = f"{image_view.PYTHON_ROOT if image else ''}{folder}"
+            line += ["--tmpfs", place, "--remount-ro", place]
     # The cache may lie in /var/tmp, which is then a folder already.
-    links = [link for link in _LINKS if not any(folder.is_relative_to(link) for folder in visible)]
+    links = [link for link in _LINKS if not any(folder.is_relative_to(link) for folder in in_place)]
     line += _options("--symlink", ((_LINKS[link], link) for link in links))
     line += _options("--file", ((str(fd), name) for name, fd in files.items()))
+    if image:
+        line += ["--chmod", "0755", image_view.LAUNCHER]
     line += ["--proc", "/proc", "--dir", "/tmp", "--remount-ro", "/", "--chdir", "/"]
+    line += _runner_command(view.pinned)
+    # Changing the user takes the host's programs, even for an image.
+    needed = [*toolchains.folders(()), images.root(image)] if image else visible
+    return _as_nobody([*needed, conda.prefix(PACKAGES)], mounts) + line if is_root else line
+
+
+def _runner_command(pinned: conda.Packages) -> list[str]:
+    python, boot = [str(toolchains.PYTHON)], _BOOT
+    if toolchains.image_in(pinned):
+        python = image_view.python_command(toolchains.PYTHON)
+        # The image's variables are for its own programs. One such as PYTHONHOME would keep our Python from starting.
+        settings = f"os.environ.update({environment(pinned)!a}); sys.executable = {image_view.LAUNCHER!a}"
+        boot = f"import os, sys; {settings}; {_BOOT}"
     # With -I it would ignore PYTHONHASHSEED, which the runs that it forks must have.
-    line += [str(toolchains.PYTHON), "-SBP", "-c", _BOOT]
-    return _as_nobody([*visible, conda.prefix(PACKAGES)], mounts) + line if is_root else line
+    return [*python, "-SBP", "-c", boot]
 
 
 def _as_nobody(visible: list[Path], mounts: list[tuple[str, str]]) -> list[str]:

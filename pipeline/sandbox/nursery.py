@@ -99,7 +99,8 @@ class _Nursery:
                 os.pwrite(fd, content, 0)
                 return fd
 
-            given = {**bubblewrap.ETC, "/runner": compiled("pipeline.sandbox.runner"), cloning.FILTER: _filter()}
+            given = bubblewrap.own_files(view)
+            given |= {"/runner": compiled("pipeline.sandbox.runner"), cloning.FILTER: _filter()}
             given |= {f"/{path}": file.data for path, file in importable(*_PARTS_OF_RUNNER).items()}
             files = {name: descriptor(data) for name, data in given.items()}
             self._process = subprocess.Popen(

@@ -19,7 +19,7 @@ from pipeline.grading.local import LocalExecutor
 from pipeline.kinds.series import cores
 from pipeline.model.errors import BadInput, JudgeError
 from pipeline.repos.git import git
-from pipeline.sandbox import bubblewrap
+from pipeline.sandbox import bubblewrap, images, toolchains
 from pipeline.sandbox.cgroups import find_cgroup
 from pipeline.sandbox.pool import Pool
 
@@ -87,14 +87,27 @@ def fetch(packages: conda.Packages, exactly: conda.Packages = ()) -> None:
 
 
 def fetch_toolchain(pinned: conda.Packages, exactly: conda.Packages = ()) -> None:
-    if pinned:
+    """Fetches the packages that are pinned. An image cannot be fetched by its digest, so it must be here already."""
+    if image := toolchains.image_in(pinned):
+        check_image(image)
+    elif pinned:
         conda.check_cache()
         fetch(pinned, exactly)
 
 
+def check_image(digest: str) -> None:
+    """Raises BadInput unless the image is on this machine, and can run a challenge's commands."""
+    try:
+        has_shell = images.which(digest, "/bin/sh") and images.which(digest, "env")
+    except JudgeError as error:
+        raise BadInput(str(error)) from None
+    if not has_shell:
+        raise BadInput(f"The image {digest} lacks /bin/sh or `env`, which start each command. Use one that has both.")
+
+
 def fetch_toolchains(challenges: Iterable[LoadedChallenge]) -> None:
     for challenge in challenges:
-        fetch_toolchain(challenge.settings.toolchain)
+        fetch_toolchain(challenge.settings.pinned)
 
 
 @contextmanager

@@ -39,7 +39,7 @@ async def prepare(grader: Grader, contest: Contest, is_new: bool = True) -> None
     await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
     for challenge in contest.opened.values():
         preparations = challenge.kind.preparations() if isinstance(challenge.kind, Compiles) else ()
-        grader.expect(challenge.settings.toolchain, preparations)
+        grader.expect(challenge.settings.pinned, preparations)
 
 
 async def report_problems(grader: Grader, contest: Contest) -> None:

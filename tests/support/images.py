@@ -48,3 +48,9 @@ def oci_archive(path, layers, config):
     index = {"schemaVersion": 2, "manifests": [blob("manifest.v1+json", json.dumps(manifest).encode())]}
     path.write_bytes(_tar(files | {"index.json": json.dumps(index).encode()}))
     return path
+
+
+def root_archive(path, files):
+    """Writes a tar file of a root folder, as mmdebstrap and `docker export` do."""
+    path.write_bytes(_tar({f"./{name}": content for name, content in files.items()}))
+    return path

@@ -105,10 +105,10 @@ def battle(
 
 @app.command()
 def unpack(
-    image: Annotated[str, Argument(help="A name in a registry, an OCI archive, or docker-archive:FILE.")],
+    image: Annotated[str, Argument(help="A name in a registry, or a tar file of an image or a root folder.")],
     as_json: Json = False,
 ) -> None:
-    """Unpack a container image, as a base for battles."""
-    from pipeline.cli import battle
+    """Unpack a container image, for challenges to run on."""
+    from pipeline.cli import unpack
 
-    battle.unpack(image, as_json)
+    unpack.run(image, as_json)

@@ -34,7 +34,7 @@ class Arena:
 
     def __init__(self, files: Tree, settings: ArenaSettings, languages: Mapping[str, Language]) -> None:
         self._files, self._settings, self._source = files, settings, GameSource(files, settings)
-        self._compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
+        self._compiler = Compiler(languages, settings.pinned, settings.limits.for_builds())
         self._viewer_files = viewers.viewer_files(files, settings.viewer) if settings.viewer else Tree()
         self._starter = files.where(lambda path: not path.startswith("house/"))
 

@@ -125,7 +125,7 @@ class Round:
         # In a game for two the house only spars.
         house = counted(self._practice.house_files).id if settings.players[0] > 2 else ""
         limits = sorted(game.limits.model_dump(exclude_defaults=True, exclude={"stderr"}).items())
-        rules = game.configs, limits, game.line_count, settings.players, settings.toolchain
+        rules = game.configs, limits, game.line_count, settings.players, settings.pinned
         # The configs may name a file, such as a map, that the design's code does not.
         design = counted(game.design | {".configs.json": File.of(game.configs.encode())})
         now = stamp(design.id, house, rules, scale)

@@ -63,8 +63,7 @@ class StandIn:
         """Returns the stage that a build on this base begins with, and the first layer's links."""
         if self.image:
             own = images.defaults(self.image)
-            environment = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root"}
-            environment |= dict(entry.partition("=")[::2] for entry in own.get("Env") or ())
+            environment = {"HOME": "/root"} | images.environment(self.image)
             commands = tuple(own.get("Entrypoint") or ()), tuple(own.get("Cmd") or ())
             return Stage(environment, own.get("WorkingDir") or "/", *commands), {}
         environment = bubblewrap.environment(self.toolchain.pinned) | _PIP_HOME

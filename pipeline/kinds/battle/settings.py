@@ -117,6 +117,10 @@ class BattleSettings(RivalrySettings):
         defaults = {"budget": contest.round_length, "bank": bank}
         unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
         bases = {name: base for name, base in table.items() if base.allowed}
+        if self.image:
+            bases |= {
+                name: Base(image=self.image) for name, base in bases.items() if not (base.toolchain or base.image)
+            }
         settings = super().in_contest(contest).model_copy(update={"bases": bases, **unset})
         settings._is_bank_chosen, settings._has_contest = "bank" not in unset, contest.exists
         return settings

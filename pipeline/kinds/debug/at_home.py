@@ -42,7 +42,7 @@ def at_home(layout: Layout, settings: DebugSettings) -> AtHome:
     harness = (file.text() for path, file in layout.harness.items() if path == "Makefile" or path.endswith(".sh"))
     scripts = (settings.build or "", settings.run or "", *harness, *map(_interpreter, layout.bugged.values()))
     return AtHome(
-        version_commands_in(scripts, toolchain(settings.toolchain)),
+        version_commands_in(scripts, toolchain(settings.pinned)),
         commands,
         settings={
             "build": settings.build,

@@ -120,4 +120,4 @@ class Suite:
         # Windows loses the executable bit, so a file that came with one keeps it.
         executables = (path for path, file in self.layout.bugged.items() if file.executable and path in entry)
         files = self.layout.harness | entry | {path: replace(entry[path], executable=True) for path in executables}
-        return Build(files, argv, self.settings.limits.for_builds(), toolchain(self.settings.toolchain))
+        return Build(files, argv, self.settings.limits.for_builds(), toolchain(self.settings.pinned))

@@ -119,7 +119,7 @@ class AnyCommand:
         run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run
         run += " > report.xml" if self._report == _STDOUT else ""
         build = [("Build", settings.build)] if settings.build else []
-        versions = version_commands_in((settings.build, settings.run), toolchain(settings.toolchain))
+        versions = version_commands_in((settings.build, settings.run), toolchain(settings.pinned))
         return AtHome(versions, (*build, ("Run the visible tests", run)))
 
     def reads(self, path: str) -> bool:
@@ -131,9 +131,7 @@ class AnyCommand:
     async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
         settings = self._settings
         argv = ("sh", "-c", settings.build) if settings.build else ()
-        build = Build(
-            project.sources | project.given, argv, settings.limits.for_builds(), toolchain(settings.toolchain)
-        )
+        build = Build(project.sources | project.given, argv, settings.limits.for_builds(), toolchain(settings.pinned))
         if not (built := await build.through(run)).ok:
             return Results(failure=built.notes, log=built.log)
         if wanted == ():

@@ -67,7 +67,7 @@ async def grade_in_clone(
         raise BadInput("samples/ has no pair of NAME.in and NAME.ans. Bring them back with `git restore`.")
     root = Group("", tuple(cases))
     task = Task(root, Fraction(0), Fraction(1), False, False, settings.dialect, Tree(), ())
-    builder = Builder(task, settings, Compiler(languages, settings.toolchain, settings.limits.for_builds()))
+    builder = Builder(task, settings, Compiler(languages, settings.pinned, settings.limits.for_builds()))
     sources = source.where(lambda path: "/" not in path and not path.startswith(".") and builder.is_source(path))
     try:
         program = builder.entry(sources)

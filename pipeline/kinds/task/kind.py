@@ -36,7 +36,7 @@ class JudgedTask:
         task = package.read(files, settings) if PROBLEM in files else kjudge.read(files, settings)
         self._as_written = task
         self._task = task = _tidied(task, settings.raw_tests)
-        compiler = Compiler(languages, settings.toolchain, settings.limits.for_builds())
+        compiler = Compiler(languages, settings.pinned, settings.limits.for_builds())
         self._builder = Builder(task, settings, compiler)
         self._trials = Trials(self._builder)
         self._starter = task.public | {"README.md": report.readme(self._builder)}

@@ -77,7 +77,7 @@ class Junit:
         return {", ".join(self._dependencies.names): partial(jars.are_fetched, self._dependencies)}
 
     async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
-        toolchain = toolchains.toolchain(self._settings.toolchain)
+        toolchain = toolchains.toolchain(self._settings.pinned)
         if missing := [program for program in PROGRAMS if not toolchain.has(program)]:
             raise MissingToolchain("java", _JAVA, missing[0])
         build = build_of(project, self._reference, self._dependencies, self._settings.limits.for_builds(), toolchain)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 
-from pipeline import conda
 from pipeline.kinds import libraries
 from pipeline.kinds.at_home import AtHome
 from pipeline.kinds.jobs import JobTools, Runner
 from pipeline.kinds.suite.drivers import DriverRun, Launch, run_to_the_end
 from pipeline.kinds.suite.framework import Project, Results
+from pipeline.kinds.suite.python.interpreter import pinned_python, python_for_pip
 from pipeline.kinds.suite.settings import SuiteSettings
 from pipeline.model.files import File, Tree
 from pipeline.model.guides import Version
@@ -52,7 +52,7 @@ class PytestRun(DriverRun):
     cases: tuple[str, ...]
 
     def launch(self, tools: JobTools) -> Launch:
-        pinned = _pinned_python(self.toolchain.pinned)
+        pinned = pinned_python(self.toolchain.pinned)
         about = {
             "libraries": bubblewrap.mount_point(0),
             "sources": list(self.sources),
@@ -71,8 +71,8 @@ class PytestRun(DriverRun):
         }
         start = f"import sys; sys.path[0] = {_DRIVER_FOLDER!r}; from {__package__}.driver import main; main()"
         # Of the host's Python, nothing that is installed may be seen: a plugin there would change how tests run.
-        argv = (str(pinned), "-Bs", "-c", start) if pinned else (str(toolchains.PYTHON), "-BS", "-c", start)
-        return Launch(argv, files, (libraries.fetched(self.dependencies, pinned),))
+        argv = (pinned, "-Bs", "-c", start) if pinned else (str(toolchains.PYTHON), "-BS", "-c", start)
+        return Launch(argv, files, (libraries.fetched(self.dependencies, python_for_pip(self.toolchain.pinned)),))
 
 
 class Pytest:
@@ -89,8 +89,9 @@ class Pytest:
         return Tree({"pytest.ini": File.of(f"[pytest]\npythonpath = {folders}\ntestpaths = tests\n".encode())})
 
     def at_home(self) -> AtHome:
-        pinned = _pinned_python(self._settings.toolchain)
-        found = metadata.distributions(path=[str(libraries.fetched(self._dependencies, pinned))])
+        pinned = pinned_python(self._settings.pinned)
+        folder = libraries.fetched(self._dependencies, python_for_pip(self._settings.pinned))
+        found = metadata.distributions(path=[str(folder)])
         asked = {_package(requirement) for requirement in self._dependencies}
         versions = sorted((each.name, each.version) for each in found if _package(each.name) in asked)
         requirements = tuple(f"{name}=={version}" for name, version in versions)
@@ -117,7 +118,7 @@ class Pytest:
 
     def libraries(self) -> Mapping[str, Callable[[bool], bool]]:
         def are_fetched(install: bool) -> bool:
-            return libraries.are_fetched(self._dependencies, install, _pinned_python(self._settings.toolchain))
+            return libraries.are_fetched(self._dependencies, install, python_for_pip(self._settings.pinned))
 
         return {", ".join(self._dependencies): are_fetched}
 
@@ -126,7 +127,7 @@ class Pytest:
         job = PytestRun(
             wanted=wanted,
             limits=self._settings.limits.for_tests(),
-            toolchain=toolchains.toolchain(self._settings.toolchain),
+            toolchain=toolchains.toolchain(self._settings.pinned),
             repeat=project.repeat,
             is_run_again=project.is_run_again,
             sources=project.sources,
@@ -162,7 +163,3 @@ def _top_module(path: PurePosixPath) -> str:
 def _modules(paths: Iterable[str]) -> set[tuple[str, str]]:
     """Returns the name and the folder of each module or package that lies at the top, or at the top of src/."""
     return {(found[2], found[1] or ".") for found in map(_TOP_MODULE.fullmatch, paths) if found}
-
-
-def _pinned_python(pinned: conda.Packages) -> Path | None:
-    return python if pinned and (python := conda.prefix(pinned) / "bin/python3").exists() else None

@@ -1,0 +1,123 @@
+"""A challenge of any kind runs on the image that it names. Only that image has the program `plus`."""
+
+import secrets
+import shutil
+import tarfile
+from contextlib import contextmanager
+
+import pytest
+
+from pipeline.kinds.builds import Build
+from pipeline.model.files import Tree
+from pipeline.model.limits import Limits
+from pipeline.sandbox import images, toolchains
+from pipeline.sandbox.toolchains import Toolchain
+from tests.support.commands import dome, dome_json
+from tests.support.contests import adder, make_contest, write
+from tests.support.images import oci_archive, root_archive, shell_layer
+
+ABSENT = f"sha256:{'0' * 64}"
+ADDS = "read a b; plus $a $b\n"
+SUITE = """kind = "suite"
+run = '''r=; [ "$(echo 1 2 | sh src/add.sh)" = 3 ] || r="<failure/>"
+echo "<testsuite><testcase name='adds'>$r</testcase></testsuite>" > $REPORT'''
+"""
+ENGINE = """#!/bin/bash
+for seat; do [ "$(echo 1 2 | $seat)" = "$(plus 1 2)" ] || exit 1; done
+echo '{"ranks": [1, 1]}' > results.json
+"""
+CHALLENGES = {
+    "debug": adder({"PRIVATE/src/add.sh": ADDS}),
+    "task": {
+        "problem.yaml": "name: Sum\n",
+        "README.md": "Add.\n",
+        **{f"data/{side}/1.in": f"{n} 2\n" for n, side in enumerate(("sample", "secret"))},
+        **{f"data/{side}/1.ans": f"{n + 2}\n" for n, side in enumerate(("sample", "secret"))},
+        "submissions/accepted/add.sh": ADDS,
+    },
+    "suite": {
+        "challenge.toml": SUITE,
+        "PUBLIC/README.md": "Add.\n",
+        "PUBLIC/src/add.sh": "echo 0\n",
+        "PUBLIC/tests/none": "",
+        "PRIVATE/src/add.sh": ADDS,
+    },
+    "arena": {"README.md": "Add.\n", "engine/engine.sh": ENGINE, "house/bot.sh": ADDS, "kits/sh/bot.sh": ADDS},
+}
+
+
+def programs():
+    """The link is absolute, and so leads nowhere on the host."""
+    ours = {"opt/plus": b"#!/bin/sh\necho $(($1 + $2))\n", "usr/bin/plus": "/opt/plus"}
+    return shell_layer("sh", "bash", "env", "diff") | ours | {"etc/unique": secrets.token_hex().encode()}
+
+
+@contextmanager
+def unpacked(archive):
+    digest = dome_json(archive.parent, "unpack", archive)["image"]
+    yield digest
+    shutil.rmtree(images.folder(digest))
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    with unpacked(root_archive(tmp_path_factory.mktemp("image") / "root.tar", programs())) as digest:
+        yield digest
+
+
+def test_every_kind_runs_on_the_contests_image_unless_it_opts_out(image, tmp_path):
+    on_the_host = CHALLENGES["debug"] | {"challenge.toml": 'image = ""'}
+    folder = make_contest(tmp_path, f'image = "{image}"', challenges=CHALLENGES | {"host": on_the_host})
+    found = {each["name"]: each["problems"] for each in dome_json(folder, "check", status=1)["challenges"]}
+    assert "missing on this machine: plus." in found.pop("host")[0]
+    assert found == {name: [] for name in CHALLENGES}
+
+
+def test_a_run_has_the_images_variables_and_none_of_the_hosts_programs(challenge, tmp_path):
+    config = {"Env": ["PATH=/opt:/bin", "HOME=/root", "PYTHONHOME=/nowhere", "WORD=é'"]}
+    files = programs() | {"etc/passwd": b"root:x:0:0::/:\n", "var/tmp/old": b"", "var/lib/kept": b"kept\n"}
+    script = f"""read x < /var/lib/kept; read y < /etc/passwd; echo > /var/tmp/new
+        echo > /etc/unique || echo > /opt/plus || echo $WORD $HOME $x ${{y%%:*}} /usr/bin/* /var/tmp/*
+        for each in {toolchains.PYTHON} /.python/usr/bin/perl; do test -e $each && echo sees $each; done"""
+    with unpacked(oci_archive(tmp_path / "image.tar", [files], config)) as digest:
+        folder = challenge({"challenge.toml": f'image = "{digest}"\nrun = "sh src/add.sh 2>/dev/null"'})
+        write(folder, {"PUBLIC/tests/small.res": "é' /tmp kept team /usr/bin/plus /var/tmp/new /var/tmp/work\n"})
+        report = dome_json(tmp_path, "grade", folder, write(tmp_path / "entry", {"add.sh": script}), status=1)
+    assert [test["name"] for test in report["tests"] if test["verdict"] == "accepted"] == ["small"], report
+
+
+def test_a_stored_result_holds_for_one_image_only(image, challenge, tmp_path):
+    def verdict(digest):
+        folder = challenge({"challenge.toml": f'image = "{digest}"'})
+        return dome_json(tmp_path, "grade", folder, write(tmp_path / "entry", {"add.sh": ADDS}), status=None)["verdict"]
+
+    other = programs() | {"opt/plus": b"#!/bin/sh\necho 0\n"}
+    with unpacked(root_archive(tmp_path / "other.tar", other)) as digest:
+        assert [verdict(image), verdict(digest)] == ["accepted", "wrong_answer"]
+
+
+def test_a_job_without_an_image_keeps_its_key():
+    build = Build(Tree(), ("make",), Limits(1, 1, 1, 1, 1, 1), Toolchain(("lua",), "f"))
+    assert build.key == "383334569f603840c2c6ae5d88e25097222725430d935fabd0a76920af1c3014"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "words"),
+    [
+        ('image = "debian:12"', "image should be the digest that `dome unpack` prints"),
+        (f'image = "{ABSENT}"', "is not on this machine. Run `dome unpack`"),
+        (f'image = "{ABSENT}"\ntoolchain = ["lua"]', "runs on an image or on a toolchain"),
+        (f'toolchain = ["{ABSENT}"]', "Name an image as image = "),
+    ],
+)
+def test_a_wrong_image_is_refused(challenge, manifest, words):
+    assert words in dome(challenge({"challenge.toml": manifest}), "check", status=2)
+
+
+def test_a_tar_file_that_is_no_image_is_refused(tmp_path):
+    with tarfile.open(nested := tmp_path / "nested.tar.gz", "w:gz") as archive:
+        archive.add(write(tmp_path / "root", {"bin/sh": secrets.token_bytes(50_000)}), "root")
+    assert "has no bin/sh at its top" in dome(tmp_path, "unpack", nested, status=2)
+    nested.write_bytes(nested.read_bytes()[:20_000])
+    assert "cannot be read as a tar archive" in dome(tmp_path, "unpack", nested, status=2)
+    assert "is a folder" in dome(tmp_path, "unpack", tmp_path / "root", status=2)
