@@ -76,6 +76,9 @@ name,student number,e-mail
 Student 1,000001,student1@example.org
 Student 2,000002,student2@example.org
 """
+# An import replaces what is still as these have it.
+CONTEST_TEMPLATES = (_CONFIG, _ICPC)
+TEAMS_TEMPLATES = (_TEAMS, _STUDENTS)
 
 
 def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) -> None:

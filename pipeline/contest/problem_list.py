@@ -7,7 +7,7 @@ from pydantic import AliasChoices, ConfigDict, Field
 from pipeline import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.parsing.labels import Colour, Label
-from pipeline.parsing.settings import Settings, read_text, validate
+from pipeline.parsing.settings import Settings, read_yaml_as_text, validate
 
 PROBLEM_LIST = "problems.yaml"
 _SHAPE = "should list the problems, each as `- id: FOLDER` with `label: A` beneath it"
@@ -45,13 +45,7 @@ def read_problem_list(content: bytes, folders: Collection[str]) -> dict[str, Lis
 
 
 def _rows(content: bytes) -> list[dict[str, object]]:
-    import yaml
-
-    try:
-        # This loader leaves all as text, so that 008100 stays a colour and NO a label.
-        rows = yaml.load(read_text(content, PROBLEM_LIST), yaml.BaseLoader) or []
-    except (yaml.YAMLError, RecursionError) as error:
-        raise BadInput(f"{PROBLEM_LIST}: {wording.clip(' '.join(str(error).split()))}. Fix the YAML there.") from None
+    rows = read_yaml_as_text(content, PROBLEM_LIST) or []
     if isinstance(rows, dict):
         rows = rows.get("problems")
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):

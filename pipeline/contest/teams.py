@@ -111,12 +111,16 @@ def is_fit_name(name: str) -> bool:
     return len(name) <= MAX_NAME and wording.printable(name) == name
 
 
+def is_fit_id(team_id: str) -> bool:
+    return bool(_ID.fullmatch(team_id))
+
+
 def _team(team_id: str, cells: dict[str, str], head_starts: list[str]) -> Team:
     if not (name := _name(cells)):
         raise BadInput("the name is missing. Add it, or remove the team.")
     if not is_fit_name(name):
         raise BadInput(f'"{wording.clip(name, 40)}" should be at most {MAX_NAME} printable characters. Retype it.')
-    if not _ID.fullmatch(team_id):
+    if not is_fit_id(team_id):
         rule = "up to 36 plain letters, digits, - and _, beginning with a letter or digit"
         raise BadInput(f'the id "{wording.clip(team_id, 40)}" should be {rule}. Change it, or leave it empty.')
     levels: dict[str, Fraction] = {}
@@ -216,6 +220,6 @@ def _student_cells(student: lms.Student, cells: Cells) -> Cells:
     columns = _columns(heading for heading, _ in cells)
     own_ids = [cell.strip() for key, (_, cell) in zip(columns, cells, strict=True) if key == "id" and cell.strip()]
     lms_id = student.ids[0].partition("@")[0] if student.ids else ""
-    team_id = own_ids[0] if own_ids else lms_id if not lms_id or _ID.fullmatch(lms_id) else slug(lms_id)
+    team_id = own_ids[0] if own_ids else lms_id if not lms_id or is_fit_id(lms_id) else slug(lms_id)
     others = (pair for key, pair in zip(columns, cells, strict=True) if key not in ("id", "student"))
     return [("name", student.name), ("id", team_id), *others]

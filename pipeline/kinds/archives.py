@@ -1,5 +1,7 @@
 """Reads a zip, within bounds. Nothing is ever unpacked to disk."""
 
+import lzma
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,12 +21,13 @@ MAX_TOTAL = 2048 * MIB
 _in_use: WeakValueDictionary[str, "_Archive"] = WeakValueDictionary()
 
 
-def read_zip(file: File, where: str) -> Tree:
+def read_zip(file: File, where: str, with_modes: bool = False) -> Tree:
+    """Returns the zip's files. They are all plain, unless `with_modes` lets them be links or executable."""
     try:
         archive = _in_use.get(file.id) or _in_use.setdefault(file.id, _Archive(file, where))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError) as error:
         raise BadInput(f"{where} cannot be read as a zip: {error}. Zip it again, with no password.") from None
-    return archive.files()
+    return archive.files(with_modes)
 
 
 class _Archive:
@@ -48,9 +51,14 @@ class _Archive:
             if not path.startswith("__MACOSX/"):
                 self._members[path] = blob_id_of(self._read(member), member.file_size), member
 
-    def files(self) -> Tree:
-        members = self._members.items()
-        return Tree({path: File(blob, each.file_size, partial(self._read, each)) for path, (blob, each) in members})
+    def files(self, with_modes: bool) -> Tree:
+        def file(blob: str, member: zipfile.ZipInfo) -> File:
+            mode = member.external_attr >> 16 if with_modes else 0
+            is_link = stat.S_ISLNK(mode)
+            is_executable = bool(mode & stat.S_IXUSR) and not is_link
+            return File(blob, member.file_size, partial(self._read, member), is_executable, is_link)
+
+        return Tree({path: file(*each) for path, each in self._members.items()})
 
     def _read(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
         with self._zip.open(member) as stream:

@@ -23,7 +23,7 @@ def without_links(tree: Tree, needed: Callable[[str], bool] = bool, most: int = 
     if not links:
         return tree
     files = {path: file for path, file in tree.items() if not file.link}
-    resolver = _Resolver(tree)
+    resolver = Resolver(tree)
     room = most
     problems = Problems()
     for link in filter(needed, links):
@@ -38,12 +38,15 @@ def without_links(tree: Tree, needed: Callable[[str], bool] = bool, most: int = 
     return Tree(files)
 
 
-class _Resolver:
+class Resolver:
+    """Follows links within one tree."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._real: dict[str, str] = {}
 
     def follow(self, path: str, link: str, depth: int) -> Iterator[tuple[str, File]]:
+        """Yields the files that a link stands for, as if it were at `path`. Raises BadInput if it does not hold."""
         if depth > MAX_NESTING:
             raise BadInput(_CIRCLES)
         real = self._real[link] = self._real.get(link) or self._real_path(link)

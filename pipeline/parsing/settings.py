@@ -14,6 +14,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails
 
+from pipeline import wording
 from pipeline.model import zones
 from pipeline.model.errors import BadInput
 from pipeline.parsing.quantities import seconds, size
@@ -107,6 +108,16 @@ def read_json(content: bytes, where: str) -> Any:
         ) from None
     except (ValueError, RecursionError):
         raise BadInput(f"{where}: {_UNREADABLE}") from None
+
+
+def read_yaml_as_text(content: bytes, where: str) -> Any:
+    """Reads YAML with every value as text, so that 008100 stays a colour, NO a label and 5:00:00 a duration."""
+    import yaml
+
+    try:
+        return yaml.load(read_text(content, where), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise BadInput(f"{where}: {wording.clip(' '.join(str(error).split()))}. Fix the YAML there.") from None
 
 
 def validate(model: type[S], values: Mapping[str, Any], where: Callable[[str], str], zone: str = "") -> S:

@@ -36,14 +36,14 @@ def read_working_folder(folder: Path, is_trusted: bool = False) -> WorkingFolder
     reader = _Reader(folder.resolve(), is_trusted)
     reader.read(reader.top)
     if reader.lacking:
-        raise _only_pointers(sorted(reader.lacking))
+        raise only_pointers(sorted(reader.lacking))
     return WorkingFolder(Tree(reader.files), sorted(reader.altered))
 
 
 def read_file(path: str) -> File:
     """Returns one file as it is on disk, unless it is a Git LFS pointer."""
     if pointer_in(file := hash_file(path)):
-        raise _only_pointers([path])
+        raise only_pointers([path])
     return file
 
 
@@ -77,7 +77,7 @@ class _Reader:
                 continue
             if len(self.files) == MAX_FILES:
                 raise staging.too_many(self.top, MAX_FILES)
-            if file := _on_disk(path):
+            if file := on_disk(path):
                 self.files[self._name(path)] = file
                 if pointer_in(file):
                     self.lacking.append(self._name(path))
@@ -108,7 +108,7 @@ class _Reader:
 
     def _contents(self, staged: staging.Staged, entries: dict[Path, staging.Entry]) -> dict[Path, File]:
         """Takes each file from the disk where that has the staged bytes, and else from git."""
-        files = {path: file for path in entries if (file := _on_disk(path))}
+        files = {path: file for path in entries if (file := on_disk(path))}
         differing = {path: each.id for path, each in entries.items() if path not in files or files[path].id != each.id}
         if differing:
             for path, file in zip(differing, staged.files(list(differing.values())), strict=True):
@@ -131,7 +131,7 @@ class _Reader:
         return os.fspath(path).removeprefix(f"{self.top}/")
 
 
-def _on_disk(path: Path | os.DirEntry[str]) -> File | None:
+def on_disk(path: Path | os.DirEntry[str]) -> File | None:
     if path.is_symlink():
         return replace(File.of(os.fsencode(os.readlink(path))), link=True)
     return hash_file(os.fspath(path)) if path.is_file() else None
@@ -141,7 +141,7 @@ def _but_line_ends(file: File) -> bytes:
     return abridged(piece.translate(None, b"\r\n") for piece in file.pieces())
 
 
-def _only_pointers(paths: list[str]) -> BadInput:
+def only_pointers(paths: list[str]) -> BadInput:
     return BadInput(
         f"{wording.some(paths, 10)}: only a Git LFS pointer is here, and not the file. "
         "Install git-lfs, and run `git lfs install` and `git lfs pull` in a clone of the repository that holds it."

@@ -54,6 +54,23 @@ def add(
     authoring.add(context.obj, url, name)
 
 
+@app.command("import")
+def import_(
+    context: Context,
+    path: Annotated[Path, Argument(metavar="PATH", help="A folder or a zip, which is only read.")],
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="For one problem: its folder here. [default: its own id]")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check it and say what would change, but write nothing.")
+    ] = False,
+) -> None:
+    """Take in a CS Games repository, a DOMjudge problem, or a contest with contest.yaml."""
+    from pipeline.cli import importing
+
+    importing.run(context.obj, path, name, dry_run)
+
+
 @app.command()
 def teams(context: Context, file: Annotated[Path | None, Argument()] = None, as_json: Json = False) -> None:
     """List the teams as they are read from FILE, or from the contest's teams file."""

@@ -1,6 +1,5 @@
 """Reads domjudge-problem.ini, which DOMjudge adds to an ICPC package."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,18 +8,9 @@ from pipeline.kinds.task import decimals
 from pipeline.kinds.task.package_yaml import Problem
 from pipeline.kinds.task.settings import TaskSettings
 from pipeline.model.files import Tree
+from pipeline.parsing.ini import INI, INI_SETTING, ini_settings, ini_text
 
-INI = "domjudge-problem.ini"
-_SETTING = re.compile(r"""^[ \t]*([\w-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^;\n]*))""", re.MULTILINE)
 _COSMETIC = {"name", "color", "probid", "externalid", "shortname", "short-name"}
-
-
-def _text(files: Tree) -> str:
-    return "\n".join(files[INI].read().decode("utf-8-sig", errors="replace").splitlines()) if INI in files else ""
-
-
-def _settings(files: Tree) -> dict[str, str]:
-    return {key: "".join(values).strip() for key, *values in _SETTING.findall(_text(files))}
 
 
 def _seconds(text: str) -> float | None:
@@ -30,18 +20,18 @@ def _seconds(text: str) -> float | None:
 
 def manifest(files: Tree) -> dict[str, Any]:
     """Returns the file's time limit as our setting. A limit that cannot be read is left to `faults`."""
-    seconds = _seconds(_settings(files).get("timelimit", ""))
+    seconds = _seconds(ini_settings(files).get("timelimit", ""))
     return {"limits": {"time": f"{seconds:f}s"}} if seconds else {}
 
 
 def faults(files: Tree, problem: Problem, settings: TaskSettings, has_validator: bool) -> Iterator[str]:
     """Names each key that bears on judging, and that we do not act on."""
-    rest = (line.strip() for line in _SETTING.sub("", _text(files)).splitlines())
-    if "\0" in _text(files):
+    rest = (line.strip() for line in INI_SETTING.sub("", ini_text(files)).splitlines())
+    if "\0" in ini_text(files):
         yield f"{INI}: this is not UTF-8 text (it may be UTF-16). Save the file as UTF-8."
     elif unread := [line for line in rest if line and not line.startswith((";", "#", "["))]:
         yield f'{INI}: "{wording.clip(unread[0], 40)}" is not acted on. Write each line as key = value.'
-    for key, value in _settings(files).items():
+    for key, value in ini_settings(files).items():
         if not value or key in _COSMETIC:
             continue
         match key:

@@ -17,6 +17,7 @@ from pipeline.kinds.task.statements import latex_title
 from pipeline.kinds.task.tokens import from_flags
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
+from pipeline.parsing.ini import INI
 from pipeline.parsing.leftovers import is_leftover
 
 _READ = re.compile(
@@ -56,7 +57,7 @@ def manifests(files: Tree) -> Mapping[str, Mapping[str, Any]]:
     limits = {name: f"{amount:f} {unit}" for name, (amount, unit) in units.items() if amount}
     titles = {"en": problem.name} if isinstance(problem.name, str) else problem.name
     title = titles.get("en") or min(titles.values(), default="") or latex_title(statement_folder(files))
-    layers = {domjudge.INI: domjudge.manifest(files), PROBLEM: {"title": title, "limits": limits}}
+    layers = {INI: domjudge.manifest(files), PROBLEM: {"title": title, "limits": limits}}
     if ".timelimit" in files and not given.time_limit:
         seconds = files[".timelimit"].read().decode("utf-8-sig", errors="replace").strip()
         layers[".timelimit"] = {"limits": {"time": f"{seconds}s"}}

@@ -1,0 +1,56 @@
+"""Decides which of the settings that a source gives a problem go into its table in contest.toml."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pipeline import wording
+from pipeline.contest.challenges import MANIFEST
+from pipeline.contest.config import CONFIG
+from pipeline.importing.config_editing import flattened
+from pipeline.kinds.protocol import ChallengeSettings
+from pipeline.kinds.table import KINDS
+from pipeline.model.errors import BadInput
+from pipeline.model.files import Tree
+from pipeline.parsing.links import without_links
+from pipeline.parsing.quantities import seconds
+from pipeline.parsing.settings import read_toml, validate
+
+_SETTINGS_FILES = ("problem.yaml", "domjudge-problem.ini", ".timelimit", MANIFEST)
+
+
+def fitting(
+    name: str, table: Mapping[str, Any], files: Tree, labels: Collection[str], notes: list[str]
+) -> dict[str, Any]:
+    """Returns the values that the package does not give itself, and that are fit here. `labels` are taken."""
+    own = _own_settings(files)
+    values = {key: value for key, value in table.items() if not own.get(key)}
+    listed, limit = table.get("limits.time"), own.get("limits.time")
+    if listed and limit and _differ(listed, limit):
+        notes.append(f"{name} keeps its own time limit, {seconds(limit):g} s, and not the {listed} of the list.")
+    for key in (key for key in ("label", "colour") if key in values):
+        try:
+            validate(ChallengeSettings, {key: values[key]}, lambda _: name)
+        except BadInput as error:
+            notes.append(f'{error.problems[0]} So "{wording.clip(values.pop(key), 40)}" is left out.')
+    if values.get("label", "").upper() in labels:
+        notes.append(f"The label {values.pop('label')} is taken, so {name} lacks it. Give it one in {CONFIG}.")
+    return values
+
+
+def _own_settings(files: Tree) -> dict[str, Any]:
+    """Returns what a task's files say. If they cannot be read, the check of the whole contest says why."""
+    try:
+        files = without_links(files, _SETTINGS_FILES.__contains__)
+        layers = list(KINDS["task"].manifests(files).values())
+        if MANIFEST in files:
+            layers.append(read_toml(files[MANIFEST].read(), MANIFEST))
+    except BadInput:
+        return {}
+    return {key: value for layer in layers for key, value in flattened(layer).items()}
+
+
+def _differ(first: str, second: object) -> bool:
+    try:
+        return seconds(first) != seconds(second)
+    except ValueError:
+        return False

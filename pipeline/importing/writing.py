@@ -1,0 +1,81 @@
+"""Carries out a plan: all of it, or none."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from pipeline import wording
+from pipeline.importing.merging import Plan
+from pipeline.importing.progress import Progress
+from pipeline.model.errors import BadInput
+from pipeline.model.files import File, Tree
+from pipeline.repos import versions, workspace
+
+
+def carry_out(plan: Plan, folder: Path, message: str, progress: Progress) -> bool:
+    """Writes the files and commits them. Returns whether there was anything to commit."""
+    size = sum(file.size for files in plan.challenges.values() for file in files.values())
+    # git keeps a second copy.
+    if (free := shutil.disk_usage(folder).free) < 2 * size:
+        raise BadInput(f"The import needs {wording.size(2 * size)}, and {folder} has {wording.size(free)}. Make room.")
+    was_tracked = {name: workspace.is_tracked(folder / name) for name in plan.files}
+    progress.begin("Copying", size)
+    with tempfile.TemporaryDirectory(prefix=".importing-", dir=folder) as scratch:
+        # Should this process be killed, git passes over what it leaves.
+        Path(scratch, ".gitignore").write_text("*\n")
+        new = Path(scratch, "new")
+        for name, files in plan.challenges.items():
+            _write(files, new / "challenges" / name, progress)
+        _write(Tree({name: File.of(text) for name, text in plan.files.items() if text is not None}), new, progress)
+        paths = [*(f"challenges/{name}" for name in plan.challenges), *plan.files]
+        _swap_in(paths, new, Path(scratch, "old"), folder)
+    progress.begin("Committing")
+    paths = [path for path in paths if (folder / path).exists() or was_tracked[path]]
+    # An import that was stopped during its commit has left these.
+    if plan.present and (waiting := tuple(versions.uncommitted(folder))):
+        present = [f"challenges/{name}" for name in plan.present]
+        paths += [
+            path for path in present if any(f"{path}/".startswith(up) or up.startswith(f"{path}/") for up in waiting)
+        ]
+    if paths:
+        workspace.commit(folder, message, *paths)
+    return bool(paths)
+
+
+def _write(files: Tree, folder: Path, progress: Progress) -> None:
+    """Writes the files with their modes. Links come last, so that nothing can be written through one."""
+    for parent in {os.path.dirname(path) for path in files}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for path, file in sorted(files.items(), key=lambda item: item[1].link):
+        if file.link:
+            os.symlink(file.read(), f"{folder}/{path}")
+            continue
+        descriptor = os.open(
+            f"{folder}/{path}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if file.executable else 0o666
+        )
+        with open(descriptor, "wb") as target:
+            for piece in file.pieces():
+                progress.done += target.write(piece)
+
+
+def _swap_in(paths: Iterable[str], new: Path, old: Path, folder: Path) -> None:
+    """Moves each path from `new` into the folder, and what was there to `old`. On a failure, all is moved back."""
+    with ExitStack() as undo:
+
+        def move(source: Path, target: Path) -> None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+            undo.callback(target.rename, source)
+
+        for path in paths:
+            # A challenge is never replaced: if one has appeared meanwhile, the next move fails.
+            if (folder / path).is_file():
+                if (new / path).is_file():
+                    shutil.copymode(folder / path, new / path)
+                move(folder / path, old / path)
+            if (new / path).exists():
+                move(new / path, folder / path)
+        undo.pop_all()
