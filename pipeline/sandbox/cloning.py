@@ -13,19 +13,23 @@ from __future__ import annotations
 import _socket
 import ctypes
 import gc
+import marshal
 import os
 
-from pipeline.sandbox.kernel import libc
+from pipeline.sandbox import answering
+from pipeline.sandbox.kernel import libc, slurp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-FILTER = "/pipeline/sandbox/seccomp.bpf"
+FILTER = "/pipeline/sandbox/filters"
 _NEW_MOUNTS, _NEW_CGROUP, _NEW_UTS, _NEW_IPC = 0x20000, 0x2000000, 0x4000000, 0x8000000
 _NEW_USER, _NEW_PIDS, _NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
 _CAPABILITIES_VERSION = 0x20080522
-_SET_SECCOMP, _SECCOMP_FILTER, _DROP_FROM_BOUNDING_SET = 22, 2, 24
+_SET_FILTER, _WITH_LISTENER = 1, 8
+_DROP_FROM_BOUNDING_SET, _CAP_SYS_PTRACE = 24, 19
+_PTRACE_SCOPE = "/proc/sys/kernel/yama/ptrace_scope"
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 
@@ -94,13 +98,15 @@ def _become_sandbox(isolate: Callable[[], None], socket: int, errors: int, cpu_f
 
 def _isolation() -> Callable[[], None]:
     """Returns the function that cuts a fork off from the nursery and its other forks. All it needs is made once."""
-    with open(FILTER, "rb") as file:
-        program = _Program(len(rules := file.read()) // 8, rules)
+    load_filter = _filtering()
     with open("/proc/sys/kernel/cap_last_cap", "rb") as file:
         every_capability = range(int(file.read()) + 1)
     ourselves, capabilities = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
     _require(libc.capget(ourselves, capabilities), "read its capabilities")
     capabilities[2] = capabilities[5] = 0  # None is inheritable.
+    # With this one, `answering.py` reaches even a run that has made itself undumpable.
+    capabilities[0] |= 1 << _CAP_SYS_PTRACE
+    capabilities[1] |= 1 << _CAP_SYS_PTRACE
     identity = {"/proc/self/uid_map": os.getuid(), "/proc/self/gid_map": os.getgid()}
     loopback = _Interface(b"lo", _UP)
     unshare, mount, ioctl, prctl, capset = libc.unshare, libc.mount, libc.ioctl, libc.prctl, libc.capset
@@ -109,9 +115,11 @@ def _isolation() -> Callable[[], None]:
         # A signal to a process group would pass through any namespace.
         os.setsid()
         # Only the nursery's user namespace may mount this /proc. The next one cannot take off any mount that it finds.
-        nosuid_nodev_noexec = 2 | 4 | 8
+        nosuid_nodev_noexec, bind = 2 | 4 | 8, 4096
         _require(unshare(_NEW_MOUNTS), "make a mount namespace")
         _require(mount(b"proc", b"/proc", b"proc", nosuid_nodev_noexec, None), "mount /proc")
+        # It lists the OFD locks of the whole machine, each with two numbers of its holder's choice.
+        _require(mount(b"/dev/null", b"/proc/locks", None, bind, None), "cover /proc/locks")
         _require(unshare(_NEW_USER | _NEW_MOUNTS | _NEW_NETWORK | _NEW_IPC | _NEW_UTS | _NEW_CGROUP), "make namespaces")
         for path, number in identity.items():
             os.write(fd := os.open(path, os.O_WRONLY), b"%d %d 1" % (number, number))
@@ -123,9 +131,28 @@ def _isolation() -> Callable[[], None]:
         for number in every_capability:
             _require(prctl(_DROP_FROM_BOUNDING_SET, number, 0, 0, 0), "bound its capabilities")
         _require(capset(ourselves, capabilities), "give up capabilities")
-        _require(prctl(_SET_SECCOMP, _SECCOMP_FILTER, ctypes.byref(program), 0, 0), "load its seccomp filter")
+        load_filter()
 
     return isolate
+
+
+def _filtering() -> Callable[[], None]:
+    """Returns the function that loads the seccomp filter.
+
+    The runner cannot answer calls where the host forbids all tracing, or already listens to our calls, as WSL may.
+    They then go to the kernel, and `dome doctor` says so.
+    """
+    with open(FILTER, "rb") as file:
+        *filters, seccomp, names = marshal.load(file)
+    whole, refusing = (ctypes.byref(_Program(len(rules) // 8, rules)) for rules in filters)
+    may_trace = not os.path.exists(_PTRACE_SCOPE) or int(slurp(_PTRACE_SCOPE)) < 3
+    syscall = libc.syscall
+
+    def load_filter() -> None:
+        if not (may_trace and answering.start(names, lambda: syscall(seccomp, _SET_FILTER, _WITH_LISTENER, whole))):
+            _require(syscall(seccomp, _SET_FILTER, 0, refusing), "load its seccomp filter")
+
+    return load_filter
 
 
 def _require(result: int, what: str) -> None:

@@ -39,10 +39,11 @@ class Meter:
         self.began = time.monotonic()
 
     def total_cpu(self, live_ticks: int) -> float:
+        # What our other thread does, in `answering.py`, it does for the run.
+        own = time.thread_time()
         if self.cpu_fd < 0:
             reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
-            return reaped.ru_utime + reaped.ru_stime + live_ticks / TICK
-        own = time.process_time()
+            return reaped.ru_utime + reaped.ru_stime + live_ticks / TICK + time.process_time() - own
         words = os.pread(self.cpu_fd, 64, 0).split()
         return (int(words[1]) / 1e6 if words[0] == b"usage_usec" else int(words[0]) / 1e9) - own
 
@@ -58,10 +59,7 @@ class Meter:
                 self.ticks[pid] = int(fields[11]) + int(fields[12])
                 live_ticks += self.ticks[pid] + int(fields[13]) + int(fields[14])
                 self.threads += int(fields[17]) - 1
-                runnable = runnable or any(
-                    slurp(f"/proc/{pid}/task/{thread}/stat").rpartition(b")")[2][1:2] == b"R"
-                    for thread in os.listdir(f"/proc/{pid}/task")
-                )
+                runnable = runnable or wants_a_core(pid)
                 if self.cpu_fd < 0:
                     rows = slurp(f"/proc/{pid}/status").split(b"\n")
                     private = (row for row in rows if row.startswith((b"RssAnon:", b"RssShmem:")))
@@ -71,7 +69,7 @@ class Meter:
         # The children of a program that ignores SIGCHLD are in nobody's total, only in what we saw.
         cpu = max(self.total_cpu(live_ticks) - self.base, sum(self.ticks.values()) / TICK)
         wall = time.monotonic() - self.began
-        if runnable:
+        if runnable or (self.pids and wants_a_core("1")):
             self.starved += max(wall - self.wall - (cpu - self.cpu), 0)
         self.cpu, self.wall = cpu, wall
 
@@ -146,6 +144,12 @@ def reap(options: int, meter: Meter | None = None) -> tuple[dict[int, int], bool
     except ChildProcessError:
         return ended, False
     return ended, True
+
+
+def wants_a_core(pid: str) -> bool:
+    """Tells whether a thread of the process is running or ready to. In process 1, the one that asks does not count."""
+    threads = (thread for thread in os.listdir(f"/proc/{pid}/task") if thread != "1")
+    return any(slurp(f"/proc/{pid}/task/{thread}/stat").rpartition(b")")[2][1:2] == b"R" for thread in threads)
 
 
 def size_of(path: str) -> int:

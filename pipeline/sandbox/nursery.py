@@ -24,7 +24,10 @@ from pipeline.sandbox.runs import Content
 
 _PARTS_OF_RUNNER = tuple(
     f"pipeline.sandbox.{name}"
-    for name in ("cloning", "executing", "forking", "kernel", "layout", "messaging", "metering", "rooting", "sprinting")
+    for name in (
+        *("answering", "callers", "cloning", "executing", "forking", "futexes", "kernel", "layout", "locks"),
+        *("messaging", "metering", "rooting", "sprinting"),
+    )
 )
 _PATIENCE_SECONDS = 60
 
@@ -44,7 +47,7 @@ def importable(*modules: str) -> dict[str, Content]:
 
 @cache
 def _filter() -> bytes:
-    return seccomp.compile_filter(conda.prefix(bubblewrap.PACKAGES) / "lib/libseccomp.so.2")
+    return seccomp.compile_filters(conda.prefix(bubblewrap.PACKAGES) / "lib/libseccomp.so.2")
 
 
 class Nurseries:

@@ -302,7 +302,7 @@ def test_a_sandbox_is_used_again_by_its_owner_only(pool):
         with Sandboxes(pool).open(PATIENT, owner=owner) as sandbox:
             return int(sandbox.run(shell("echo $$")).log)
 
-    assert [first_pid(owner) for owner in ("a", "a", "b", "", "", "a")] == [2, 3, 2, 2, 2, 4]
+    assert [first_pid(owner) for owner in ("a", "a", "b", "", "", "a")] == [3, 4, 3, 3, 3, 5]
 
 
 def test_the_hosts_devices_work_and_cannot_carry_a_timestamp(pool):

@@ -1,0 +1,70 @@
+"""Reaches into a run's thread whose system call the filter has handed to the runner. It is a part of the runner."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+
+from pipeline.sandbox.kernel import libc, slurp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    # One try at a call. It returns the call's result, or None if the caller must go on waiting, or raises OSError.
+    Attempt = Callable[[], int | None]
+
+# This call has the same number on every architecture.
+_PIDFD_GETFD = 438
+_Span = ctypes.c_size_t * 2
+
+
+def checked(result: int) -> int:
+    """Returns what a call to `libc` has returned, and raises OSError if that says that it failed."""
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def as_int(argument: int) -> int:
+    """Returns an argument as the kernel reads one that is declared as an `int`."""
+    return ctypes.c_int(argument).value
+
+
+def read(thread: int, address: int, value: Any) -> Any:
+    """Fills a ctypes value from the thread's memory, and returns it."""
+    _copy(libc.process_vm_readv, thread, address, value)
+    return value
+
+
+def write(thread: int, address: int, value: Any) -> None:
+    _copy(libc.process_vm_writev, thread, address, value)
+
+
+def _copy(function: Any, thread: int, address: int, value: Any) -> None:
+    size, one, no_flags = ctypes.sizeof(value), ctypes.c_ulong(1), ctypes.c_ulong(0)
+    if function(thread, _Span(ctypes.addressof(value), size), one, _Span(address, size), one, no_flags) != size:
+        raise OSError(errno.EFAULT, "The caller's memory is out of reach.")
+
+
+def process_of(thread: int) -> int:
+    return int(slurp(f"/proc/{thread}/status").partition(b"\nTgid:")[2].split(None, 1)[0])
+
+
+class Borrowed:
+    """Gives a `with` block a copy of a process's descriptor. The process cannot swap the file behind that copy."""
+
+    def __init__(self, process: int, fd: int) -> None:
+        pidfd = os.pidfd_open(process)
+        try:
+            self._copy = checked(libc.syscall(_PIDFD_GETFD, pidfd, fd, 0))
+        finally:
+            os.close(pidfd)
+
+    def __enter__(self) -> int:
+        return self._copy
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._copy)
