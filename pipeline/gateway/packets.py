@@ -10,11 +10,14 @@ FLUSH = b"0000"
 # The side bands of an answer: git's own report, and the text that the client prints after "remote: ".
 REPORT_BAND, TEXT_BAND = b"\1", b"\2"
 SIDE_BAND = "side-band-64k"
+PUSH_OPTIONS = "push-options"
 # A packet that says nothing, and keeps clients and proxies from giving up on an idle connection.
 KEEPALIVE = pkt_line(REPORT_BAND)
 NO_COMMIT = "0" * 40
 # Those of `git receive-pack`, less the second form of the report, which only a hook that we do not have needs.
-_CAPABILITIES = f"report-status delete-refs {SIDE_BAND} quiet atomic ofs-delta object-format=sha1 agent=gitdome"
+_CAPABILITIES = (
+    f"report-status delete-refs {SIDE_BAND} quiet atomic ofs-delta {PUSH_OPTIONS} object-format=sha1 agent=gitdome"
+)
 _MOST_IN_A_PACKET = 65_000
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from pipeline.gateway.packets import NO_COMMIT
+from pipeline.gateway.packets import NO_COMMIT, PUSH_OPTIONS
 from pipeline.model.errors import BadInput
 from pipeline.model.limits import MIB
 from pipeline.model.records import MAIN, Update
@@ -18,7 +18,7 @@ _NO_PUSH = "That is not a push as git sends one. Use `git push`."
 
 
 class PushRequest:
-    """A list of commands and then, unless they all delete, a pack.
+    """A list of commands, a list of the options of `git push -o` if there are any, and a pack unless all are deletions.
 
     Not every client closes its side after the pack. But a pack ends in the SHA-1 of all its other bytes, and the client
     then waits for the answer. So the end is known without unpacking anything.
@@ -26,7 +26,10 @@ class PushRequest:
 
     def __init__(self) -> None:
         self.capabilities: set[str] = set()
+        # Whether all that comes before the pack is in.
         self.has_commands = False
+        self.option_count = 0
+        self._is_among_options = False
         self.size = 0
         # Where the client takes `main` to be, if it moves that.
         self.main_before: str | None = None
@@ -55,7 +58,7 @@ class PushRequest:
             self._checksum.update(memoryview(self._rest)[:-_CHECKSUM_BYTES])
             self._rest = self._rest[-_CHECKSUM_BYTES:]
         elif self.size > _MOST_BEFORE_THE_PACK:
-            raise BadInput("That push moves far too many branches and tags. Push fewer at once.")
+            raise BadInput("That push moves far too many branches and tags, or has far too many options. Push fewer.")
 
     def _read_commands(self) -> None:
         data, start = self._rest, 0
@@ -65,9 +68,14 @@ class PushRequest:
             size = int(data[start : start + 4], 16)
             if start + size > len(data):
                 break
-            if size:
+            if size and self._is_among_options:
+                self.option_count += 1
+            elif size:
                 self._read_command(data[start + 4 : start + size])
-            self.has_commands = not size
+            elif PUSH_OPTIONS in self.capabilities and not self._is_among_options:
+                self._is_among_options = True
+            else:
+                self.has_commands = True
             start += size or 4
         self._rest = data[start:]
 

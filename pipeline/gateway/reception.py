@@ -20,6 +20,8 @@ from pipeline.repos.teams import TeamRepos
 _UPLOAD_SECONDS = 3600
 # A client reads no answer until it has sent all. So a push that is refused is read on, up to so many times the limit.
 _READ_ON = 20
+# git puts each option in the hooks' environment, which has a limit.
+MOST_OPTIONS = 100
 _BROKEN_OFF = "This push stalled or was broken off before it was whole. Push again."
 
 
@@ -57,6 +59,8 @@ class Reception:
                 answer.end(0)  # The client has nothing to push, or tries its token before it sends a large pack.
             elif refusal:
                 answer.refuse(request.updates, refusal)
+            elif request.option_count > MOST_OPTIONS:
+                answer.refuse(request.updates, f"This push has over {MOST_OPTIONS} options (-o). It needs none.")
             else:
                 # One that ends only because its client closes has arrived now: a close is no byte.
                 arrived = last_byte_time(connection) if request.is_whole else time.time()

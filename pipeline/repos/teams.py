@@ -34,6 +34,8 @@ _SHARED_CONFIG = """\
 fsync = all
 bigFileThreshold = 16m
 [receive]
+# We read no option of `git push -o`, but people have them in their settings for other servers.
+advertisePushOptions = true
 fsckObjects = true
 hideRefs = refs/receipts
 maxInputSize = {upload_size}

@@ -28,6 +28,7 @@ bare = true
 hooksPath = {shared}/hooks
 fsync = all
 [receive]
+advertisePushOptions = true
 unpackLimit = 1
 autogc = false
 shallowUpdate = true

@@ -101,6 +101,7 @@ class Launch:
             Problems([*deploy_checks.problems(found), *refused, *clashes]).raise_any()
 
         repos.equip()
+        repos.set_limits(contest.config.push)
         workspace.keep_from_git_clean(self.paths.root)
         workspace.name_for_lfs(self.folder, self.paths.contest)
         await asyncio.gather(ReceiptStore(db).index(), RoundStore(db).index())
