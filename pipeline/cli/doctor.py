@@ -30,6 +30,12 @@ from pipeline.sandbox.toolchains import image_in
 from pipeline.server import host
 from pipeline.store import database, mongod
 
+_LOCK_TWICE = "import fcntl, os\nfor _ in 1, 2: fcntl.flock(os.open('/', 0), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+_LOCKS_ARE_SHARED = (
+    "Sandboxes can signal to each other by file locks here, since this host intercepts system calls itself or has "
+    "kernel.yama.ptrace_scope=3.\nFor a contest, change that, or give `serve` and `worker` the option --jobs 1."
+)
+
 
 @dataclass(frozen=True)
 class Row:
@@ -111,11 +117,14 @@ def _sandbox() -> str:
     with host.sandboxes([]) as pool, Sandboxes(pool).open(LimitSettings().for_tests()) as sandbox:
         if missing := sandbox.run(Command(("sh", "-c", script), {})).log.decode().split():
             raise BadInput(f"The sandbox finds no {' or '.join(missing)} under /usr. Install the system's package.")
-        if pool.cgroup:
-            return f"isolated, with limits enforced by cgroup v{pool.cgroup.version}"
+        # The runner grants any lock on a file that sandboxes share. The kernel would refuse the second.
+        locks = sandbox.run(Command(("python3", "-Sc", _LOCK_TWICE), {}))
+    caveat = f"\n{_LOCKS_ARE_SHARED}" if locks.status else ""
+    if pool.cgroup:
+        return f"isolated, with limits enforced by cgroup v{pool.cgroup.version}{caveat}"
     return (
         "isolated, with watched limits: enough for `demo`, `check`, `grade` and `serve` on loopback.\n"
-        f"To serve other machines it needs a cgroup. {host.CGROUP_FIX}"
+        f"To serve other machines it needs a cgroup. {host.CGROUP_FIX}{caveat}"
     )
 
 

@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import logging
 import re
+import shlex
 import shutil
 import signal
 import sys
@@ -27,19 +28,24 @@ from pipeline.sandbox.pool import Pool
 _OLDEST_GIT = (2, 36)
 # From malloc.h of glibc.
 _M_ARENA_MAX = -8
-CGROUP_FIX = (
-    "Run it from a systemd login session (after `su`, set XDG_RUNTIME_DIR=/run/user/$(id -u)), "
-    "in a unit with Delegate=yes, or as root."
+DOCKER_OPTIONS = (
+    "--cap-add SYS_ADMIN --security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+    "--security-opt systempaths=unconfined --security-opt writable-cgroups=true --cgroupns private"
 )
+_DOCKER_FIX = f"""\
+In Docker 28 or later, on cgroup v2, run `dome` as root and as the container's only process, with:
+  {DOCKER_OPTIONS}"""
+CGROUP_FIX = f"""\
+Run it from a systemd login session (after `su`, set XDG_RUNTIME_DIR=/run/user/$(id -u)), \
+in a unit with Delegate=yes, or as root.
+{_DOCKER_FIX}"""
 _NAMESPACE_FIX = """\
 This host does not let you make user namespaces. Allow them once, as root.
 On Ubuntu 23.10 and later:
-  echo 'profile gitdome {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/gitdome
+  printf '%s\\n' {profile} | sudo tee /etc/apparmor.d/gitdome
   sudo apparmor_parser --replace /etc/apparmor.d/gitdome
 Elsewhere (Debian 10 and older also need kernel.unprivileged_userns_clone=1):
-  echo user.max_user_namespaces=15000 | sudo tee /etc/sysctl.d/gitdome.conf && sudo sysctl --system
-In Docker, start the container with:
-  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"""
+  echo user.max_user_namespaces=15000 | sudo tee /etc/sysctl.d/gitdome.conf && sudo sysctl --system"""
 
 
 def tell(*texts: str) -> None:
@@ -110,6 +116,14 @@ def fetch_toolchains(challenges: Iterable[LoadedChallenge]) -> None:
         fetch_toolchain(challenge.settings.pinned)
 
 
+def namespace_fix(program: Path) -> str:
+    """Returns the commands that let this bubblewrap make user namespaces."""
+    # AppArmor knows a program by its path with no link in it, and reads that path as a pattern.
+    pattern = re.sub(r'[][*?{}^"\\]', r"\\\g<0>", str(program.resolve()))
+    profile = f'abi <abi/4.0>, profile gitdome "{pattern}" flags=(unconfined) {{ userns, }}'
+    return _NAMESPACE_FIX.format(profile=shlex.quote(profile))
+
+
 @contextmanager
 def sandboxes(secrets: Iterable[Path]) -> Iterator[Pool]:
     fetch(bubblewrap.PACKAGES)
@@ -119,7 +133,7 @@ def sandboxes(secrets: Iterable[Path]) -> Iterator[Pool]:
         except JudgeError as error:
             is_blocked = any(word in str(error) for word in ("namespace", "not permitted", "Permission denied"))
             if is_blocked:
-                raise BadInput(str(error), _NAMESPACE_FIX.format(program=bubblewrap.program())) from None
+                raise BadInput(str(error), namespace_fix(bubblewrap.program()), _DOCKER_FIX) from None
             raise
         yield pool
 

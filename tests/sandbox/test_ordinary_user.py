@@ -1,6 +1,8 @@
+import re
 import sys
 
 from pipeline.sandbox.bubblewrap import program
+from pipeline.server.host import namespace_fix
 from tests.support.commands import DOME, run
 from tests.support.contests import make_contest
 from tests.support.ordinary_user import as_ordinary_user
@@ -8,6 +10,7 @@ from tests.support.ordinary_user import as_ordinary_user
 
 def test_an_ordinary_user_gets_every_promise_and_a_whole_contest(tmp_path):
     tests = ["tests/sandbox/test_promises.py", "tests/sandbox/test_roots.py"]
+    tests += ["tests/sandbox/test_shared_files.py"]
     tests += ["tests/rounds/test_contest.py::test_a_whole_contest"]
     options = ["-q", "-p", "no:cacheprovider", "-k", "not watched", "--basetemp", tmp_path / "tmp"]
     output = run(*as_ordinary_user(tmp_path), sys.executable, "-m", "pytest", *options, *tests)
@@ -28,3 +31,12 @@ def test_a_host_that_blocks_user_namespaces_gets_the_fix(tmp_path):
     assert "FAIL  sandbox" in output
     assert "apparmor_parser" in output
     assert "user.max_user_namespaces" in output
+    assert "writable-cgroups=true" in output
+
+
+def test_the_apparmor_fix_names_the_real_path_whatever_is_in_it(tmp_path):
+    (real := tmp_path.resolve() / "Zoë's [disk]").mkdir()
+    (tmp_path / "cache").symlink_to(real)
+    [command] = re.findall(r"printf .*(?= \| sudo tee)", namespace_fix(tmp_path / "cache/bwrap"))
+    path = rf"{real.parent}/Zoë's \[disk\]/bwrap"
+    assert run("sh", "-c", command) == f'abi <abi/4.0>, profile gitdome "{path}" flags=(unconfined) {{ userns, }}\n'
