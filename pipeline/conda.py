@@ -9,11 +9,17 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pipeline import wording
 from pipeline.model.errors import BadInput
 
+if TYPE_CHECKING:
+    from rattler import Config
+
 Packages = tuple[str, ...]
+
+_MIRROR_ADVICE = "If this site has a mirror of conda-forge, name it in /etc/rattler/config.toml: see docs/hosting.md."
 
 
 def cache_folder() -> Path:
@@ -75,21 +81,39 @@ def fetch(packages: Packages, exactly: Packages = ()) -> Path:
 async def _install(packages: Packages, target: Path) -> None:
     import rattler
 
-    downloads = cache_folder() / "downloads"
+    downloads, config = cache_folder() / "downloads", _configuration()
     try:
         records = await rattler.solve(
             ["conda-forge"],
             packages,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            gateway=rattler.Gateway.from_config(config, cache_dir=downloads / "index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, target, cache_dir=downloads / "packages", execute_link_scripts=False)
+        await rattler.install(records, target, downloads / "packages", execute_link_scripts=False, config=config)
         # We run no package's scripts. This one leaves to them a step that it cannot work without.
         if (target / "bin/ghc-pkg").exists():
             subprocess.run([target / "bin/ghc-pkg", "recache"], check=True)
     except Exception as error:  # rattler's exceptions share no base class
+        files = " and ".join(map(str, config.loaded_from))
         raise BadInput(
             f"Could not fetch {wording.some(packages, 5)} from conda-forge. "
             "Check the name and the network, and try again.",
+            f"The mirror or proxy may be set in {files}." if files else _MIRROR_ADVICE,
             *str(error).splitlines(),
         ) from error
+
+
+def _configuration() -> "Config":
+    """Returns the settings that all of rattler's tools share, such as mirrors and proxies, from their usual files."""
+    from rattler import Config
+    from rattler.exceptions import ConfigError
+
+    found = [(path, is_shared) for path, is_shared in Config.config_search_paths("gitdome") if os.path.exists(path)]
+    for path, is_shared in found:
+        try:
+            Config.load_from_locations([(path, is_shared)])
+        except ConfigError as error:
+            raise BadInput(
+                f"{path}: rattler cannot use these settings. Correct them.", *str(error).splitlines()
+            ) from error
+    return Config.load_from_locations([*found])
