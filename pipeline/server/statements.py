@@ -57,7 +57,8 @@ class StatementsInForce:
 
     async def _latest(self, is_public: bool) -> Mapping[str, Statement]:
         while True:
-            deployment, shown = self.state.deployment, self.publicity() if is_public else "all"
+            # `state.deployment` also changes at each sign-up, so a stream of those would keep this from returning.
+            deployment, shown = self.state.deployments.all[-1], self.publicity() if is_public else "all"
             statements = await self.statements.of(self.state.contest, deployment.proved, shown)
-            if deployment is self.state.deployment:
+            if deployment is self.state.deployments.all[-1]:
                 return statements
