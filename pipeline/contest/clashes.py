@@ -9,7 +9,7 @@ from pipeline.model.signups import Signup
 from pipeline.model.spec import Team
 
 # A team of one of these names could pass for the jury, or for an arena's own bot.
-_RESERVED = ("jury", "house")
+_RESERVED = ("jury", "house", "(house)")
 
 
 def enrolment_of(signup: Signup) -> Enrolment:

@@ -27,7 +27,7 @@ class SignupSettings(Settings):
     max_teams: Annotated[int, Field(strict=True, ge=1, le=MAX_TEAMS)] = 500
     per_minute: Count | None = None
     closes: Annotated[float | Literal["start", "end"], BeforeValidator(_word_or_instant)] = "end"
-    # Whether a team that comes after round 1 is a guest. By default it is, under rules in which teams can die.
+    # Whether a team that comes after round 1 is a guest. `Signups.makes_guests` has the default.
     late_guests: StrictBool | None = None
 
     @property

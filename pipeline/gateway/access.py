@@ -37,6 +37,10 @@ class Members(Protocol):
 
     def ssh_keys(self, user: str) -> Sequence[str]: ...
 
+    def why_kept_out(self, token: str) -> str: ...
+
+    def why_key_is_kept_out(self, user: str, key: str) -> str: ...
+
 
 @dataclass
 class Access:

@@ -19,6 +19,7 @@ from pipeline.state.contest_state import ContestState
 
 # A signed-in page, from the site's root. No part of its path starts with a dot, so it cannot lead out of the site.
 _NEXT = re.compile(r"(me|jury|git)(/[\w-][\w.-]*)*/?(\?[!-~]*)?", re.ASCII)
+_WRONG = "That team and that token do not go together. Check both against what the organisers gave you."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class SignInRoutes:
         form = await read_form(request)
         user = await self.access.owner_of(form["token"], self._called(form["team"]), request.remote or "")
         if user is None:
-            return await self._show(request, form["team"], is_wrong=True)
+            return await self._show(request, form["team"], self.state.why_kept_out(form["token"]) or _WRONG)
         (await new_session(request))["user"] = user
         raise web.HTTPSeeOther(_destination(request, user))
 
@@ -69,11 +70,11 @@ class SignInRoutes:
         (await get_session(request)).invalidate()
         raise web.HTTPSeeOther(f"{SIGN_IN}?out")
 
-    async def _show(self, request: web.Request, team: str = "", is_wrong: bool = False) -> web.Response:
+    async def _show(self, request: web.Request, team: str = "", refusal: str = "") -> web.Response:
         is_safe = self.visitors.is_safe_for_tokens(request)
-        values = {"is_safe": is_safe, "team": team, "is_wrong": is_wrong, "can_sign_up": not self.why_no_signup()}
+        values = {"is_safe": is_safe, "team": team, "refusal": refusal, "can_sign_up": not self.why_no_signup()}
         shown = Shown("sign_in_form.html", values)
-        return await self.renderer.answer(request, None, shown, 200 if is_safe and not is_wrong else 403)
+        return await self.renderer.answer(request, None, shown, 200 if is_safe and not refusal else 403)
 
     def _called(self, typed: str) -> list[str]:
         """Returns all who have that id or name. One team's name may be another's id, and then the token decides."""

@@ -88,6 +88,7 @@ class SignUpRoutes:
             "why_not_open": self.signups.why_not_open(),
             "needs_code": bool(config.signup and config.signup.invitation),
             "is_name_public": config.names == "names",
+            "guests": view.GUESTS if self.signups.makes_guests() else "",
             "typed": typed,
             "refusal": refusal,
         }

@@ -45,6 +45,7 @@ class SignupCommands:
             "code": await self.signups.invitation(new_code) if needs_code else None,
             "why_not_open": self.signups.why_not_open() or ("" if self.addresses.takes_tokens else _NO_TLS),
             "max_teams": settings.max_teams if settings else 0,
+            "guests": view.GUESTS if self.signups.makes_guests() and not self.state.clock.is_over else "",
         }
 
     async def approve(self, teams: Sequence[str]) -> Report:

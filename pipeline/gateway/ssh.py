@@ -55,6 +55,7 @@ class _Connection(asyncssh.SSHServer):
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._address = str(conn.get_extra_info("peername")[0])
+        self._connection = conn
         conn.set_extra_info(sign_in=self)
 
     def password_auth_supported(self) -> bool:
@@ -65,11 +66,17 @@ class _Connection(asyncssh.SSHServer):
 
     async def validate_password(self, username: str, password: str) -> bool:
         self._token, self._key = password.strip(), ""
+        self._explain(self._access.members.why_kept_out(password))
         return await self._access.admits(self._access.members.user_id(username), password, self._address)
 
     def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
         self._token, self._key = "", " ".join(key.export_public_key().decode().split()[:2])
+        self._explain(self._access.members.why_key_is_kept_out(username, self._key))
         return self.still_admits(self._access.members.user_id(username))
+
+    def _explain(self, refusal: str) -> None:
+        if refusal:
+            self._connection.send_auth_banner(f"{refusal}\n")
 
     def still_admits(self, user: str) -> bool:
         """Tells whether the sign-in still holds, since a connection can outlive its token or its key."""

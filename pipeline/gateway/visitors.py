@@ -54,6 +54,9 @@ class Visitors:
         name = login.login.encode("latin-1").decode(errors="replace")
         user = self.access.members.user_id(name) if not owner or name == JURY else owner
         if not await self.access.admits(user, login.password, request.remote or ""):
+            # After a 401, git would have its credential helper forget a token that is going to work.
+            if reason := self.access.members.why_kept_out(login.password):
+                raise web.HTTPForbidden(text=f"{reason}\n")
             raise web.HTTPUnauthorized(
                 headers={hdrs.WWW_AUTHENTICATE: 'Basic realm="gitdome"'},
                 text="That is not the right token. Use the id and the token that the organisers gave your team.\n",

@@ -243,13 +243,17 @@ class JuryDesk:
             raise BadInput(f"Several teams are called {wording.clip(typed)}. Give the id: {wording.some(found, 10)}.")
         if found:
             return found[0]
+        if signup := self.state.signup_named(typed):
+            if signup.id in others:
+                return signup.id
+            raise BadInput(signups.not_playing(signup))
         close = get_close_matches(plain_name(typed[:100]), deployment.teams_by_name, 1)
         advice = f"Did you mean {deployment.teams_by_name[close[0]][0]}?" if close else "`dome status` lists them."
         raise BadInput(f"There is no team {wording.clip(typed)}. {advice}")
 
     def teams(self, wanted: list[str]) -> list[str]:
-        """Returns the ids of the teams that are named, or else of all."""
-        return [self.team(each) for each in wanted] or list(self.state.deployment.teams)
+        """Returns the ids of the named teams, which may wait or have been removed, or else of all that play."""
+        return [self.team(each, self.state.signups) for each in wanted] or list(self.state.deployment.teams)
 
     async def unless_away(self, query: Awaitable[T]) -> T | None:
         """Returns the answer to a query, or None while the database is away: `status` must answer then."""

@@ -14,7 +14,6 @@ from pipeline import wording
 from pipeline.contest import clashes
 from pipeline.contest.lookalikes import looks
 from pipeline.contest.teams import Enrolment, is_fit_name, slug, ssh_keys_in, tidy_name
-from pipeline.model.deployments import plain_name
 from pipeline.model.errors import BadInput
 from pipeline.model.records import Event, Login
 from pipeline.model.signups import Admission, Signup, SignupStatus
@@ -60,6 +59,18 @@ class Signups:
             return view.CLOSED
         present = sum(each.status != "removed" for each in state.signups.values())
         return view.FULL if present >= min(settings.max_teams, MAX_TEAMS - len(state.contest.roster)) else ""
+
+    def makes_guests(self) -> bool:
+        """Tells whether a team that first comes in now takes no rank."""
+        state, settings = self.state, self.state.contest.config.signup
+        if state.clock.round <= 1:
+            return False
+        if settings and settings.late_guests is not None:
+            return settings.late_guests
+        # A living dome ranks above every dead one, so a fresh one in the last round would beat those that played.
+        # While none has played there is nobody to beat, and a contest that started empty would have no ranks at all.
+        before = state.deployments.spec(state.clock.round - 1)
+        return bool(before.resources) and not all(team.is_guest for team in before.teams)
 
     def is_invitation(self, typed: str) -> bool:
         """Tells whether that is the code, whatever its case, spaces and dashes."""
@@ -136,14 +147,11 @@ class Signups:
         return list({signup.id: signup for signup in map(self._find, teams)}.values())
 
     def _find(self, typed: str) -> Signup:
-        """Returns the sign-up with that id, or else the last with that name, which is the one in use if any is."""
-        signups = self.state.signups
-        if typed in signups:
-            return signups[typed]
-        if named := [each for each in signups.values() if plain_name(each.name) == plain_name(typed)]:
-            return max(named, key=lambda each: (each.status != "removed", each.time))
-        if self.state.deployment.named(typed):
+        # A row of the teams file may have taken the name of a team that was removed.
+        if typed not in self.state.signups and self.state.deployments.all[-1].named(typed):
             raise BadInput(f"{wording.clip(typed)} is in {self.state.contest.config.teams}. Change that, and deploy.")
+        if signup := self.state.signup_named(typed):
+            return signup
         raise BadInput(f"No team has signed up as {wording.clip(typed)}. `dome signup` lists them.")
 
     def _needs_approval(self) -> bool:
@@ -195,11 +203,7 @@ class Signups:
         return replace(signup, status=status, admissions=admissions)
 
     def _new_team(self, signup: Signup) -> Team:
-        # A living dome ranks above every dead one, so a fresh one in the last round would beat those that played.
-        config = self.state.contest.config
-        asked = config.signup.late_guests if config.signup else None
-        is_guest = self.state.clock.round > 1 and (bool(self.state.spec.resources) if asked is None else asked)
-        return Team(signup.id, signup.name, is_guest=is_guest, has_signed_up=True)
+        return Team(signup.id, signup.name, is_guest=self.makes_guests(), has_signed_up=True)
 
     async def _put_in_force(self, signup: Signup, login: Login) -> None:
         """Stores a sign-up, hands its team the challenges, and only then lets others see it. Hold the clock."""

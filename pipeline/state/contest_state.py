@@ -1,5 +1,6 @@
 """The one owner of a running contest's state."""
 
+import hmac
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,7 @@ from pipeline.background import Signal
 from pipeline.contest.clashes import enrolment_of
 from pipeline.contest.contest import Contest
 from pipeline.contest.teams import Enrolment
-from pipeline.model.deployments import Deployment, Deployments, Rejudge
+from pipeline.model.deployments import Deployment, Deployments, Rejudge, plain_name
 from pipeline.model.history import History, Settled
 from pipeline.model.outcomes import Verdict
 from pipeline.model.overrules import Overrules
@@ -27,6 +28,7 @@ from pipeline.store.receipts import ReceiptStore
 from pipeline.store.rounds import RoundStore
 from pipeline.store.signups import SignupStore
 from pipeline.views.freezes import hidden_overrules
+from pipeline.views.signups import KEPT_OUT
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +137,27 @@ class ContestState:
     def ssh_keys(self, user: str) -> Sequence[str]:
         enrolment = self.enrolment(user)
         return enrolment.ssh_keys if enrolment and user in self.deployment.teams else ()
+
+    def signup_named(self, typed: str) -> Signup | None:
+        """Returns the sign-up with that id, or else the last with that name, which is the one in use if any is."""
+        if typed in self.signups:
+            return self.signups[typed]
+        wanted = plain_name(typed)
+        named = (each for each in self.signups.values() if wanted in (each.id, plain_name(each.name)))
+        return max(named, key=lambda each: (each.status != "removed", each.time), default=None)
+
+    def why_kept_out(self, token: str) -> str:
+        """Returns what to tell a team that waits or has been removed, or "" if no such team has that token."""
+        given = token.strip().encode(errors="replace")
+        for each in self.signups.values():
+            if each.status in KEPT_OUT and hmac.compare_digest(given, self.logins[each.id].token.encode()):
+                return KEPT_OUT[each.status]
+        return ""
+
+    def why_key_is_kept_out(self, user: str, key: str) -> str:
+        """Returns the same for the team with that id, if it signed up with that SSH key."""
+        signup = self.signups.get(user)
+        return KEPT_OUT.get(signup.status, "") if signup and key in signup.ssh_keys else ""
 
     def subscribe(self, *signals: Signal) -> None:
         """From now on, sends these signals after each change."""

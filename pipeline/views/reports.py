@@ -88,6 +88,8 @@ def signup(report: Report) -> Iterator[str]:
     yield report["why_not_open"] or f"Teams sign up at {report['url']} ({present} of {report['max_teams']} so far)."
     if report["code"]:
         yield f"Invitation code: {report['code']}"
+    if report["guests"]:
+        yield f"{report['guests']} To rank such teams, set late_guests = false under [signup] before they come."
     yield from _section("Signed up:", ((each["id"], each["status"], each["time"], each["name"]) for each in teams))
 
 

@@ -21,6 +21,18 @@ BAD_KEY = "That is not a public key. Paste the whole line of the .pub file, whic
 PRIVATE_KEY = "That is a private key, which is no longer secret. Make a new one, and paste its .pub file."
 KEY_TAKEN = "Another team has that SSH key. Give another, or none."
 AWAY = "The server cannot reach its data just now. Send this again in a moment."
+GUESTS = "Since the contest is under way, a team that comes in now plays as a guest, with a score and no rank."
+# By status: what a team that is not in the contest is told, once it has shown its own token or key.
+KEPT_OUT = {
+    "waiting": "The jury has not approved your team yet. Keep your token, and try again later.",
+    "removed": "The jury has taken your team out of the contest. Ask the organisers.",
+}
+
+
+def not_playing(signup: Signup) -> str:
+    """Returns the jury's refusal for an act on a team that waits or has been removed."""
+    how = "waits for approval" if signup.status == "waiting" else "has been removed"
+    return f"{signup.id} {how}. To let it in, run: dome signup --approve {signup.id}"
 
 
 def listed(signups: Iterable[Signup], typed: str = "") -> list[Signup]:

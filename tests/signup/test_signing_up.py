@@ -3,6 +3,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from pipeline.model.errors import BadInput
 from pipeline.model.records import JURY
 from tests.support.commands import dome, dome_json, git, until
 from tests.support.contests import FIXED, adder, commit_all, write
@@ -10,7 +13,7 @@ from tests.support.servers import Clone, Server
 from tests.support.signups import contest_with_signup, send, sign_up
 from tests.support.ssh import SshClient, new_key
 from tests.support.tasks import RIGHT, kjudge
-from tests.support.web import get, session
+from tests.support.web import TAB, get, session
 
 TICKET = "5" * 32
 FIX = {"adder/src/add.sh": FIXED}
@@ -78,7 +81,9 @@ def test_a_contest_starts_empty_and_its_teams_are_in_all_its_records(tmp_path):
         assert "  ok    adder" in cloned(tmp_path / "newts", last).push(FIX)
         signed_in = session(server, (early.id, early.token))
         dome(folder, "signup", "--remove", early.id, "--reason", "A rude name")
-        assert not can_enter(server, early) and not any(b"Otters" in each for each in server.public_files().values())
+        assert not any(b"Otters" in each for each in server.public_files().values())
+        assert "taken your team out" in otters.push(status=128)
+        assert early.id in str(server.ask("log", team="=otters <b>"))
         server.ask("round")
         dome(folder, "signup", "--approve", early.id)
         assert can_enter(server, early) and get(f"{server.url}me/", headers=signed_in)[0] == 303
@@ -124,7 +129,7 @@ def test_no_team_can_take_what_is_anothers(tmp_path):
     commit_all(write(folder, {"teams.csv": roster}))
     with Server(folder) as server:
         herons, gone = sign_up(server, "Herons", key=keys[1]), sign_up(server, "Moths", ticket=TICKET)
-        for name in ("0TTERS", "herons", herons.id, "Jury", "_jury"):
+        for name in ("0TTERS", "herons", herons.id, "Jury", "_jury", "(House)"):
             assert "That name is taken" in send(server, name).text
         for name in ("", "\u200b", "x" * 101, "a" + "\u0301\u0316" * 80_000, "a\x1b[2J", "a\u202eb"):
             assert "1 to 100 printable" in send(server, name).text
@@ -141,6 +146,11 @@ def test_no_team_can_take_what_is_anothers(tmp_path):
         server.ask("credentials", teams=[again.id], reset=True)
         assert "That name is taken" in send(server, "Moths", ticket=TICKET).text
 
+        server.ask("remove_teams", teams=[sign_up(server, "Newts").id])
+        server.deploy({"teams.csv": f"{roster}Newts,,\n"})
+        with pytest.raises(BadInput, match=r"Newts is in teams\.csv"):
+            server.ask("remove_teams", teams=["Newts"])
+
         rows = f"A,{herons.id.upper()},\nB,{gone.id},\nHER0NS,,\nC,,{keys[1]}\n"
         told = server.deploy({"teams.csv": roster + rows}, status=1)
         assert told.count("has the id of a team that signed up") == 2
@@ -151,7 +161,7 @@ def test_no_team_can_take_what_is_anothers(tmp_path):
 
 def test_sign_up_is_guarded_and_a_guesser_locks_nobody_out(tmp_path):
     folder = contest_with_signup(tmp_path / "contest", signup="max_teams = 3\nper_minute = 2\napprove = true")
-    with Server(folder) as server:
+    with Server(folder, "--ssh-port", "0") as server:
         code = server.ask("signup")["code"]
         for headers in (
             {"Sec-Fetch-Site": "cross-site"},
@@ -166,7 +176,7 @@ def test_sign_up_is_guarded_and_a_guesser_locks_nobody_out(tmp_path):
         def through_proxy(name, clients):
             return send(server, name, {"X-Forwarded-For": clients}, code=code)
 
-        first = sign_up(server, "First", code=code)
+        first = sign_up(server, "First", code=code, key=new_key(tmp_path / "key"))
         assert through_proxy("Second", "2001:db8::1").status == 200
         assert through_proxy("Second", "2001:db8::2").status == 400
         assert through_proxy("Third", "192.0.2.9, 2001:db8::3").status == 429
@@ -174,14 +184,28 @@ def test_sign_up_is_guarded_and_a_guesser_locks_nobody_out(tmp_path):
         assert "This contest is full." in through_proxy("Fourth", "192.0.2.2").text
 
         assert not can_enter(server, first) and not server.repo(first.id).exists() and server.standings() == {}
+        # Only its own token or key tells a team that it waits.
+        assert "not approved your team yet" in git(tmp_path, *first.clone.split()[1:-1], "clone", status=128)
+        for token, told in ((first.token, "not approved your team yet"), ("wrong", "do not go together")):
+            assert told in get(f"{server.url}signin.html", None, "POST", {"team": "First", "token": token}, TAB)[1]
+        [row] = server.ask("credentials", teams=["First"])
+        assert row["token"] == first.token
+        for name, proof in (("key", tmp_path / "key"), ("password", first.token)):
+            client = SshClient(tmp_path / f"by-{name}", row["ssh_url"], log_level="INFO", **{name: proof})
+            assert "not approved your team yet" in client.run("status", status=255)
+        with pytest.raises(BadInput, match="waits for approval"):
+            server.ask("disqualify", team="First", reason="None")
+
         server.ask("start")
         server.ask("round")
         assert first.id in dome(folder, "status")
         assert server.ask("approve_teams", teams=["first"])["is_new"] and can_enter(server, first)
         assert not server.ask("approve_teams", teams=["first"])["is_new"]
         server.ask("round")
-        # Under the dome rules, a fresh dome must not outrank those that have died.
-        assert [(team, row["rank"]) for team, row in server.standings().items()] == [(first.id, None)]
+        # Under the dome rules, a fresh dome must not outrank those that have played. Before the first, none had.
+        assert "plays as a guest" in dome(folder, "signup")
+        server.ask("approve_teams", teams=["second"])
+        assert {row["name"]: row["rank"] for row in server.standings().values()} == {"First": 1, "Second": None}
         server.deploy({"contest.toml": 'title = "Off"', "teams.csv": "name\nOtters"})
         assert send(server, "Fifth", code=code).status == 404 and can_enter(server, first)
         dome(folder, "verify")

@@ -24,10 +24,11 @@ def new_key(path):
 
 
 class SshClient:
-    def __init__(self, folder, url, key=None, password=None):
+    def __init__(self, folder, url, key=None, password=None, log_level="ERROR"):
         folder.mkdir()
         self.url, self.known_hosts = url, folder / "known_hosts"
-        self._line = [program("ssh"), "-F", "none", "-o", "StrictHostKeyChecking=accept-new", "-o", "LogLevel=ERROR"]
+        self._line = [program("ssh"), "-F", "none", "-o", "StrictHostKeyChecking=accept-new"]
+        self._line += ["-o", f"LogLevel={log_level}"]
         self._line += ["-o", f"UserKnownHostsFile={self.known_hosts}", "-o", "NumberOfPasswordPrompts=1"]
         self._line += ["-o", "IdentitiesOnly=yes", "-o", "IdentityAgent=none", "-i", str(key or "/dev/null")]
         self._line += ["-o", f"PreferredAuthentications={'publickey' if key else 'password'}"]
