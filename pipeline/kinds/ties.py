@@ -1,6 +1,6 @@
 """Finds, by pure functions, the teams that their meetings cannot distinguish, and that so share a place."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 
 Pair = tuple[str, str]
@@ -38,3 +38,14 @@ def pools(likeness: Mapping[str, str], shares: Shares, level: Iterable[Pair]) ->
         pool_of |= {likeness[team]: large for team in members[small]}
         members[large] += members.pop(small)
     return list(members.values())
+
+
+def unbroken(likeness: Mapping[str, str], shares: Shares, level: Collection[Pair]) -> list[Pair]:
+    """Returns those of the `level` pairs that lie in a chain of them whose teams no result tells apart.
+
+    Where few pairs have met, any two teams are unlikely to have a rival in common. One result that differs anywhere
+    along a chain shows that teams come out even there without being equals.
+    """
+    whole = set(map(frozenset, pools(likeness, {}, level))) & set(map(frozenset, pools(likeness, shares, level)))
+    teams = frozenset().union(*whole)
+    return [pair for pair in level if pair[0] in teams]

@@ -3,47 +3,40 @@
 import copy
 import math
 import os
-import shutil
-import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from statistics import NormalDist, fmean, linear_regression, median
 
-from tests.benchmarks.stage import say, unpack_release, verdict
-from tests.support import ladders
+from tests.benchmarks.stage import say, verdict
 from tests.support.ladders import Field
 
-EARLIER_RELEASE = "600befd"
-# Each is the bots, the players, the noise and the seeds. The ladder's constants were tuned on none of these seeds.
-MAIN = [(500, 2, 0.5, (11, 31, 41)), (500, 4, 0.5, (12, 32, 42))]
-OTHERS = [(500, 2, 0.1, (13,)), (150, 2, 1.0, (14,)), (300, 3, 0.35, (15,)), (1000, 6, 0.3, (16,))]
-WIDER = [(bots, size, noise, (17,)) for bots in (120, 2000) for size in (2, 5, 10) for noise in (0.05, 0.3, 0.7)]
+# Each is the bots, the players, the noise and the margin of a tie.
+FIELDS = [
+    *((500, 2, noise, margin) for noise, margin in ((0.5, 0), (0.1, 0), (0.7, 0), (0.5, 0.3), (0.3, 0.6))),
+    *((500, 4, noise, margin) for noise, margin in ((0.5, 0), (1.0, 0), (0.5, 0.2))),
+]
+WIDER = [(bots, size, noise, 0) for bots in (120, 2000) for size in (2, 5, 10) for noise in (0.05, 0.3, 0.7)]
+# The ladder's constants were tuned on none of these.
+SEEDS = (51, 52, 53)
+# A count is given up after so many matches for each bot.
+MOST = 400
 # A month of hourly rounds.
 ROUNDS = 720
-_ON_THE_EARLIER = """from ladders import Field
-field = Field(*{case})
-print(field.matches_to_rank(Field.round, {most}), field.matches_to_stay_ranked(Field.round, {most}))
-"""
 
 
-def measure(scratch, _):
+def measure(*_):
     is_patient = bool(os.environ.get("PATIENT"))
-    cases = [*MAIN, *OTHERS, *(WIDER if is_patient else ())]
-    unpack_release(EARLIER_RELEASE, scratch / "earlier")
-    shutil.copy(ladders.__file__, scratch / "earlier")
+    cases = [*FIELDS, *(WIDER if is_patient else ())]
     with ProcessPoolExecutor() as pool:
-        months = {rules: pool.submit(month, rules, 500 if is_patient else 100) for rules in ("dome", "points")}
-        earlier = {case: pool.submit(matches_before, scratch / "earlier", case) for case in MAIN}
         counts = pool.map(matches, cases)
-        print("\nLadders: matches until at most 5% of pairs are in the wrong order (target: half, to stay ranked)")
+        months = {rules: pool.submit(month, rules, 500 if is_patient else 100) for rules in ("dome", "points")}
+        print("\nLadders: matches until at most 5% of pairs are in the wrong order (target: half of random pairing's)")
         for case, (ours, random) in zip(cases, counts, strict=True):
-            print("  {} bots, {} players, noise {}".format(*case))
-            bound = f"with no replacements, at best {ideal_share(case[2]):.2f}" if case[1] == 2 else ""
-            _compare("from nothing", ours[0], random[0], bound)
-            _compare("to stay ranked", ours[1], random[1], verdict(ours[1] <= random[1] / 2))
-            if case in earlier:
-                print(f"    {EARLIER_RELEASE} takes {' and '.join(earlier[case].result())}")
-            yield ours[1] <= random[1] / 2
+            bots, players, noise, margin = case
+            print(f"  {bots} bots, {players} players, noise {noise}, ties within {margin}")
+            yield _compare("from nothing", ours[0], random[0], MOST * bots)
+            yield _compare("to stay ranked", ours[1], random[1], MOST * bots)
+            if players == 2 and not margin:
+                print(f"    a random match tells {ideal_share(noise):.2f} of what one between equals does")
         for rules, figures in months.items():
             print(f"A month of hourly rounds under the {rules} rules")
             for label, figure, most in figures.result():
@@ -51,28 +44,22 @@ def measure(scratch, _):
                 yield say(label, shown.format(figure), f"at most {shown.format(most)}", figure <= most)
 
 
-def _compare(label, ours, random, remark):
-    print(f"    {label:<16} {ours:>8,}   random {random:>8,}   {ours / random:.2f} of it   {remark}", flush=True)
+def _compare(label, ours, random, most):
+    ratio = ours / min(random, most)
+    ours, random = (f"{count:,}" if count < math.inf else f"over {most:,}" for count in (ours, random))
+    print(f"    {label:<16} {ours:>12}   random {random:>12}   {ratio:.2f} of it   {verdict(ratio <= 0.5)}", flush=True)
+    return ratio <= 0.5
 
 
 def matches(case):
     """Returns the median matches to rank a field, and then to keep it so: for the ladder, and at random."""
-    *kind, seeds = case
 
     def counts(play):
-        fields = [Field(*kind, seed) for seed in seeds]
-        at_first = median(field.matches_to_rank(play) for field in fields)
-        return at_first, median(field.matches_to_stay_ranked(play) for field in fields)
+        fields, most = [Field(*case, seed) for seed in SEEDS], MOST * case[0]
+        at_first = median(field.matches_to_rank(play, most) for field in fields)
+        return at_first, median(field.matches_to_stay_ranked(play, most) for field in fields)
 
     return counts(Field.round), counts(Field.random_round)
-
-
-def matches_before(folder, case):
-    """Returns, in words, the same two figures on the first seed for the release that is unpacked in a folder."""
-    most = 80_000 // case[1]
-    line = [sys.executable, "-c", _ON_THE_EARLIER.format(case=(*case[:3], case[3][0]), most=most)]
-    said = subprocess.run(line, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return [f"over {most:,}" if word == "inf" else f"{int(word):,}" for word in said.split()]
 
 
 def ideal_share(noise):
@@ -103,19 +90,23 @@ def month(rules, bots):
             wrong.append(field.wrong_pairs())
             lines.append(linear_regression(list(field.strengths.values()), list(field.state.ratings().values())))
     first, last = lines[0], lines[-1]
+    gains = [fmean(gain(copy.deepcopy(field), every, tenth) for tenth in range(10)) for every in (3, 30)]
     return [
         ("wrong pairs in the last week", fmean(wrong[-168:]), 0.03),
         ("a new bot's miss after a round", fmean(misses), 0.08),
         ("drift of an average bot", abs(last.intercept - first.intercept) / first.slope / 4, 0.05),
         ("drift of the scale", abs(last.slope / first.slope - 1), 0.2),
         ("the longest wait, in rounds", wait, 6),
-        ("gain by pushing until lucky", max(gain(copy.deepcopy(field), every) for every in (3, 30)), 0.005),
+        ("gain by pushing until lucky", max(gains), 0.005),
     ]
 
 
-def gain(field, every):
-    """Returns the mean lead over their true places of teams that push anew, every so many rounds, if they have none."""
-    teams, leads = sorted(field.strengths, key=field.strengths.get)[5::10], []
+def gain(field, every, tenth):
+    """Returns the mean lead over their true places of a tenth of the teams.
+
+    Every so many rounds, each of those pushes the same strength anew, unless it has a lead.
+    """
+    teams, leads = sorted(field.strengths, key=field.strengths.get)[tenth::10], []
     for number in range(90):
         asking = [team for turn, team in enumerate(teams) if (number + 7 * turn) % every == 0]
         field.push({team: field.strengths[team] for team in asking if field.lead(team) <= 0})

@@ -4,6 +4,7 @@ import asyncio
 import math
 import random
 from bisect import bisect, insort
+from itertools import pairwise
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -21,10 +22,12 @@ CHURN = 1 / 250
 class Field:
     """Strengths are normal, with a deviation of 1. In a match each bot adds its luck, with a deviation of `noise`.
 
+    Bots that then stand within `margin` of the next tie with it.
     The budget is `each` matches a round for each bot. A team's next bot has a correlation of 0.7 with its last.
     """
 
-    def __init__(self, bots=500, players=2, noise=0.5, seed=0, rules="dome", rating="openskill", each=2):
+    def __init__(self, bots=500, players=2, noise=0.5, margin=0.0, seed=0, rules="dome", rating="openskill", each=2):
+        self.margin = margin
         self.noise, self.seed, self.dice, self.fate = noise, seed, random.Random(seed), random.Random(-1 - seed)
         settings = ArenaSettings(players=players, rating=rating, matches=max(int(bots * each / players), 10))
         self.settings = settings.in_contest(Config(title="Ladder", rules=rules))
@@ -49,7 +52,8 @@ class Field:
     def ranks(self, seats):
         self.matches += 1
         shown = [self.strengths[team] + self.dice.gauss(0, self.noise) for team in seats]
-        return tuple(sum(other >= own for other in shown) for own in shown)
+        gaps = [upper for lower, upper in pairwise(sorted(shown)) if upper - lower >= self.margin]
+        return tuple(1 + sum(upper > own for upper in gaps) for own in shown)
 
     def round(self, is_final=False):
         """Plays a round, and returns its meetings."""

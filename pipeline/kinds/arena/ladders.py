@@ -23,6 +23,8 @@ _FOR_THE_WAITING = 1 / 4
 _FOR_ONE_TEAM = 1 / 4
 # A rival that is due a match is looked for in this part of the field on either side, and among at least so many.
 _REACH, _LEAST_REACH = 0.02, 3
+# If all matches were ties, the lot would move a team within a span of so much strength; if half, a quarter of that.
+_SPAN_FOR_TIES = 8.0
 _LOTS = 2**31
 
 
@@ -40,6 +42,8 @@ class Ladder:
         self._new = {team for team, record in state.records.items() if record.played < self._placing}
         self._lots = {team: lot(team) for team in state.records}
         self._known = {team: record for team, record in state.records.items() if record.played >= ENOUGH_TO_REST}
+        # The part is rounded, so that a late push seldom changes it.
+        self._span = _SPAN_FOR_TIES * round(state.part_tied(), 1) ** 2
         self._spots = {team: self._spot(team, self._lots[team]) for team in state.records}
 
     def waves(self, budget: int, is_final: bool) -> Iterator[list[Table]]:
@@ -91,9 +95,14 @@ class Ladder:
         return turns
 
     def _spot(self, team: str, lot: int) -> tuple[float, int, str]:
-        """Returns a strength that the team may well have, by lot, so that it does not always meet the same rivals."""
+        """Returns a strength that the team may well have, by lot, so that it does not always meet the same rivals.
+
+        A tie tells little of which bot is the better, so the more ties there are, the further the lot moves it.
+        """
         record, shift = self._known.get(team) or self._state.records[team], lot / _LOTS - 0.5
-        return self._system.estimate(record) + shift * math.sqrt(record.variance) if self._system else shift, lot, team
+        if not self._system:
+            return shift, lot, team
+        return self._system.estimate(record) + shift * math.hypot(math.sqrt(record.variance), self._span), lot, team
 
     def _tables(self, due: Sequence[str], wave: int) -> Iterator[Table]:
         """Yields a table for each of the `due` teams in turn, unless it has one. Its rivals are due too, if near."""

@@ -62,7 +62,7 @@ class Round:
         errors = (team for team, outcome in outcomes.items() if outcome.verdict is Verdict.JUDGE_ERROR)
         entered |= {team: uploads[team] for team in errors if state.holds(team, uploads[team])}
         gone = state.records.keys() - entered.keys()
-        await asyncio.to_thread(state.dismiss, gone)
+        await asyncio.to_thread(state.excuse, gone, self._start)
         await asyncio.to_thread(state.admit, entered, self._start)
         await self._learn_manners(state, [team for team, each in state.records.items() if not each.is_settled])
         tournament = Tournament(self._settings, round_input.seed, state, self._rank, round_input.is_final)
@@ -131,7 +131,7 @@ class Round:
         now = stamp(design.id, house, rules, scale)
         is_rejudge = self._input.salt not in ("", state.salt)
         if state.scale not in ("", scale):
-            state.records = {}
+            state.records, state.absent = {}, {}
         if is_rejudge or state.game not in ("", now):
             state.tallies, state.shown = {}, []
             state.change(state.records, is_settled=False, manner="")

@@ -1,5 +1,6 @@
 """What an arena carries from round to round: each entry's record, and how the pairs of entries have done."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
@@ -56,6 +57,8 @@ class State:
 
     # The record of each team whose bot builds.
     records: dict[str, Record] = field(default_factory=dict)
+    # What each team that has left the field would come back with, so that a spell without a bot wipes nothing out.
+    absent: dict[str, Record] = field(default_factory=dict)
     # For how many rounds each team has waited for a match.
     idle: dict[str, int] = field(default_factory=dict)
     # A hash of the game that the tallies come from, and the ratings' scale. Both are empty in the oldest states.
@@ -87,6 +90,8 @@ class State:
         document = {**encode(replace(self, tallies={})), "tallies": " ".join(rows)}
         for team, record in document["records"].items():
             document["records"][team] = {key: value for key, value in record.items() if value or key not in _OPTIONAL}
+        if not self.absent:
+            del document["absent"]
         return document
 
     def holds(self, team: str, upload: Upload) -> bool:
@@ -102,13 +107,18 @@ class State:
         """Gives each of these teams a record of its upload. `start` is the first rating."""
         fresh = {team for team, upload in uploads.items() if not self.holds(team, upload)}
         for team, upload in uploads.items():
-            record = self.records.get(team, Record("", start))
+            record = self.records.get(team) or self.absent.pop(team, Record("", start))
             if team in fresh:
                 record = record.successor(start)
             if not record.upload:
                 record = replace(record, upload=upload.id[:_ENTRY_LENGTH], likeness=upload.likeness)
             self.records[team] = replace(record, entry=upload.folder.id[:_ENTRY_LENGTH])
         self._forget_matches_of(fresh)
+
+    def excuse(self, teams: Collection[str], start: float) -> None:
+        """Takes these teams out of the field, until they come back as if with their next upload."""
+        self.absent |= {team: self.records[team].successor(start) for team in sorted(teams)}
+        self.dismiss(teams)
 
     def dismiss(self, teams: Collection[str]) -> None:
         """Takes these teams out of the field."""
@@ -151,6 +161,10 @@ class State:
             found[rival][team] = (losses + tied / 2) / (wins + tied + losses)
         return found
 
+    def part_tied(self) -> float:
+        """Returns the part of their matches that the pairs have tied, on average."""
+        return fmean([tally.ties / sum(tally) for tally in self.tallies.values()] or [0])
+
     def are_lookalikes(self, pair: Pair) -> bool:
         """Tells whether two teams' bots play the house alike."""
         return self.records[pair[0]].manner == self.records[pair[1]].manner != ""
@@ -167,9 +181,12 @@ class State:
 
         A win each may be luck, so it makes a pair level only if they are lookalikes, between which the seat decides.
         """
-        even = ((pair, tally) for pair, tally in self.tallies.items() if tally.wins == tally.losses)
-        level = [pair for pair, tally in even if self.are_lookalikes(pair) or not (tally.wins or only_lookalikes)]
-        return ties.pools({team: record.likeness for team, record in self.records.items()}, self.shares(), level)
+        likeness, shares = {team: record.likeness for team, record in self.records.items()}, self.shares()
+        even = {pair: tally for pair, tally in self.tallies.items() if tally.wins == tally.losses}
+        tied = [] if only_lookalikes else [pair for pair, tally in even.items() if not tally.wins]
+        if tied and len(self.tallies) < math.comb(len(self.records), 2):
+            tied = ties.unbroken(likeness, shares, tied)
+        return ties.pools(likeness, shares, [*filter(self.are_lookalikes, even), *tied])
 
     def share_places(self) -> list[list[str]]:
         """Returns the pools, and gives each the mean rating of its settled teams, or else of those that played."""

@@ -9,6 +9,7 @@ from statistics import fmean
 import pytest
 
 from pipeline.kinds.arena.ratings import SYSTEMS, Record
+from pipeline.kinds.arena.state import State, Tally
 from tests.support.ladders import Field
 from tests.support.rivals import arena, bot
 
@@ -29,6 +30,17 @@ def test_it_keeps_a_field_ranked_with_half_the_matches_of_random_pairing(players
         field.matches_to_rank(play)
         counts.append(field.matches_to_stay_ranked(play))
     assert counts[0] <= counts[1] / 2
+
+
+def test_a_game_in_which_equals_always_tie_is_ranked_too():
+    assert Field(100, noise=0.05, margin=0.8).matches_to_rank(Field.round, 3000) < 3000
+
+
+@pytest.mark.parametrize(("upset", "pools"), [({}, 3), ({("a", "d"): Tally(wins=2)}, 6)])
+def test_a_chain_of_ties_shares_a_place_only_if_no_result_breaks_it(upset, pools):
+    state = State({team: Record(team, 25.0, likeness=team) for team in "abcdefg"})
+    state.tallies = {tuple(pair): Tally(ties=2) for pair in ("ab", "bc", "cd", "ef")} | upset
+    assert len(state.pools()) == pools
 
 
 @pytest.mark.parametrize("rules", RULES)
@@ -65,6 +77,18 @@ def test_pushing_until_lucky_gains_nothing():
         field.round()
         leads += map(field.lead, teams)
     assert fmean(leads) < 0
+
+
+def test_a_round_without_a_bot_does_not_wipe_out_a_teams_earlier_uploads():
+    season = arena(range(20, 50), "matches = 200", rules="dome")
+    season.round()
+    records = season.state["records"]
+    season.folders |= {"team00": bot(20, "broken"), "team01": {}}
+    season.round()
+    season.folders |= {"team00": bot(20), "team01": bot(21)}
+    season.round()
+    assert "absent" not in season.state
+    assert all(records[team]["played"] and season.state["records"][team]["retries"] for team in ("team00", "team01"))
 
 
 def test_a_late_push_leaves_most_of_the_rehearsed_matches():
