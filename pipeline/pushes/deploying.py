@@ -191,11 +191,15 @@ class Deploying:
     async def _examine(self, contest: Contest, names: list[str]) -> dict[str, Findings]:
         """Checks those challenges, and raises BadInput for their problems.
 
-        A problem that the running version has too must not stand in the way of repairing another.
+        A problem that the running version has too must not stand in the way of repairing another, so it is a warning.
         """
-        old = self.state.contest
+        running = self.state.deployment
         found = await deploy_checks.findings(contest, names, self.grader, thorough=True)
-        doubtful = [name for name, each in found.items() if each.problems and name in old.opened]
+        doubtful = [name for name, each in found.items() if each.problems and name in self.state.contest.opened]
+        # Where the same settings were worked out again, the running version is checked as it was written, without them.
+        again = {name: found[name].settled for name in doubtful}
+        others = {name: each for name, each in running.proved.items() if each.settled != again.get(name)}
+        old = await self.version_reader.read(running.version, others)
         known = deploy_checks.problems(await deploy_checks.findings(old, doubtful, self.grader, thorough=True))
         Problems(text for text in deploy_checks.problems(found) if text not in known).raise_any()
-        return found
+        return {name: replace(each, warnings=(*each.warnings, *each.problems)) for name, each in found.items()}

@@ -1,9 +1,19 @@
 """Battles in a live contest."""
 
+import sys
+
 from tests.support.battles import GENERATES, classic, program, up_to
 from tests.support.commands import git
 from tests.support.contests import make_contest
 from tests.support.servers import Server
+
+# The released versions asked nobody to choose a bank.
+WITHOUT_THE_QUESTION = """\
+from pipeline.cli.main import main
+from pipeline.kinds.battle.settings import BattleSettings
+BattleSettings.question_of_time = lambda _: ""
+main()
+"""
 
 
 def entry(solver):
@@ -51,3 +61,14 @@ def test_a_push_tries_both_programs_and_a_round_pairs_the_teams(tmp_path):
         server.ask("round")
         assert [team["score"] for team in server.standings().values()] == [80, 20, 0]
         assert stored() == before
+
+
+def test_a_battle_that_runs_with_the_default_bank_blocks_only_a_deploy_that_would_move_it(tmp_path):
+    folder = make_contest(tmp_path / "contest", "", ["A"], {"words": classic()})
+    with Server(folder, command=[sys.executable, "-c", WITHOUT_THE_QUESTION]) as server:
+        server.ask("start")
+    with Server(folder) as server:
+        said = server.deploy({"challenges/words/README.md": "Mended."})
+        assert "Warning: challenges/words: The task gives a run 30 s" in said
+        shorter = {"contest.toml": 'title = "T"\nschedule.round_length = "4m"', "challenges/words/README.md": "Again."}
+        assert "Refused. challenges/words: The task gives a run 30 s" in server.deploy(shorter, status=1)
