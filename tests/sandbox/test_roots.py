@@ -31,7 +31,7 @@ ls /mine || touch /mine /usr/local/bin/mine
 def run(request, tmp_path_factory):
     mounts = ()
     if request.param == "image":
-        programs = shell_layer("sh", "find", "grep", "ls", "mv", "touch", "ln")
+        programs = shell_layer("sh", "find", "grep", "ls", "mv", "touch", "ln", "flock")
         mounts = (top := write(tmp_path_factory.mktemp("image"), programs | {"usr/local/bin/old": ""}),)
         for path in (top, *top.rglob("*")):
             path.chmod(0o755)
@@ -47,6 +47,10 @@ def test_it_is_writable_thrown_away_and_shows_nothing_that_is_hidden(run):
     assert (first.status, first.log) == (0, second.log)
     expected = {"hidden:", "CapEff:\t" + "0" * 16, "no way out", "it stays", "read-only"}
     assert expected <= set(first.log.decode().splitlines())
+
+
+def test_its_own_files_take_locks(run):
+    assert run("flock /mine flock --nonblock /mine ls || echo held").log == b"held\n"
 
 
 def test_it_sees_no_process_of_its_nursery(run):

@@ -45,3 +45,19 @@ def test_locks_within_a_sandbox_behave_as_the_kernels_do(pool, tmp_path):
     with Sandboxes(pool).open(LIMITS) as sandbox:
         assert sandbox.run(program("locking.py", ".")).log.decode() == outside
     assert outside.endswith("done\n")
+
+
+def test_a_host_that_intercepts_calls_itself_has_a_sandbox_and_is_told_what_that_lacks():
+    script = """
+import ctypes, platform, struct
+from pipeline.cli import doctor
+print(doctor._sandbox(), "THEN")
+libc, seccomp = ctypes.CDLL(None), {"x86_64": 317, "aarch64": 277}[platform.machine()]
+allow_all = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+no_new_privileges, set_filter, with_listener = 38, 1, 8
+libc.prctl(no_new_privileges, 1, 0, 0, 0)
+assert libc.syscall(seccomp, set_filter, with_listener, struct.pack("HP", 1, ctypes.addressof(allow_all))) > 0
+print(doctor._sandbox())
+"""
+    usual, intercepted = commands.run(sys.executable, "-c", script).split("THEN")
+    assert ("file locks" in usual, "file locks" in intercepted, "isolated" in intercepted) == (False, True, True)
