@@ -18,7 +18,8 @@ from pipeline.sandbox import callers
 from pipeline.sandbox.callers import as_int
 
 _WAIT, _WAIT_BITSET = OPERATIONS = 0, 9
-BY_REAL_TIME = 256
+# These bits have the operation and whether it is private. The kernel keeps adding flags above them.
+OPERATION_BITS, _BY_REAL_TIME = 0xFF, 0x100
 # A program may wake a futex and leave its word as it was. So a wait ends after this long, which futex(2) allows.
 _LONGEST_SECONDS = 1
 
@@ -45,6 +46,6 @@ def _deadline(thread: int, operation: int, address: int) -> float:
     if seconds < 0 or not 0 <= nanoseconds < 10**9:
         raise OSError(errno.EINVAL, "That is no time.")
     given: float = seconds + nanoseconds / 1e9
-    if operation & ~BY_REAL_TIME == _WAIT:
+    if operation & OPERATION_BITS == _WAIT:
         return given + time.monotonic()
-    return given - time.time() + time.monotonic() if operation & BY_REAL_TIME else given
+    return given - time.time() + time.monotonic() if operation & _BY_REAL_TIME else given

@@ -21,13 +21,13 @@ _ABSENT = [
     # Sandboxes share the toolchain's files, and these tell who else opens one.
     *("inotify_init", "inotify_init1", "fanotify_init", "cachestat"),
     # The flags of these cannot be filtered, and `futexes.py` must see every wait on a shared futex.
-    *("futex_wait", "futex_waitv"),
+    *("futex_wait", "futex_waitv", "futex_requeue"),
     # Kernel surface that no entry needs. The flags of clone3 cannot be filtered; libc falls back to clone.
     *("bpf", "perf_event_open", "userfaultfd", "io_uring_setup", "syslog", "clone3"),
 ]
 _FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK)
 _CLONE_NEWUSER = 0x10000000
-_LAST_HARMLESS_FCNTL, _FUTEX_WAIT_REQUEUE_PI, _MADV_PAGEOUT = fcntl.F_GET_SEALS, 11, 21
+_F_GET_SEALS, _FUTEX_WAIT_REQUEUE_PI, _MADV_PAGEOUT = 1034, 11, 21
 _ALLOW, _HAND_OVER, _FAIL_WITH = 0x7FFF0000, 0x7FC00000, 0x00050000
 _NOT_EQUAL, _EQUAL, _GREATER, _MASKED_EQUAL = 1, 4, 6, 7
 
@@ -36,9 +36,9 @@ class _Test(ctypes.Structure):
     _fields_ = (("arg", ctypes.c_uint), ("op", ctypes.c_int), ("a", ctypes.c_uint64), ("b", ctypes.c_uint64))
 
 
-def _is(argument: int, value: int, ignored: int = 0) -> _Test:
-    """Returns a test of an argument of 32 bits. The kernel ignores the upper half of its register, so we must."""
-    return _Test(argument, _MASKED_EQUAL, 0xFFFFFFFF & ~ignored, value)
+def _is(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Test:
+    """Returns a test of some bits of an argument. Of an `int`, the kernel reads only the lower half of the register."""
+    return _Test(argument, _MASKED_EQUAL, mask, value)
 
 
 def _refused() -> Iterator[tuple[str, int, _Test | None]]:
@@ -56,8 +56,8 @@ def _refused() -> Iterator[tuple[str, int, _Test | None]]:
         yield "fcntl", errno.EINVAL, _Test(1, _EQUAL, command)
     # Later commands leave a hint on a file for all to read, or are leases by another name. This test also refuses any
     # command with bits in its upper half, so the others need not mask those.
-    yield "fcntl", errno.EINVAL, _Test(1, _GREATER, _LAST_HARMLESS_FCNTL)
-    yield "futex", errno.ENOSYS, _is(1, _FUTEX_WAIT_REQUEUE_PI, futexes.BY_REAL_TIME)
+    yield "fcntl", errno.EINVAL, _Test(1, _GREATER, _F_GET_SEALS)
+    yield "futex", errno.ENOSYS, _is(1, _FUTEX_WAIT_REQUEUE_PI, futexes.OPERATION_BITS)
     # This advice would drop a shared file's pages from the cache, which others can tell and must wait for.
     yield "fadvise64", 0, _is(3, os.POSIX_FADV_DONTNEED)
     yield "madvise", 0, _is(2, _MADV_PAGEOUT)
@@ -74,7 +74,7 @@ def _handed_over() -> Iterator[tuple[str, _Test | None]]:
     for command in locks.COMMANDS:
         yield "fcntl", _Test(1, _EQUAL, command)
     for operation in futexes.OPERATIONS:
-        yield "futex", _is(1, operation, futexes.BY_REAL_TIME)
+        yield "futex", _is(1, operation, futexes.OPERATION_BITS)
     yield "exit", None
 
 

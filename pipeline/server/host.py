@@ -28,13 +28,10 @@ from pipeline.sandbox.pool import Pool
 _OLDEST_GIT = (2, 36)
 # From malloc.h of glibc.
 _M_ARENA_MAX = -8
-DOCKER_OPTIONS = (
-    "--cap-add SYS_ADMIN --security-opt seccomp=unconfined --security-opt apparmor=unconfined "
-    "--security-opt systempaths=unconfined --security-opt writable-cgroups=true --cgroupns private"
-)
-_DOCKER_FIX = f"""\
+_DOCKER_FIX = """\
 In Docker 28 or later, on cgroup v2, run `dome` as root and as the container's only process, with:
-  {DOCKER_OPTIONS}"""
+  --cap-add SYS_ADMIN --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
+--security-opt systempaths=unconfined --security-opt writable-cgroups=true --cgroupns private"""
 CGROUP_FIX = f"""\
 Run it from a systemd login session (after `su`, set XDG_RUNTIME_DIR=/run/user/$(id -u)), \
 in a unit with Delegate=yes, or as root.

@@ -42,7 +42,9 @@ def hold():
     lock(own, fcntl.F_OFD_SETLK, fcntl.F_WRLCK, 123456789)
     assert libc.fcntl(own, SET_HINT, ctypes.byref(ctypes.c_uint64(2))) == -1
     value = ctypes.c_int.from_address(word.value).value
-    threading.Thread(target=libc.syscall, args=(FUTEX, word, WAIT, value, None), daemon=True).start()
+    for flag in (0, 512, 1024, 1 << 32):
+        arguments = FUTEX, word, ctypes.c_long(WAIT | flag), value, None
+        threading.Thread(target=libc.syscall, args=arguments, daemon=True).start()
     time.sleep(0.1)
     print(flush=True)
     sys.stdin.readline()
