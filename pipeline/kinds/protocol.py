@@ -198,6 +198,14 @@ class HasHiddenTests(Protocol):
 
 
 @runtime_checkable
+class DrawsTests(Protocol):
+    """A kind whose rounds draw tests by lot, so that a broken entry can pass one."""
+
+    async def passes_all(self, entry: Tree, run: Runner) -> bool:
+        """Tells whether an entry passes the public tests, and every test that a round could draw."""
+
+
+@runtime_checkable
 class HasField(Protocol):
     """A kind with rivals that can still mark an entry after its final round."""
 

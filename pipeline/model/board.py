@@ -41,6 +41,10 @@ class Snapshot:
         )
 
 
+# By challenge and entry: whether it passes all the tests, and not just those that rounds drew. Few entries are tried.
+Proofs = Mapping[tuple[str, str], bool]
+
+
 @dataclass(frozen=True)
 class FrozenBoard:
     """What the last freeze showed, from which its reveal begins."""
@@ -91,6 +95,7 @@ class Board:
     last_move: int = 0
     # By team and challenge: the points that the jury has added to the mark.
     grants: Mapping[tuple[str, str], Fraction] = field(default_factory=dict)
+    proofs: Proofs = field(default_factory=dict)
 
     def has_pending(self) -> bool:
         """Tells whether an attempt that met a judge error may yet change these standings."""

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pipeline.model.board import Board
+from pipeline.model.board import Board, Proofs
 from pipeline.model.history import History, Key
 from pipeline.model.records import Standing, Status
 from pipeline.model.results import Results
@@ -39,6 +39,9 @@ class Boards:
     # These return the statements of the version that is in force when they return: whole, and as the public sees them.
     statements: Callable[[], Awaitable[Mapping[str, Statement]]]
     public_statements: Callable[[], Awaitable[Mapping[str, Statement]]]
+    # `FixProver` sets these: all that it has found, and the part of that which a frozen board may go by.
+    proofs: Proofs = field(default_factory=dict)
+    shown_proofs: Proofs = field(default_factory=dict)
     # Each is kept with what it was worked out from.
     _interim: tuple[object, Interim] | None = None
     _freeze: tuple[object, Freeze] | None = None
@@ -78,10 +81,11 @@ class Boards:
         statements = await self.statements()
         freeze = await self._last_freeze()
         state, latest = self.state, self.results()
-        basis = latest, replace(state.clock, heartbeat=0), statements
+        basis = latest, replace(state.clock, heartbeat=0), statements, self.proofs
         if not self._jury_board or self._jury_board[0] != basis:
             at_freeze = freeze.results() if freeze else None
-            self._jury_board = basis, boards.unfrozen(state.spec, state.clock, latest, statements, at_freeze)
+            board = boards.unfrozen(state.spec, state.clock, latest, statements, at_freeze)
+            self._jury_board = basis, replace(board, proofs=self.proofs)
         return self._jury_board[1]
 
     async def for_the_public(self) -> Board:
@@ -100,6 +104,7 @@ class Boards:
         else:
             public, at_freeze = PublicResults(self.results(), {}), freeze.results() if freeze else None
             board = boards.unfrozen(state.spec, state.clock, public.shown, statements, at_freeze)
+        board = replace(board, proofs=self.shown_proofs if board.is_frozen else self.proofs)
         return boards.named(board, state.contest.config.names, state.logins, self._aliased), public
 
     async def public_results(self) -> PublicResults:

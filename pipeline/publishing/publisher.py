@@ -93,8 +93,11 @@ class Publisher:
     async def rebuild_when(self, stale: asyncio.Event) -> None:
         while await stale.wait():
             stale.clear()
-            self._shown = None
-            self.changed.send()
+            self.rebuild()
+
+    def rebuild(self) -> None:
+        self._shown = None
+        self.changed.send()
 
     def _inputs(self) -> object:
         state = self.state

@@ -53,6 +53,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
 from pipeline.publishing.boards import Boards
 from pipeline.publishing.exports import Exporter
+from pipeline.publishing.fix_prover import FixProver
 from pipeline.publishing.ledger_writer import LedgerWriter
 from pipeline.publishing.package_writer import PackageWriter
 from pipeline.publishing.publisher import Publisher
@@ -228,6 +229,8 @@ async def _run_contest(
     rivalries = Rivalries(state, boards.results, boards.shown_results)
     ledger_writer = LedgerWriter(state, boards, rounds, receipts, Ledger(paths.ledger), setup.seed, rounds_lock)
     publisher = Publisher(state, boards, ledger_writer, site.write, rehearser.rehearse_soon, faults)
+    proving = grader.runner(JobRequest(Urgency.LATER, "/firsts"))
+    fix_prover = FixProver(state, boards, reader, entries, proving, faults, publisher.rebuild)
     unfinished = Unfinished(state, boards, reader, entries, issuer.landing, live.unjudged)
     package_writer = PackageWriter(state, boards, reader, entries, converting, standalone)
     exporter = Exporter(state, boards, reader, entries, unfinished, package_writer)
@@ -329,8 +332,8 @@ async def _run_contest(
         addresses.url,
     )
 
-    # A change of state wakes the scheduler, the publisher, and the two that wait on attempts: pending and rejudging.
-    state.subscribe(scheduler.changed, publisher.changed, attempts.changed)
+    # A change of state wakes the scheduler, the publisher, the prover, and those that wait on attempts.
+    state.subscribe(scheduler.changed, publisher.changed, fix_prover.changed, attempts.changed)
 
     await issuer.recover()
     push_queue.recover()
@@ -349,6 +352,7 @@ async def _run_contest(
     tasks.start(pending.retry_after_deploys())
     tasks.start(pending.judge_what_is_let_in())
     tasks.start(publisher.follow_verdicts())
+    tasks.start(fix_prover.follow_rounds())
     tasks.start(publisher.rebuild_when(theme_edited))
     tasks.start(publisher.rebuild_when(library.has_caught_up))
     tasks.start(sessions.end_those_of_removed_teams())

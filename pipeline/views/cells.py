@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pipeline import wording
-from pipeline.model.board import Board
+from pipeline.model.board import Board, Proofs
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Status
 from pipeline.model.spec import Challenge, ContestSpec, Policy
-from pipeline.views.firsts import PROOF_ROUNDS, Fix, can_be_first, fix_of
+from pipeline.views.firsts import Fix, can_be_first, first_of, fix_of
 from pipeline.views.meanings import Meaning, meaning_of
 from pipeline.views.public import Number
 
@@ -101,8 +101,7 @@ class _Reading(NamedTuple):
     """A cell and its fix, and what they were read from."""
 
     history: tuple[Status, ...]
-    # The board's round, or else the last that could prove a fix in that history.
-    round: int
+    proofs: Proofs
     cell: Cell
     fix: Fix | None
 
@@ -116,9 +115,8 @@ class Domes:
         self._domes: dict[str, Dome] = {}
         # By team, for the last board: its fix of each challenge.
         self.fixes: dict[str, tuple[Fix | None, ...]] = {}
-        # All that the domes were last made from, and the rounds of the first and last boards that had just that.
+        # All that the domes were last made from.
         self._basis: object = None
-        self._first_round = self._last_round = 0
 
     def systems(self, board: Board) -> tuple[System, ...]:
         known, fresh = self._systems, (_explained(board.spec, challenge) for challenge in board.spec.challenges)
@@ -128,23 +126,19 @@ class Domes:
     def of(self, board: Board) -> dict[str, Dome]:
         """Returns the dome of each team in the standings."""
         contenders = {standing.team: can_be_first(standing) for standing in board.standings}
-        basis = self.systems(board), board.history, board.hidden, board.grants, contenders
-        if basis != self._basis or board.round < self._last_round:
-            self._basis, self._first_round = basis, board.round
+        basis = self.systems(board), board.history, board.hidden, board.grants, board.proofs, contenders
+        if basis != self._basis:
+            self._basis = basis
             self._renew(board, contenders)
-        elif self._last_round < min(board.round, self._first_round + PROOF_ROUNDS - 1):
-            # No status is new, but a round that changes none can still prove a fix.
-            self._renew(board, contenders)
-        self._last_round = board.round
         return self._domes
 
     def _renew(self, board: Board, contenders: Mapping[str, bool]) -> None:
         rows: dict[str, list[Cell]] = {team: [] for team in contenders}
         fixes: dict[str, list[Fix | None]] = {team: [] for team in contenders}
         for challenge, system in zip(board.spec.challenges, self.systems(board), strict=True):
-            blank = _Reading((), 0, Cell(system), None)
+            blank = _Reading((), {}, Cell(system), None)
             column = {team: self._reading(board, team, challenge, blank) for team in contenders}
-            first = min((each.fix for team, each in column.items() if each.fix and contenders[team]), default=None)
+            first = first_of(each.fix for team, each in column.items() if each.fix and contenders[team])
             for team, (_, _, cell, fix) in column.items():
                 is_first = first is not None and fix == first and contenders[team]
                 hidden = board.hidden.get((team, system.name), 0)
@@ -160,15 +154,14 @@ class Domes:
         key = team, challenge.name
         if not (history := board.history.get(key)):
             return blank
-        number = min(board.round, history[-1].round + PROOF_ROUNDS - 1)
         known = self._read.get(key, blank)
         is_same_system = known.cell.system is blank.cell.system
-        if is_same_system and history is known.history and number == known.round:
+        if is_same_system and history is known.history and board.proofs is known.proofs:
             return known
         if not is_same_system or history[: len(known.history)] != known.history:
             known = blank
         cell = extended(known.cell, challenge, history[len(known.history) :])
-        self._read[key] = _Reading(history, number, cell, fix_of(board.spec, challenge, history, number))
+        self._read[key] = _Reading(history, board.proofs, cell, fix_of(board.spec, challenge, history, board.proofs))
         return self._read[key]
 
     def _dome(self, team: str, cells: tuple[Cell, ...], made: dict[tuple[Cell, ...], Dome]) -> Dome:

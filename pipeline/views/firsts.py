@@ -1,16 +1,15 @@
 """When a team really fixed a challenge, and which teams can be the first to have done so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pipeline.model.board import Proofs
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Standing, Status
+from pipeline.model.results import Results
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.rules import attempts
 from pipeline.rules.table import RULES
-
-# Where each round draws tests, a broken entry can pass one by luck. A fix passes so many rounds in a row.
-PROOF_ROUNDS = 3
 
 
 class Fix(NamedTuple):
@@ -18,6 +17,14 @@ class Fix(NamedTuple):
 
     round: int = 0
     receipt: int = 0
+    # It has passed only draws of tests, which a broken entry can do by luck.
+    is_unproven: bool = False
+
+
+def first_of(fixes: Iterable[Fix]) -> Fix | None:
+    """Returns the fix that has the star. None has while the earliest is still to be proven."""
+    earliest = min(fixes, default=None)
+    return None if earliest and earliest.is_unproven else earliest
 
 
 def can_be_first(standing: Standing) -> bool:
@@ -32,18 +39,15 @@ def has_draw(spec: ContestSpec, challenge: Challenge) -> bool:
     return challenge.drawn_tests > 0
 
 
-def has_first(spec: ContestSpec, challenge: Challenge) -> bool:
-    """Tells whether anyone can be first. Nobody fixes a tournament, and one draw alone proves no fix."""
-    is_drawn_once = has_draw(spec, challenge) and not RULES[spec.rules].adds_up_rounds
-    return not (challenge.has_rivals or is_drawn_once)
-
-
-def fix_of(spec: ContestSpec, challenge: Challenge, history: Sequence[Status], last_round: int) -> Fix | None:
-    """Returns when a team fixed a challenge, as far as its statuses and the rounds up to `last_round` prove it."""
-    if not history or not has_first(spec, challenge):
+def fix_of(spec: ContestSpec, challenge: Challenge, history: Sequence[Status], proofs: Proofs) -> Fix | None:
+    """Returns when a team fixed a challenge. Nobody fixes a tournament."""
+    if not history or challenge.has_rivals:
         return None
     if not challenge.policy:
-        return _fix_of_entry(history, last_round, PROOF_ROUNDS if has_draw(spec, challenge) else 1)
+        if not (status := _earliest_pass(history, proofs)):
+            return None
+        is_unproven = has_draw(spec, challenge) and (challenge.name, status.entry) not in proofs
+        return Fix(round=status.round, is_unproven=is_unproven)
     latest = history[-1]
     if latest.tally.verdict is not Verdict.ACCEPTED:
         return None
@@ -54,23 +58,17 @@ def fix_of(spec: ContestSpec, challenge: Challenge, history: Sequence[Status], l
     return Fix(receipt=completing.receipt) if completing else None
 
 
-def _fix_of_entry(history: Sequence[Status], last_round: int, needed: int) -> Fix | None:
-    """Returns the first round of the earliest entry that passed so many rounds, and has failed none.
+def claims(results: Results, name: str, proofs: Proofs) -> list[Status]:
+    """Returns the entries to a challenge with a draw that are to be proven next, since they would be first."""
+    histories = (results.status_changes.get((each.team, name), ()) for each in results.standings if can_be_first(each))
+    passes = [status for history in histories if (status := _earliest_pass(history, proofs))]
+    earliest = min((status.round for status in passes), default=0)
+    return [status for status in passes if status.round == earliest and (name, status.entry) not in proofs]
 
-    A round that had a judge error neither proves an entry nor breaks its row.
-    """
-    broken = {each.entry for each in history if each.tally.verdict.is_rejection and not each.provisional}
-    ends = [*(each.round for each in history[1:]), last_round + 1]
-    entry, since, passed = None, 0, 0
-    for status, end in zip(history, ends, strict=True):
-        if status.provisional:
-            continue
-        if status.tally.verdict is not Verdict.ACCEPTED or status.entry in broken:
-            entry = None
-            continue
-        if status.entry != entry:
-            entry, since, passed = status.entry, status.round, 0
-        passed += end - status.round
-        if passed >= needed:
-            return Fix(round=since)
-    return None
+
+def _earliest_pass(history: Sequence[Status], proofs: Proofs) -> Status | None:
+    """Returns the first status of the earliest entry that has passed a round, and is not known to fail any test."""
+    judged = [each for each in history if not each.provisional]
+    broken = {each.entry for each in judged if each.tally.verdict.is_rejection}
+    passes = (each for each in judged if each.tally.verdict is Verdict.ACCEPTED and each.entry not in broken)
+    return next((each for each in passes if proofs.get((each.challenge, each.entry), True)), None)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pipeline.model.spec import Challenge, ContestSpec
-from pipeline.views.firsts import PROOF_ROUNDS, has_draw, has_first
+from pipeline.views.firsts import has_draw
 
 
 class Sentence(NamedTuple):
@@ -35,7 +35,7 @@ _shared = cache(Meaning)
 
 def meaning_of(spec: ContestSpec, challenge: Challenge) -> Meaning:
     up = _when_up(spec, challenge) if spec.rules == "dome" else _when_solved(spec, challenge)
-    return _shared(up, _who_is_first(spec, challenge) if has_first(spec, challenge) else ())
+    return _shared(up, () if challenge.has_rivals else _who_is_first(spec, challenge))
 
 
 def _when_up(spec: ContestSpec, challenge: Challenge) -> tuple[Sentence, ...]:
@@ -78,8 +78,7 @@ def _who_is_first(spec: ContestSpec, challenge: Challenge) -> tuple[Sentence, ..
         who = Sentence("The star goes to the earliest push that solved it, while it stays solved.")
     elif has_draw(spec, challenge):
         who = Sentence(
-            "The star goes to the earliest fix: the same files, up for {n} rounds in a row and never down.",
-            PROOF_ROUNDS,
+            "The star goes to the earliest fix: files that pass every test, and not just those that were drawn."
         )
     else:
         who = Sentence("The star goes to the earliest fix: files that have passed, and never failed.")

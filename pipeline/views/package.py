@@ -164,7 +164,7 @@ class Package:
                 history = board.history.get((push.team, name), ())
                 if not judgement_type:
                     found[name] = []
-                elif fix_of(board.spec, challenges[name], history, board.round) == Fix(receipt=push.number):
+                elif fix_of(board.spec, challenges[name], history, board.proofs) == Fix(receipt=push.number):
                     found[name] = [push.team]
         return found
 

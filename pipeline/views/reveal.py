@@ -8,7 +8,7 @@ from pipeline import wording
 from pipeline.model.board import Board, Snapshot
 from pipeline.model.spec import Challenge
 from pipeline.views.cells import Cell, extended
-from pipeline.views.firsts import fix_of
+from pipeline.views.firsts import first_of, fix_of
 from pipeline.views.scoreboard import Row, Scoreboard
 
 # A room has no patience for more steps.
@@ -115,9 +115,9 @@ def _first_at_freeze(board: Board, rows: Sequence[Row], challenge: Challenge, si
         shown = [each for each in history if each.round <= since]
         if board.at_freeze and (seen := board.at_freeze.since.get((place.id, challenge.name))):
             shown.append(seen)
-        if (place.died is None or place.died > since) and (fix := fix_of(board.spec, challenge, shown, since)):
+        if (place.died is None or place.died > since) and (fix := fix_of(board.spec, challenge, shown, board.proofs)):
             fixes[place.id] = fix
-    earliest = min(fixes.values(), default=None)
+    earliest = first_of(fixes.values())
     return {team for team, fix in fixes.items() if fix == earliest}
 
 

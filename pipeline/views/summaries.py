@@ -60,7 +60,7 @@ def _summary(system: System, index: int, players: Collection[Player]) -> Summary
             if fix := player.fixes[index]:
                 fixers.append(((0, *fix), player.id, player, cell._replace(fix=fix)))
             elif mark.percent:
-                fixers.append(((1, -mark.percent, 0), player.id, player, cell))
+                fixers.append(((1, -mark.percent, 0, False), player.id, player, cell))
     in_order = tuple(Fixer(player.id, player.name, cell) for _, _, player, cell in sorted(fixers))
     guests = frozenset(player.id for _, _, player, _ in fixers if player.is_guest)
     dead = frozenset(player.id for _, _, player, _ in fixers if player.is_dead)

@@ -123,14 +123,16 @@ def test_a_round_is_run_ahead_so_that_closing_it_runs_nothing(server):
     with server.database() as db:
         drawn = drawn_test(db.contest.find_one()["setup"]["seed"], 1)
         # That test is run alone on the bugged version, on the fixed one and on the entry.
-        until(lambda: db.results.count_documents({"result.tests": {"$size": 1}, "result.tests.name": drawn}) == 3)
+        alone = {"result.tests": {"$size": 1}, "result.tests.name": drawn}
+        until(lambda: db.results.count_documents(alone) == 3)
         ahead = {result["_id"] for result in db.results.find()}
         server.kill()
         server.launch()
     server.ask("round")
     assert server.ledger("round")["states"]["adder"]["drawn"] == [drawn]
     with server.database() as db:
-        used = {result["_id"] for result in db.results.find({"result.tests.name": drawn})}
+        # The search for the first fix runs all tests together, after the round.
+        used = {result["_id"] for result in db.results.find(alone)}
     assert server.standings()["otters"]["score"] == 10
     assert used
     assert used <= ahead

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-import pytest
 from markupsafe import Markup
 
 from pipeline.model.displays import Battle, Battles, Display, Matrix, Ratings, Replay, pack
@@ -17,6 +16,9 @@ from pipeline.views.cells import Domes
 from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import scoreboard
 from tests.support.boards import Game, spec_of
+from tests.support.commands import until
+from tests.support.contests import FIXED, make_contest
+from tests.support.servers import Server
 
 A, B = ("a", "oxygen"), ("b", "oxygen")
 
@@ -36,44 +38,35 @@ def firsts(board, domes=None):
     return new
 
 
-@pytest.mark.parametrize(
-    ("rounds", "stars"),
-    [
-        # Each round of team a: its entry, in capitals where it passes. Team b has the real fix from round 2.
-        ("XXXXXX", "- - a a a a"),
-        ("XxXXXX", "- - - b b b"),
-        ("xXXXXX", "- - - b b b"),
-        ("XXXXxX", "- - a a b b"),
-        ("XYYYYY", "- - - ab ab ab"),
-        ("XXYYYY", "- - - b b b"),
-        ("XXXyyy", "- - a a a a"),
-    ],
-)
-def test_luck_makes_nobody_first(rounds, stars):
-    game, domes, seen, before = game_of(drawn_tests=1), Domes(), [], None
-    for number, entry in enumerate(rounds, 1):
-        shares = {A: int(entry.isupper())} if entry != before else {}
-        shares |= {B: 1} if number == 2 else {}
-        game.settle(shares, entry={"a": entry.lower()})
-        seen.append("".join(firsts(game.board(), domes)) or "-")
-        before = entry
-    assert " ".join(seen) == stars
+def test_luck_makes_nobody_first(tmp_path):
+    """The half fix passes every private test, so it is up in every round."""
+
+    def stars():
+        page = server.public_files()["challenge/adder/index.html"].decode()
+        return [Markup(each).striptags() for each in re.findall(r"<li>(.*?)</li>", page, re.DOTALL) if "★" in page]
+
+    with Server(make_contest(tmp_path / "contest")) as server:
+        server.ask("start")
+        server.clone("otters").push({"adder/src/add.sh": "read a b; [ $a = 5 ] || echo $((a + b))\n"})
+        server.ask("round")
+        server.clone("herons").push({"adder/src/add.sh": FIXED})
+        server.ask("round")
+        assert until(stars) == ["Herons ★ first round 2", "Otters up not a whole fix"]
 
 
-def test_one_round_proves_a_fix_without_a_draw_and_one_draw_for_good_proves_none():
-    assert firsts(game_of(drawn_tests=0).settle({A: 1}).board()) == ["a"]
-    assert firsts(game_of("points", policy=None).settle({A: 1}).board()) == ["a"]
-    for game in (game_of("points", policy=None, drawn_tests=1), game_of(has_rivals=True, drawn_tests=0)):
-        assert firsts(game.settle({A: 1}).settle().settle().board()) == []
+def test_the_star_waits_for_the_proof_of_the_earliest_entry_and_stays_when_a_later_one_breaks():
+    game, domes = game_of(drawn_tests=1).settle({A: 1}, entry={"a": "x"}).settle({B: 1}, entry={"b": "y"}), Domes()
+    x, y = ("oxygen", "x"), ("oxygen", "y")
+    for proofs, star in (({}, []), ({y: True}, []), ({x: False}, []), ({x: False, y: True}, ["b"]), ({x: True}, ["a"])):
+        assert firsts(game.board(proofs=proofs), domes) == star
+    assert firsts(game.settle({A: 0}, entry={"a": "z"}).board(), domes) == ["a"]
+    assert firsts(game.settle({A: 0}, entry={"a": "x"}).board(), domes) == ["b"]
 
 
-def test_a_judge_error_neither_proves_a_fix_nor_delays_its_date():
-    game = game_of().settle({A: 1}).settle({B: 1}).settle().settle()
-    board = game.board()
-    [up] = board.history[A]
-    failed = (up, replace(up, round=2, provisional=True))
-    assert firsts(replace(board, history={**board.history, A: failed})) == ["b"]
-    assert firsts(replace(board, history={**board.history, A: (*failed, replace(up, round=3))})) == ["a"]
+def test_a_fix_needs_no_proof_without_a_draw_and_a_tournament_has_none():
+    assert firsts(game_of(drawn_tests=0).settle({A: 1, B: 1}).board(proofs={})) == ["a", "b"]
+    assert firsts(game_of("points", policy=None).settle({A: 1}).board(proofs={})) == ["a"]
+    assert firsts(game_of(has_rivals=True, drawn_tests=0).settle({A: 1}).board()) == []
 
 
 def test_the_star_passes_on_from_the_dead_and_the_disqualified_and_follows_a_rejudge():
@@ -87,16 +80,12 @@ def test_the_star_passes_on_from_the_dead_and_the_disqualified_and_follows_a_rej
 
 
 def test_a_freeze_neither_gives_a_star_nor_takes_one():
-    for rounds, star in ((2, []), (3, ["a"])):
-        for later in ({}, {A: 0}):
-            game, domes = game_of().settle({A: 1}, entry={"a": "x"}), Domes()
-            for _ in range(rounds - 1):
-                game.settle()
-            assert firsts(game.freeze().settle(later, entry={"a": "x"}).settle().board(), domes) == star
-            assert firsts(game.thaw().board(), domes) == ([] if later else ["a"])
+    game, domes = game_of().settle({A: 1}, entry={"a": "x"}).freeze(), Domes()
+    assert firsts(game.settle({A: 0, B: 1}, entry={"a": "x"}).board(), domes) == ["a"]
+    assert firsts(game.thaw().board(), domes) == ["b"]
 
 
-def test_the_reveal_begins_with_the_frozen_stars_which_tell_of_no_later_death_or_proof():
+def test_the_reveal_begins_with_the_frozen_stars_which_tell_of_no_later_death():
     def stars(game):
         runners = reveal(scoreboard(game.thaw().board(), Domes()), game.clock.freeze).runners
         return [[each.row.place.id for each in runners if each.cells[0][end][1].is_first] for end in (0, -1)]
@@ -104,7 +93,6 @@ def test_the_reveal_begins_with_the_frozen_stars_which_tell_of_no_later_death_or
     teams = Team("a", "A", levels={"energy": Fraction(150)}), Team("b", "B")
     doomed = game_of(teams=teams, drawn_tests=0, produces={}).settle({A: 1}).settle({B: 1}).freeze()
     assert stars(doomed.settle().settle().settle()) == [["a"], ["b"]]
-    assert stars(game_of(drawn_tests=1).settle({A: 1}).freeze().settle().settle()) == [[], ["a"]]
 
 
 def test_a_task_goes_by_receipts_whichever_round_took_the_verdict_in():
@@ -146,11 +134,11 @@ def test_a_tournaments_page_leaves_out_the_disqualified_and_the_removed():
 def test_a_challenges_page_tells_a_fix_from_luck_and_who_cannot_be_first(site):
     teams = Team("d", "D", levels={"energy": Fraction(0)}), Team("g", "G", is_guest=True), *game_of().spec.teams
     game = game_of(teams=teams, produces={}).settle({("d", "oxygen"): 1, ("g", "oxygen"): 1}).settle({A: 1}).settle()
-    site.write(game.settle({B: 1}).board())
+    site.write(game.settle({B: 1}).board(proofs={("oxygen", "2"): True, ("oxygen", "4"): False}))
     listed = re.findall(r"<li>(.*?)</li>", site.read("challenge/oxygen/index.html"), re.DOTALL)
     assert [Markup(each).striptags() for each in listed] == [
         "D dead round 1",
         "G guest round 1",
         "A ★ first round 2",
-        "B up no proven fix",
+        "B up not a whole fix",
     ]

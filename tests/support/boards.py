@@ -69,6 +69,16 @@ def statement(readme):
     return Statement((Translation("", "README.md", cleaned(from_markdown(readme).html, {}, lambda _: None)),))
 
 
+class _AllProven(dict):
+    """The proofs of a board on which no entry was lucky."""
+
+    def __contains__(self, key):
+        return True
+
+
+_ALL_PROVEN = _AllProven()
+
+
 class Game:
     def __init__(self, spec, seed=1):
         self.spec = spec
@@ -135,6 +145,7 @@ class Game:
         return self
 
     def board(self, **changes):
+        changes.setdefault("proofs", _ALL_PROVEN)
         spec, clock, history = self.spec, self.clock, self.history
         seen = self._frozen and Freeze(spec, clock, history, self._frozen, Pushes()).interim.results()
         if clock.frozen_after is not None:

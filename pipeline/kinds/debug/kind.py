@@ -91,6 +91,12 @@ class Debug:
         state = encode(draws.Draw(tuple(drawn), tuple(case.name for case in self._suite.unseen)))
         return RoundResult({team: outcomes[entry.id] for team, entry in round_input.entries.items()}, state)
 
+    async def passes_all(self, entry: Tree, run: Runner) -> bool:
+        cases = await self._suite.fair(self._suite.everything, run)
+        if not cases:
+            raise JudgeError("The fixed version passes no test. Run `dome check`.")
+        return (await trial_of_entry(self._suite, entry, cases, run, ANY_FAILURE)).verdict is Verdict.ACCEPTED
+
     async def run_again(self, entry: Tree, test: str, run: Runner) -> CaseResult | None:
         if not (case := self._suite.by_name.get(test)):
             return None
