@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pipeline.model.records import Clock, Event
@@ -12,7 +14,8 @@ from pipeline.views.public import Number
 from pipeline.views.verdicts import Tone, points_of, tone_of
 
 
-class Desk(NamedTuple):
+@dataclass(frozen=True)
+class Desk:
     """What every page of the desk is given."""
 
     spec: ContestSpec
@@ -22,6 +25,12 @@ class Desk(NamedTuple):
     waiting_questions: int
     # How many teams await approval, or None in a contest without sign-up.
     waiting_teams: int | None = None
+
+    @cached_property
+    def namesakes(self) -> frozenset[str]:
+        """The teams that share their name with another, as students can. Only their ids tell them apart."""
+        uses = Counter(self.names.values())
+        return frozenset(team for team, name in self.names.items() if uses[name] > 1)
 
 
 class Work(NamedTuple):

@@ -189,7 +189,8 @@ def test_pages_that_are_missing_or_taken_out_and_what_a_page_takes_from_the_puls
 
 
 def test_the_server_has_a_page_for_any_missing_address_and_the_desk_folds_its_searches(tmp_path, browser):
-    with Server(make_contest(tmp_path / "contest", "", ["Otters", "Łódź Straße"])) as server:
+    roster = {"teams.csv": "name,id\nOtters,otters\nOtters,namesake\nŁódź Straße,\n"}
+    with Server(commit_all(write(make_contest(tmp_path / "contest"), roster))) as server:
         server.ask("start")
         server.ask("grant", team="Łódź Straße", amounts={"points": "1"}, reason="Für Søren")
         jury = server.login(JURY)
@@ -198,6 +199,8 @@ def test_the_server_has_a_page_for_any_missing_address_and_the_desk_folds_its_se
             assert status == 404 and f'<a href="{"../" * path.count("/") or "./"}index.html">Go to' in text
         for search in ("teams?find=l%C3%B3dz+strasse", "log?find=fur+soren", "log?team=%C5%81odz"):
             assert "lodz-strasse" in get(f"{server.url}jury/{search}", jury)[1].partition("<tbody>")[2], search
+        listed = get(f"{server.url}jury/teams", jury)[1]
+        assert "Otters</bdi> (namesake)</a>" in listed and "Straße</bdi></a>" in listed
         browser.get(f"{server.url}team/otters/no/such/page")
         until(lambda: [text[:7] for text in texts(browser, ".stage, h1")] == ["Round 1", "Not fou"])
         assert violations(browser) == []
