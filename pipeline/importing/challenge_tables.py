@@ -11,11 +11,13 @@ from pipeline.kinds.protocol import ChallengeSettings
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
+from pipeline.parsing.ini import INI
 from pipeline.parsing.links import without_links
 from pipeline.parsing.quantities import seconds
-from pipeline.parsing.settings import read_toml, validate
+from pipeline.parsing.settings import read_toml, read_yaml_as_text, validate
 
-_SETTINGS_FILES = ("problem.yaml", "domjudge-problem.ini", ".timelimit", MANIFEST)
+_PROBLEM = "problem.yaml"
+_SETTINGS_FILES = (_PROBLEM, INI, ".timelimit", MANIFEST)
 
 
 def fitting(
@@ -41,12 +43,16 @@ def _own_settings(files: Tree) -> dict[str, Any]:
     """Returns what a task's files say. If they cannot be read, the check of the whole contest says why."""
     try:
         files = without_links(files, _SETTINGS_FILES.__contains__)
-        layers = list(KINDS["task"].manifests(files).values())
-        if MANIFEST in files:
-            layers.append(read_toml(files[MANIFEST].read(), MANIFEST))
+        manifest = read_toml(files[MANIFEST].read(), MANIFEST) if MANIFEST in files else {}
+        layers = [*KINDS["task"].manifests(files).values(), manifest]
+        given = read_yaml_as_text(files[_PROBLEM].read(), _PROBLEM) if _PROBLEM in files else None
     except BadInput:
         return {}
-    return {key: value for layer in layers for key, value in flattened(layer).items()}
+    own = {key: value for layer in layers for key, value in flattened(layer).items()}
+    # The kind fills in the format's default for the memory, which is not the package's own word.
+    if isinstance(given, dict | None) and not flattened(given or {}).get("limits.memory"):
+        own["limits.memory"] = flattened(manifest).get("limits.memory")
+    return own
 
 
 def _differ(first: str, second: object) -> bool:

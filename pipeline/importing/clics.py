@@ -30,6 +30,7 @@ _RULES = {"pass-fail": "icpc", "score": "points"}
 # Our names for the limits of a listed problem, and their units there.
 _LIMITS = {"time_limit": ("time", "s"), "memory_limit": ("memory", " MB"), "output_limit": ("output", " MB")}
 _LIMITS |= {"code_limit": ("source", " KB")}
+_MOST_PROBLEMS = 1000
 _NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]{1,15})?")
 
 
@@ -52,6 +53,8 @@ def read(source: Source) -> Found:
     with faults.gather():
         read_teams(source, text(contest, "main_scoreboard_group_id"), found)
     faults.raise_any()
+    if "schedule.duration" not in found.settings:
+        found.notes.append("The source gives no duration. See that [schedule] in contest.toml is as you want it.")
     return found
 
 
@@ -70,8 +73,6 @@ def _read_contest(contest: Table, path: str, found: Found) -> None:
         found.settings["schedule.duration"] = wording.span(max(duration, 1))
         if freeze and round(freeze):
             found.settings["schedule.freeze"] = wording.span(freeze)
-    else:
-        found.notes.append(f"{path} gives no duration. See that [schedule] in contest.toml is as you want it.")
     if start := text(contest, "start_time"):
         _read_start(start, path, found)
     penalty = text(contest, *_PENALTY)
@@ -120,8 +121,10 @@ def _read_problems(source: Source, contest: Table, contest_path: str, found: Fou
     if not listed or not path:
         problems.add_all(source, found)
         return
+    if len(rows := tables(listed, path)) > _MOST_PROBLEMS:
+        raise BadInput(f"{path} lists {len(rows)} problems, and the limit is {_MOST_PROBLEMS}. Split the contest.")
     faults = Problems()
-    for number, row in enumerate(tables(listed, path), 1):
+    for number, row in enumerate(rows, 1):
         with faults.gather():
             if not (their_id := text(row, "id", "short_name")):
                 raise BadInput(f"{path}, problem {number}: id is missing. Add the name of its folder or zip.")

@@ -37,12 +37,9 @@ def _hidden_tests_in_rules(files: Tree) -> int:
     rules = read_yaml_as_text(files[_RULES].read(), _RULES)
     data = rules.get("data") if isinstance(rules, dict) else None
     groups = [data.get("secret")] if isinstance(data, dict) else []
-    count, seen = 0, set()
+    count = 0
     for group in groups:
-        # YAML's aliases can repeat a group beyond counting.
-        if not isinstance(group, dict) or id(group.get("data")) in seen:
-            continue
-        seen.add(id(members := group.get("data")))
+        members = group.get("data") if isinstance(group, dict) else None
         for table in members if isinstance(members, list) else [members]:
             for rule in table.values() if isinstance(table, dict) else ():
                 if isinstance(rule, dict) and _OF_A_TEST.isdisjoint(rule):

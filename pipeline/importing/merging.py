@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from pipeline.importing.found import Found, Roster
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
+from pipeline.model.spec import Challenge
 from pipeline.model.state_folder import StateFolder
 from pipeline.parsing.leftovers import is_emacs_lock
 from pipeline.parsing.links import Resolver
@@ -63,13 +64,14 @@ def plan_import(found: Found, folder: Path, placeholders: Placeholders) -> Plan:
     known = Problems()
     contest = gather_contest(files, known)
     has_run = StateFolder.of(folder).contest.exists()
-    # A label that nobody chose gives way, unless teams may have seen it.
-    labelled = contest.spec.challenges if has_run else contest.as_given
-    labels = {each.label.upper(): each.name for each in labelled if each.label}
 
     plan = Plan(notes=list(found.notes), ignored=list(found.ignored))
     _plan_challenges(found, folder, folders, plan)
-    _plan_tables(found, folders, given, labels, plan)
+    if has_run:
+        # Teams may have seen even the labels that nobody chose, and have been judged by the limits.
+        _plan_tables(found, plan.challenges, given, contest.spec.challenges, plan)
+    else:
+        _plan_tables(found, folders | plan.challenges, given, contest.as_given, plan)
     # In a contest that is under way, even a setting that was never touched has become a choice.
     is_new = not has_run and folders.keys() <= {*found.challenges, *found.tables}
     _plan_settings(found.settings, given, placeholders.settings if is_new else None, plan)
@@ -85,6 +87,7 @@ def plan_import(found: Found, folder: Path, placeholders: Placeholders) -> Plan:
 
 def _plan_challenges(found: Found, folder: Path, folders: Mapping[str, Tree], plan: Plan) -> None:
     taken = {path.name.lower(): path for path in folder.glob("challenges/*")}
+    advice = "Import it under another name with --name." if len(found.challenges) == 1 else "Rename or remove it."
     problems = Problems()
     for name, given in found.challenges.items():
         files = _without_idle_links(name, given, plan)
@@ -93,7 +96,7 @@ def _plan_challenges(found: Found, folder: Path, folders: Mapping[str, Tree], pl
         elif name in folders and _is_same(files, folders[name], other):
             plan.present.append(name)
         else:
-            problems.append(f"{other} exists already, with other files. Remove or rename it, or give --name.")
+            problems.append(f"{other} exists already, with other files. {advice}")
     lacking = [name for name in found.tables if name not in found.challenges and name not in folders]
     if lacking and found.challenges:
         problems.append(f"The source lists {wording.some(lacking, 20)}, with no folder or zip. Add each, or unlist it.")
@@ -126,14 +129,18 @@ def _without_idle_links(name: str, files: Tree, plan: Plan) -> Tree:
 
 
 def _plan_tables(
-    found: Found, folders: Mapping[str, Tree], given: Mapping[str, Any], labels: Mapping[str, str], plan: Plan
+    found: Found, files: Mapping[str, Tree], given: Mapping[str, Any], existing: Sequence[Challenge], plan: Plan
 ) -> None:
-    owners = dict(labels)
+    """Plans the table of each challenge in `files`. Those that are `existing` keep their labels, colours and titles."""
+    owners = {each.label.upper(): each.name for each in existing if each.label}
+    chosen = {
+        each.name: {"label": each.label, "colour": each.colour, "title": each.title != each.name} for each in existing
+    }
     for name, table in found.tables.items():
-        if not (files := plan.challenges.get(name) or folders.get(name)) or not table:
+        table = {key: value for key, value in table.items() if not chosen.get(name, {}).get(key)}
+        if name not in files or not table:
             continue
-        taken = {label for label, owner in owners.items() if owner != name}
-        values = challenge_tables.fitting(name, table, files, taken, plan.notes)
+        values = challenge_tables.fitting(name, table, files[name], owners, plan.notes)
         if "label" in values:
             owners[values["label"].upper()] = name
         _plan_settings({f"challenges.{name}.{key}": value for key, value in values.items()}, given, {}, plan)

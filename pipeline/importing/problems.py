@@ -55,6 +55,10 @@ def read_one(source: Source) -> Found:
 def read_collection(source: Source) -> Found:
     found = Found("a folder of problem packages")
     add_all(source, found)
+    # A task is worth 100 points by default, and a problem of DOMjudge's 1. Their weights must keep their proportions.
+    if any("points" in table for table in found.tables.values()):
+        for table in found.tables.values():
+            table.setdefault("points", 1)
     return found
 
 
@@ -93,6 +97,10 @@ def read_package(source: Source, place: str, found: Found) -> Package:
         if not require_tests(files):
             found.notes.append(f"{name} has no tests in data/secret/. Add some, or `dome serve` will refuse it.")
     ini = ini_settings(files)
+    # The task kind would go by .timelimit, which DOMjudge reads only if its own file has no limit.
+    if ini.get("timelimit") and ".timelimit" in files:
+        files = files.where(".timelimit".__ne__)
+        found.ignored.append(f"{name}/.timelimit ({INI} has the limit)")
     if _PROBLEM not in files:
         files |= {_PROBLEM: File.of(b"# This file marks the folder as a problem package.\n")}
     return Package(_with_statement(files, name, found), ini.get("externalid") or name, _table(ini))

@@ -3,8 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pipeline import wording
@@ -21,7 +21,11 @@ def carry_out(plan: Plan, folder: Path, message: str, progress: Progress) -> boo
     # git keeps a second copy.
     if (free := shutil.disk_usage(folder).free) < 2 * size:
         raise BadInput(f"The import needs {wording.size(2 * size)}, and {folder} has {wording.size(free)}. Make room.")
-    was_tracked = {name: workspace.is_tracked(folder / name) for name in plan.files}
+    changed = [*(f"challenges/{name}" for name in plan.challenges), *plan.files]
+    paths = [path for path in changed if plan.files.get(path, b"") is not None or workspace.is_tracked(folder / path)]
+    paths += _uncommitted([f"challenges/{name}" for name in plan.present], folder)
+    if not paths:
+        return False
     progress.begin("Copying", size)
     with tempfile.TemporaryDirectory(prefix=".importing-", dir=folder) as scratch:
         # Should this process be killed, git passes over what it leaves.
@@ -30,19 +34,17 @@ def carry_out(plan: Plan, folder: Path, message: str, progress: Progress) -> boo
         for name, files in plan.challenges.items():
             _write(files, new / "challenges" / name, progress)
         _write(Tree({name: File.of(text) for name, text in plan.files.items() if text is not None}), new, progress)
-        paths = [*(f"challenges/{name}" for name in plan.challenges), *plan.files]
-        _swap_in(paths, new, Path(scratch, "old"), folder)
-    progress.begin("Committing")
-    paths = [path for path in paths if (folder / path).exists() or was_tracked[path]]
-    # An import that was stopped during its commit has left these.
-    if plan.present and (waiting := tuple(versions.uncommitted(folder))):
-        present = [f"challenges/{name}" for name in plan.present]
-        paths += [
-            path for path in present if any(f"{path}/".startswith(up) or up.startswith(f"{path}/") for up in waiting)
-        ]
-    if paths:
-        workspace.commit(folder, message, *paths)
-    return bool(paths)
+        progress.begin("Committing")
+        with _swapped_in(changed, new, Path(scratch, "old"), folder):
+            workspace.stage(folder, *(path for path in paths if (folder / path).exists()))
+    workspace.commit(folder, message, *paths)
+    return True
+
+
+def _uncommitted(paths: list[str], folder: Path) -> list[str]:
+    """Returns those of the folders that are not committed as they are, as after an import that was killed."""
+    waiting = tuple(versions.uncommitted(folder)) if paths else ()
+    return [path for path in paths if any(f"{path}/".startswith(up) or up.startswith(f"{path}/") for up in waiting)]
 
 
 def _write(files: Tree, folder: Path, progress: Progress) -> None:
@@ -61,7 +63,8 @@ def _write(files: Tree, folder: Path, progress: Progress) -> None:
                 progress.done += target.write(piece)
 
 
-def _swap_in(paths: Iterable[str], new: Path, old: Path, folder: Path) -> None:
+@contextmanager
+def _swapped_in(paths: Iterable[str], new: Path, old: Path, folder: Path) -> Iterator[None]:
     """Moves each path from `new` into the folder, and what was there to `old`. On a failure, all is moved back."""
     with ExitStack() as undo:
 
@@ -78,4 +81,5 @@ def _swap_in(paths: Iterable[str], new: Path, old: Path, folder: Path) -> None:
                 move(folder / path, old / path)
             if (new / path).exists():
                 move(new / path, folder / path)
+        yield
         undo.pop_all()

@@ -19,6 +19,7 @@ from pipeline.model import zones
 from pipeline.model.errors import BadInput
 from pipeline.parsing.quantities import seconds, size
 
+_MOST_YAML_VALUES = 1_000_000
 _UNREADABLE = "a number has thousands of digits, or brackets are nested hundreds deep. Correct that."
 
 
@@ -115,9 +116,24 @@ def read_yaml_as_text(content: bytes, where: str) -> Any:
     import yaml
 
     try:
-        return yaml.load(read_text(content, where), yaml.BaseLoader)
+        require_bounded_yaml(text := read_text(content, where), where)
+        return yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise BadInput(f"{where}: {wording.clip(' '.join(str(error).split()))}. Fix the YAML there.") from None
+
+
+def require_bounded_yaml(text: str, where: str) -> None:
+    """Raises BadInput if a few lines of aliases stand for more values than could be read."""
+    import yaml
+
+    nodes = [yaml.compose(text, yaml.BaseLoader)] if "&" in text and "*" in text else []
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            nodes += (each for pair in node.value for each in pair)
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        if len(nodes) > _MOST_YAML_VALUES:
+            raise BadInput(f"{where}: its aliases stand for over {_MOST_YAML_VALUES} values. Use fewer.")
 
 
 def validate(model: type[S], values: Mapping[str, Any], where: Callable[[str], str], zone: str = "") -> S:

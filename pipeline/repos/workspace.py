@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,18 +12,25 @@ from pipeline.model.errors import BadInput
 from pipeline.repos.checkouts import require_sha1
 from pipeline.repos.git import IDENTITY, git, try_git
 
+_AS_THEY_ARE = ("-c", "core.fileMode=true", "-c", "core.safecrlf=false")
+
+
+def stage(folder: Path, *paths: str, options: Sequence[str] = _AS_THEY_ARE) -> None:
+    """Stages all of those paths or none, whatever git would ignore."""
+    git(folder, *options, "add", "--force", "--", *paths)
+
 
 def commit(folder: Path, message: str, *paths: str, is_sample: bool = False) -> None:
     """Commits those paths in the organiser's name, or in ours where git has not been told theirs.
 
     No ignore rule keeps one of these files out. The organiser's signing key and hooks have no part in a sample.
     """
-    options = ["-c", "core.fileMode=true", "-c", "core.safecrlf=false"]
+    options = list(_AS_THEY_ARE)
     if not try_git(folder, "var", "GIT_COMMITTER_IDENT"):
         options += IDENTITY
     if is_sample:
         options += ["-c", "commit.gpgSign=false", "-c", f"core.hooksPath={os.devnull}"]
-    git(folder, *options, "add", "--force", "--", *paths)
+    stage(folder, *paths, options=options)
     try:
         git(folder, *options, "commit", "--quiet", "--message", message, "--", *paths)
     except BadInput as error:

@@ -37,6 +37,7 @@ NAMES = (
     "package",
     "desk",
     "signups",
+    "importing",
 )
 folders = [Path(word).resolve() for word in sys.argv[1:] if word not in (*NAMES, *LANGUAGES)]
 packages = [folder for folder in folders if (folder / "problem.yaml").exists()]

@@ -50,7 +50,7 @@ scoreboard_freeze_duration: 0:45:00
 penalty_time: 10
 """
 PROBLEMS = """\
-- {id: sum, label: B, name: {de: Summe, en: Unused}, rgb: '#008100', time_limit: 2.50}
+- {id: sum, label: B, name: {de: Summe, en: Unused}, rgb: '#008100', time_limit: 2.50, memory_limit: 256}
 - {id: two.words, label: A, name: Two, color: Forest Green, time_limit: 9}
 """
 
@@ -154,6 +154,7 @@ def test_a_contest_package_gives_its_clock_problems_and_teams(tmp_path, folder):
         ("a-b", "Herons", "guest", True),
         ("7", "Acme", "Firms", True),
     ]
+    assert contest.opened["sum"].settings.limits.memory == 256 << 20
     assert contest.roster["1"].others == {"organization": "KTH"}
     assert "challenges/sum/data/secret/large/1.in" in git(folder, "ls-files")
     tool = contest.files["challenges/sum/attachments/tool.py"]
@@ -179,7 +180,7 @@ def test_a_domjudge_zip_is_judged_as_it_was_there(tmp_path, folder):
     ini = "name = 'Big sum'\ntimelimit='2'\ncolor='#ff7109'\nshort-name=C\npoints=3\n"
     files = package({"domjudge-problem.ini": ini, "problem.txt": "Add *a* and ```b```.", ".git/config": "[core]"})
     del files["problem.yaml"]
-    source = zipped(tmp_path / "download.zip", at("sum", files | {"generators/run": "#!/bin/sh\n"}))
+    source = zipped(tmp_path / "download.zip", at("sum", files | {"generators/run": "#!/bin/sh\n", ".timelimit": "7"}))
     assert ".git/" in dome(folder, "import", source).partition("Ignored:")[2]
     assert "The label C is taken" in dome(folder, "import", source, "--name", "again")
     contest = opened(folder)
@@ -206,7 +207,9 @@ def test_the_older_files_of_a_contest_are_read_as_windows_saves_them(tmp_path):
 
 
 RULES = "data: {secret: {data: {a: x, b: x, c: {data: [{d: x}, {e: {copy: y}}, {f: x}]}}}}"
+ALIASES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{x: *a{n}, y: *a{n}}}\n" for n in range(50))
 REFUSED = [
+    (package({"problem.yaml": ALIASES}), "aliases stand for"),
     ({"problem.xml": "<problem/>", "tests/01": ""}, "p2d --code A"),
     ({"contest.xml": "", "problems/a/problem.xml": ""}, "Polygon"),
     ({"problem.yaml": "", "generators/generators.yaml": ""}, "bt generate"),
@@ -254,6 +257,10 @@ def test_a_failure_while_writing_leaves_the_contest_as_it_was(tmp_path, folder):
     with pytest.raises(OSError, match="not empty"):
         writing.carry_out(plan, folder, "Import", Progress())
     assert git(folder, "status", "--porcelain", "--ignored", "--untracked-files") == "?? challenges/late/notes.txt"
+    assert os.listdir(folder / "challenges") == ["late"]
+
+    unstageable = zipped(tmp_path / "sum.zip", package({".gitattributes": "*.in working-tree-encoding=UTF-16\n"}))
+    assert "UTF-16" in dome(folder, "import", unstageable, status=2)
     assert os.listdir(folder / "challenges") == ["late"]
 
 

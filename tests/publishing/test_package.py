@@ -1,11 +1,13 @@
 """`dome export package`: a reader that knows only CLICS must come to our ranking."""
 
+import json
 import re
 from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
+from pipeline.contest.config import read_config
 from pipeline.model.errors import BadInput
 from pipeline.model.records import MAIN, Clock, Event, Receipt
 from pipeline.model.spec import Policy
@@ -109,6 +111,16 @@ def test_the_feed_alone_gives_the_ranking_of_an_eventful_icpc_contest(tmp_path):
         assert "new or empty folder" in dome(folder, "export", "package", final.folder, status=2)
         server.ask("thaw")
         standings = ours(server.standings())
+
+    # The package comes back in, to a contest that has its tasks.
+    dome(tmp_path, "init", again := tmp_path / "again")
+    write(again / "challenges/sum", kjudge())
+    assert "no tests for a-task" in dome(again, "import", final.folder)
+    config = read_config((again / "contest.toml").read_bytes())
+    assert (config.title, config.rules, config.challenges["sum"]["label"]) == ("Test Dome", "icpc", "B")
+    teams = {team["id"]: team for team in json.loads((again / "teams.json").read_text())}
+    assert teams["otters"] == {"id": "otters", "name": "Otters", "category": "First year", "organization": "Łódź Tech"}
+    assert [team for team, row in teams.items() if row.get("category") == "guest"] == ["yaks", "foxes"]
 
     assert final.ranking() == standings
     ranks = {team: rank for team, (rank, _, _) in standings.items()}

@@ -10,7 +10,7 @@ from pipeline.kinds.task import decimals
 from pipeline.kinds.task.settings import PROBLEM
 from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
-from pipeline.parsing.settings import Settings, exact, read_text, validate
+from pipeline.parsing.settings import Settings, exact, read_text, require_bounded_yaml, validate
 
 Positive = Annotated[float, Field(gt=0, lt=1e9)]
 
@@ -117,6 +117,7 @@ def read_yaml(files: Tree, path: str) -> dict[str, Any]:
     import yaml
 
     try:
+        require_bounded_yaml(text, path)
         found = yaml.safe_load(text) or {}
     except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{path}: {' '.join(str(error).split())}. Fix the YAML there.") from None
