@@ -13,7 +13,7 @@ from tests.support.commands import dome
 from tests.support.contests import write
 
 # A label, the heaps of Nim, the matches, and how many times the bare engine's time they may take. A heap lasts 7 turns.
-CASES = (("matches of 35 turns", 5, 60, 2.5), ("matches of 7,000 turns", 1000, 2, 1.5))
+CASES = (("matches of 35 turns", 5, 60, 2), ("matches of 7,000 turns", 1000, 2, 1.3))
 
 
 def measure(scratch, _):

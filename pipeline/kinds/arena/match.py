@@ -1,6 +1,7 @@
 """The job that plays one match: the design or the engine, and each bot, in a sandbox of its own, joined by pipes."""
 
 import json
+import signal
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from pipeline.kinds.arena import attaching
 from pipeline.kinds.arena.reporting import REPORT, TRANSCRIPT
 from pipeline.kinds.arena.seats import OpenSeat, memory_file, open_seat
 from pipeline.kinds.arena.settings import ArenaLimits
+from pipeline.kinds.arena.wire import ENDED
 from pipeline.kinds.jobs import Job, JobTools, Runner
 from pipeline.kinds.playable import PlayedMatch, Player
 from pipeline.kinds.programs import Program
@@ -38,7 +40,8 @@ def forked(modules: Sequence[str], files: Sources) -> Command:
     names = [f"pipeline.kinds.arena.{name}" for name in (*modules, *_COMMON_MODULES)]
     given = {path: file for path, file in files.items() if path.partition("/")[0] not in _OUR_PATHS}
     given |= {f"{forking.MODULES}/{path}": file for path, file in importable(*names, "pipeline.sdk").items()}
-    return Command((names[0],), given, collect=(REPORT, TRANSCRIPT, attaching.FOLDER), is_forked=True)
+    collect = REPORT, TRANSCRIPT, attaching.FOLDER
+    return Command((names[0],), given, collect=collect, is_forked=True, is_resident=True)
 
 
 @dataclass(frozen=True)
@@ -139,8 +142,8 @@ class Match(Job[PlayedMatch]):
                 verdict, reason = Verdict.BUILD_ERROR, "It does not build."
             elif reason and (breach := bot.breach(own)):
                 verdict, reason = breach.verdict, f"{reason} {breach.explain(theirs)}"
-            elif verdict is Verdict.RUNTIME_ERROR and own.status != -9:
-                reason += f" Its exit status was {own.status}."
+            elif verdict is Verdict.RUNTIME_ERROR and reason.startswith(ENDED):
+                reason += _ending(own.status)
             log = "\n".join([*warnings, _stderr(own) if own else ""]).encode(errors="replace")
             memory = own.memory if own else 0
             players.append(Player(verdict, wording.clip(reason or "", 400), round(seconds, 3), log.decode(), memory))
@@ -152,6 +155,13 @@ class Match(Job[PlayedMatch]):
         named = ((path.removeprefix(f"{attaching.FOLDER}/"), file) for path, file in run.files.items())
         files = {name: file.data for name, file in named if name not in ("", REPORT, TRANSCRIPT)}
         return PlayedMatch(results, turns, tuple(players), packed, round(run.cpu, 3)).attaching(files)
+
+
+def _ending(status: int) -> str:
+    """Says how a bot's program ended, unless it was we who killed it."""
+    if status >= 0:
+        return f" Its exit status was {status}."
+    return "" if status == -signal.SIGKILL else f" It got the signal {-status}: {signal.strsignal(-status)}."
 
 
 def _stderr(run: Run) -> str:

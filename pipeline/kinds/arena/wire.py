@@ -1,12 +1,13 @@
 """The referee's end of the bots' pipes: the protocol, and each bot's clock.
 
-It runs in the design's sandbox, so it imports nothing of ours. A long match is spent in `Table`.
+It runs in the design's sandbox, so it imports nothing of ours. A long match is spent in `Table`. A seat's command
+imports it too, and `os` would add a tenth to that command's start.
 """
 
 from __future__ import annotations
 
 import mmap
-import os
+import posix
 import select
 from time import monotonic
 
@@ -23,6 +24,8 @@ UNREAD_LIMIT = 32 << 20
 TURN_LIMIT = 1 << 20
 # How often we look at the clocks of the bots that have not answered.
 GLANCE_MS = 10
+# So begins the reason of a bot that has ended by itself. The server adds how, which only it knows.
+ENDED = "Its program ended"
 
 
 class Seat:
@@ -32,7 +35,7 @@ class Seat:
         self.agent, self.id = agent, agent.id
         self.source, self.sink, page = fds
         for fd in (self.source, self.sink):
-            os.set_blocking(fd, False)
+            posix.set_blocking(fd, False)
         self.meter = memoryview(mmap.mmap(page, METER_SIZE)).cast("d")
         # What its pipe has had no room for.
         self.unsent = bytearray()
@@ -82,7 +85,7 @@ class Table:
         for seat in self.seats:
             if seat.agent.terminated or seat.has_left:
                 verdict = "wrong_answer" if seat.agent.terminated else "runtime_error"
-                self._terminate(seat, verdict, f"Its program ended before turn {number}.")
+                self._terminate(seat, verdict, f"{ENDED} before turn {number}.")
                 self._leave(seat)
             elif data := texts[seat.id].encode("utf-8", "replace"):
                 taken = 0 if seat.unsent else offer(seat.sink, data)
@@ -137,13 +140,13 @@ class Table:
     def _read(self, seat: Seat) -> None:
         """Reads a bot's output, and ends its turn if that is whole. What it prints when nothing is due is dropped."""
         try:
-            data = os.read(seat.source, 65536)
+            data = posix.read(seat.source, 65536)
         except BlockingIOError:
             return  # It has read its own output back.
         if not data or seat.verdict:
             # A bot that answers its last turn and ends at once has still answered.
             if seat.is_due:
-                self._terminate(seat, "runtime_error", f"Its program ended in turn {self._turn}.")
+                self._terminate(seat, "runtime_error", f"{ENDED} in turn {self._turn}.")
             self._leave(seat)
             return
         seat.received += len(data)
@@ -235,7 +238,7 @@ def left_unread() -> str:
 def offer(pipe: int, data: bytes | bytearray) -> int:
     """Returns how much of the data a pipe takes without blocking. One that nobody reads takes it all."""
     try:
-        return os.write(pipe, data)
+        return posix.write(pipe, data)
     except BlockingIOError:
         return 0
     except BrokenPipeError:

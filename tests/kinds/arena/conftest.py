@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from pipeline.grading.grader import Grader
+from pipeline.grading import grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.playable import Contender
 from pipeline.server import host
@@ -10,16 +10,23 @@ from tests.support.rivals import Season, tree
 
 
 @pytest.fixture(scope="module")
-def play_game(tmp_path_factory):
-    """Plays a challenge's files in real sandboxes. Each bot is a shell script."""
+def run_job(tmp_path_factory):
+    """Runs a job in real sandboxes. These games fail on purpose, so a failed job is not tried again."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        host.sandboxes([]) as pool,
+        host.executor(pool, None, tmp_path_factory.mktemp("builds")) as executor,
+    ):
+        patch.setattr(grader, "TRIES", 1)
+        yield lambda job: grader.Grader(executor, None).runner(JobRequest(Urgency.PUSH, ""))(job)
+
+
+@pytest.fixture
+def play_game(run_job):
+    """Plays a challenge's files. Each bot is a shell script."""
 
     def played(files, *scripts, seed=0):
-        kind = Season(files).kind
         bots = [Contender(f"bot{n}", tree({"bot": f"#!/bin/sh\n{each}"}), "bot") for n, each in enumerate(scripts)]
-        return asyncio.run(kind.play(bots, seed, run, True))[0]
+        return asyncio.run(Season(files).kind.play(bots, seed, run_job, True))[0]
 
-    def run(job):
-        return Grader(executor, None).runner(JobRequest(Urgency.PUSH, ""))(job)
-
-    with host.sandboxes([]) as pool, host.executor(pool, None, tmp_path_factory.mktemp("builds")) as executor:
-        yield played
+    return played

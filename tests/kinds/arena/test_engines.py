@@ -1,5 +1,6 @@
 """An engine: what its seats' commands do, whom each failure costs, and what a match may attach."""
 
+import asyncio
 import gzip
 import json
 
@@ -16,7 +17,7 @@ ECHO = 'while read -r line; do echo "$line"; done'
 ENGINE = """\
 import json, os, signal, subprocess, sys, time
 bots = [subprocess.Popen(seat, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) for seat in sys.argv[1:]]
-bot, results = bots[0], {{"ranks": [2, 1]}}
+bot, results = bots[0], {{"ranks": [1] * len(bots)}}
 
 def ask(text, bot=bot):
     bot.stdin.write(text.encode() + b"\\n")
@@ -40,20 +41,21 @@ def fates(played):
     return [(player.verdict, player.reason) for player in played.players]
 
 
-@pytest.mark.parametrize(
-    ("bot", "act", "expected"),
-    [
-        (ECHO, "bot.kill()", ["", -9]),
-        (ECHO, "bot.terminate()", ["", -15]),
-        (ECHO, "bot.send_signal(signal.SIGINT)", ["", -2]),
-        (f"trap 'echo bye; exit 3' TERM; {ECHO}", "bot.terminate()", ["bye\n", 3]),
-        (f"{ECHO}; echo end; exit 4", "bot.stdin.close()", ["end\n", 4]),
-    ],
-)
-def test_a_seats_command_ends_as_the_bot_itself_would_and_that_is_no_fault(play_game, bot, act, expected):
-    played = play_game(engine(f"ask('hi')\n{act}\nresults['seen'] = bot.stdout.read().decode(), bot.wait()"), bot, ECHO)
-    assert seen(played) == expected
-    assert fates(played) == [("accepted", "")] * 2
+def test_a_seats_command_ends_as_the_bot_itself_would_and_that_is_no_fault(play_game):
+    act = """
+for each in bots:
+    ask("hi", each)
+bots[0].kill()
+bots[1].terminate()
+bots[2].send_signal(signal.SIGINT)
+bots[3].terminate()
+bots[4].stdin.close()
+results["seen"] = [(each.stdout.read().decode(), each.wait()) for each in bots]
+"""
+    bots = ECHO, ECHO, ECHO, f"trap 'echo bye; exit 3' TERM; {ECHO}", f"{ECHO}; echo end; exit 4"
+    played = play_game(engine(act, "players = 5"), *bots)
+    assert seen(played) == [["", -9], ["", -15], ["", -2], ["bye\n", 3], ["end\n", 4]]
+    assert fates(played) == [("accepted", "")] * 5
 
 
 def test_a_bot_stands_still_while_its_command_is_stopped(play_game):
@@ -78,27 +80,48 @@ os.execvp("sleep", ["sleep", "100"])'"""
 
 
 @pytest.mark.parametrize(
-    ("bot", "settings", "verdict", "words"),
+    ("limits", "cases"),
     [
-        ("read x; echo ok; read x; exit 7", "", "runtime_error", "ended in turn 2. Its exit status was 7."),
-        ("read x; exit 0", "", "runtime_error", "ended in turn 1."),
-        ("exec sleep 100", HASTY, "time_limit", "In turn 1 it took"),
-        ("printf half; exec sleep 100", HASTY, "time_limit", "it took"),
-        ("while :; do :; done", HASTY, "time_limit", "In turn 1 it took"),
-        ("exec tail /dev/zero", '[limits]\nmemory = "32 MB"', "memory_limit", "more than 32 MiB of memory"),
-        ("exec cat /dev/zero", '[limits]\noutput = "10 kB"', "output_limit", "printed more than"),
+        (
+            '[limits]\nmemory = "32 MB"\noutput = "10 kB"',
+            [
+                ("read x; echo ok; read x; exit 7", "runtime_error", "ended in turn 2. Its exit status was 7."),
+                ("read x; exit 0", "runtime_error", "ended in turn 1."),
+                ("read x; kill -SEGV $$", "runtime_error", "It got the signal 11: Segmentation fault."),
+                ("exec tail /dev/zero", "memory_limit", "more than 32 MiB of memory"),
+                ("exec cat /dev/zero", "output_limit", "printed more than"),
+            ],
+        ),
+        (
+            HASTY,
+            [
+                ("exec sleep 100", "time_limit", "In turn 1 it took"),
+                ("printf half; exec sleep 100", "time_limit", "it took"),
+                ("while :; do :; done", "time_limit", "In turn 1 it took"),
+            ],
+        ),
     ],
+    ids=["crashes and sizes", "clocks"],
 )
-def test_our_limits_hold_under_an_engine_that_has_none_and_name_the_cause(play_game, bot, settings, verdict, words):
-    act = "try:\n    while ask('go'): pass\nexcept BrokenPipeError: pass\nresults['reasons'] = ['Timeout?', None]"
-    (ours, reason), rival = fates(play_game(engine(act, settings), bot, "read x"))
-    assert (ours, rival) == (verdict, ("accepted", ""))
-    assert words in reason
+def test_our_limits_hold_under_an_engine_that_has_none_and_name_the_cause(play_game, limits, cases):
+    act = """
+for each in bots[:-1]:
+    try:
+        while ask("go", each): pass
+    except BrokenPipeError: pass
+results["reasons"] = ["Timeout?"] * (len(bots) - 1) + [None]
+"""
+    played = play_game(engine(act, f"players = {len(cases) + 1}\n{limits}"), *(bot for bot, *_ in cases), "read x")
+    *ours, rival = fates(played)
+    assert rival == ("accepted", "")
+    for (_, verdict, words), fate in zip(cases, ours, strict=True):
+        assert fate[0] == verdict and words in fate[1], fate
 
 
 def test_the_engines_reasons_stand_where_we_saw_no_fault(play_game):
     reasons = ["Timeout in turn 3.", "crashed", "It moved off the board.", None]
-    act = f"results = {{'ranks': [2, 2, 2, 1], 'reasons': {reasons}, 'turns': 3}}"
+    # A bot that ends with its input has not crashed, so its exit status adds nothing.
+    act = f"bots[1].communicate()\nresults = {{'ranks': [2, 2, 2, 1], 'reasons': {reasons}, 'turns': 3}}"
     played = play_game(engine(act, "players = 4"), *[ECHO] * 4)
     assert fates(played) == [
         *zip(["time_limit", "runtime_error", "wrong_answer"], reasons, strict=False),
@@ -157,16 +180,16 @@ int main(int count, char **words) {
         play_game(files | {"engine/game.c": "oops"}, ECHO, ECHO)
 
 
-def test_a_design_attaches_megabytes_and_large_results_do_not_blame_the_house(play_game, tmp_path):
+def test_a_design_attaches_megabytes_and_large_results_do_not_blame_the_house(play_game, run_job):
     attaching = HIGHEST.replace(
         "        return {", "        match.attach('all.txt', 'x' * 5_000_000)\n        return {"
     )
     played = play_game(highest() | {"design.py": attaching}, names(1), names(2))
     [file] = played.attachments
     assert (file.name, file.size, gzip.decompress(played.compressed()[file.id])) == ("all.txt", 5e6, b"x" * 5_000_000)
-    write(tmp_path / "game", highest() | {"design.py": HIGHEST.replace('{"ranks"', '{"all": "x" * 200_000, "ranks"')})
-    said = dome(tmp_path, "check", "game", status=1)
-    assert "A replay belongs in an attachment" in said and "house/" not in said
+    wordy = Season(highest() | {"design.py": HIGHEST.replace('{"ranks"', '{"all": "x" * 200_000, "ranks"')})
+    [problem] = asyncio.run(wordy.kind.check(run_job, thorough=False)).problems
+    assert "A replay belongs in an attachment" in problem and "house/" not in problem
 
 
 @pytest.mark.parametrize(
@@ -183,7 +206,7 @@ def test_bad_settings_are_refused(files, words):
         Season({path: text for path, text in (engine("") | files).items() if text is not None})
 
 
-def test_the_scaffold_plays_at_home_and_check_finds_how_a_bot_could_void_a_match(tmp_path):
+def test_the_scaffold_plays_at_home_and_takes_only_its_own_entry_file(tmp_path):
     dome(tmp_path, "new", "arena", "nim", "--framework", "engine")
     house = tmp_path / "nim/house"
     report = dome_json(tmp_path, "match", "nim", house, tmp_path / "nim/kits/python", "--out", tmp_path / "out")
@@ -191,10 +214,13 @@ def test_the_scaffold_plays_at_home_and_check_finds_how_a_bot_could_void_a_match
     write(tmp_path / "stray", {"bot.py": ""})
     assert "There is no MyBot.py, MyBot.js" in dome(tmp_path, "match", "nim", house, tmp_path / "stray", status=1)
 
+
+def test_check_finds_how_a_bot_could_void_a_match(run_job):
     files = scaffold("engine")
     careless = files["engine/engine.py"].replace("if move else (0, 0)", "if answer else (0, 0)")
     hasty = f"{files['challenge.toml']}\n[limits]\nstartup = '1s'\nbank = 0"
-    write(tmp_path / "nim", {"engine/engine.py": careless, "challenge.toml": hasty})
-    said = dome(tmp_path, "check", "nim")
-    assert "kits/python/ plays 2 seats" in said
-    assert said.count("voids its match") == said.count("A bot that prints nonsense voids") == 1
+    kind = Season(files | {"engine/engine.py": careless, "challenge.toml": hasty}).kind
+    found = asyncio.run(kind.check(run_job, thorough=True))
+    assert any("kits/python/ plays 2 seats" in line for line in found.proved) and not found.problems
+    [warning] = found.warnings
+    assert "A bot that prints nonsense voids its match" in warning

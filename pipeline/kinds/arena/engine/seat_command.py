@@ -11,14 +11,14 @@ import _socket
 import _thread
 import marshal
 import mmap
-import os
+import posix
 import select
 import sys
 import zlib
 from time import monotonic
 
 from pipeline.kinds.arena.engine.clock import AWAITED_AT, CHECKSUM, PAGE_SIZE, Clock
-from pipeline.kinds.arena.wire import UNREAD_LIMIT, left_unread, offer
+from pipeline.kinds.arena.wire import ENDED, UNREAD_LIMIT, left_unread, offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Relay:
             _signal.signal(number, self._pass_signal)
         _signal.signal(_signal.SIGPIPE, lambda *_: None)
         for fd in (0, 1, self._sink):
-            os.set_blocking(fd, fd != self._sink)
+            posix.set_blocking(fd, fd != self._sink)
         _thread.start_new_thread(self._pass_output, ())
         self._pass_input()
 
@@ -84,7 +84,7 @@ class Relay:
             elif was_full and not unsent:
                 poll.unregister(self._sink)
             if self._has_input_ended and not unsent and self._sink >= 0:
-                os.close(self._sink)
+                posix.close(self._sink)
                 self._sink = -1
                 self._tell(INPUT_ENDED)
 
@@ -100,7 +100,7 @@ class Relay:
             self._page[CHECKSUM] = checksum = zlib.crc32(data, checksum)
             try:
                 while data:
-                    data = data[os.write(1, data) :]
+                    data = data[posix.write(1, data) :]
             except ConnectionError:
                 _end_as(-_signal.SIGPIPE)
             # The engine may have been slow to read, which is not the bot's time.
@@ -108,7 +108,7 @@ class Relay:
         # A sandbox that the kernel has killed gives no status, and neither does a bot that does not build.
         status = int(_read(self._control) or -_signal.SIGKILL)
         if not self._has_input_ended and not self._was_told_to_end:
-            self._tell("runtime_error" if status else LEFT, f"Its program ended in turn {self._clock.turn}.")
+            self._tell("runtime_error" if status else LEFT, f"{ENDED} in turn {self._clock.turn}.")
         _end_as(status)
 
     def _require_time(self, awaited_at: float = 0.0) -> None:
@@ -127,7 +127,7 @@ class Relay:
 
 def _read(fd: int) -> bytes:
     try:
-        return os.read(fd, 65536)
+        return posix.read(fd, 65536)
     except ConnectionError:
         return b""
 
@@ -136,13 +136,13 @@ def _end_as(status: int) -> NoReturn:
     """Ends this process with an exit status, or by the signal that is minus the status."""
     if status < 0:
         # Only the main thread may take a handler away, but a new program has none.
-        os.execv("/bin/sh", ["sh", "-c", f"kill {status} $$; exit {128 - status}"])
-    os._exit(status)
+        posix.execv("/bin/sh", ["sh", "-c", f"kill {status} $$; exit {128 - status}"])
+    posix._exit(status)
 
 
 def main() -> None:
     supervisor = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     supervisor.connect(ADDRESS)
-    supervisor.send(marshal.dumps((int(sys.argv[1]), os.getpid(), len(sys.argv) > 2)))
+    supervisor.send(marshal.dumps((int(sys.argv[1]), posix.getpid(), len(sys.argv) > 2)))
     rules, attached, _, _ = supervisor.recvmsg(4096, _socket.CMSG_SPACE(16))
     Relay(supervisor, [fd for *_, fds in attached for fd in memoryview(fds).cast("i")], marshal.loads(rules)).run()

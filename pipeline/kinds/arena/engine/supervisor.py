@@ -192,7 +192,8 @@ def _start_engine(order: dict[str, Any]) -> int:
 
 
 def prepare() -> None:
-    """Does nothing, since all that is the same for each match is in the imports."""
+    """Imports what `socket` would otherwise import in each match, to pass descriptors."""
+    __import__("array")
 
 
 def main() -> None:
