@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -18,27 +19,34 @@ GAMES = 300
 # dimensions-ai compiles a bot for each match, so it plays fewer of those.
 COMPILED_GAMES = 20
 INTERPRETERS = {".py": ["python3"], ".js": ["node"]}
+# The least that a design in Node can do in a turn: to wake, and to answer.
+ECHO = "for (const bytes = Buffer.alloc(99); ; ) fs.writeSync(1, bytes, 0, fs.readSync(0, bytes))"
 
 
-def bare_match(bots, turns):
+def bare_match(bots, turns, designs):
     """Starts the bots, writes to each and reads its answer in every turn, and kills them. It has no rules or clocks."""
-    lines = [[*INTERPRETERS.get(bot.suffix, []), bot] for bot in bots]
+    lines = [[*INTERPRETERS.get(bot.suffix, []), bot] for bot in bots] + designs
     started = [subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=BARE_ENV) for line in lines]
-    sinks, sources = [each.stdin.fileno() for each in started], [each.stdout.fileno() for each in started]
+    pipes = [(each.stdin.fileno(), each.stdout.fileno()) for each in started]
+    (sinks, sources), of_designs = zip(*pipes[: len(bots)], strict=True), pipes[len(bots) :]
     for _ in range(turns):
         for sink in sinks:
             os.write(sink, b"0\n1\n")
         for source in sources:
             assert os.read(source, 99).endswith(b"D_FINISH\n")
+        for sink, source in of_designs:
+            os.write(sink, b"R,P\n")
+            os.read(source, 99)
     for each in started:
         with each:
             each.kill()
 
 
-def bare(bots, best_of, games):
+def bare(bots, best_of, games, designs=()):
     with ProcessPoolExecutor(cores()) as lanes:
         size = -(-games // cores())
-        return timed(lambda: list(lanes.map(bare_match, [bots] * games, [best_of] * games, chunksize=size)))
+        play = partial(bare_match, turns=best_of, designs=list(designs))
+        return timed(lambda: list(lanes.map(play, [bots] * games, chunksize=size)))
 
 
 def rates(bots, short, longs, times):
@@ -56,13 +64,16 @@ def rates(bots, short, longs, times):
 def measure(scratch, _):
     print("\nMatches: how many a second, and how many times as many as dimensions-ai")
     run("npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix", scratch, "dimensions-ai@5.1.3")
-    shutil.copy(Path(__file__).with_name("peer.js"), scratch)
+    for name in ("peer.js", "design.js"):
+        shutil.copy(Path(__file__).with_name(name), scratch)
+    in_node = shutil.copytree(RPS, scratch / "rps", ignore=shutil.ignore_patterns("design.py"))
+    shutil.copy(scratch / "design.js", in_node)
     kits = shutil.copytree(RPS / "kits", scratch / "kits")
     (kits / "rock").mkdir()
     (kits / "rock/bot.cpp").write_text((kits / "cpp/bot.cpp").read_text().replace("'S'", "'R'"))
 
-    def ours(bots, best_of, games):
-        return timed(dome, scratch, "match", RPS, *bots, "--set", f"bestOf={best_of}", "--games", games)
+    def ours(bots, best_of, games, game=RPS):
+        return timed(dome, scratch, "match", game, *bots, "--set", f"bestOf={best_of}", "--games", games)
 
     def theirs(bots, best_of, games):
         line = ["node", "peer.js", best_of, games, cores(), *bots]
@@ -74,8 +85,10 @@ def measure(scratch, _):
         run("g++", "-O2", "-o", source.with_suffix(".out"), source)
     binaries = [source.with_suffix(".out") for source in sources]
     sides = ours, theirs, bare
+    with_node = partial(ours, game=in_node), theirs, partial(bare, designs=[["node", "-e", ECHO]])
     for label, target, bots, short, longs, times in (
         ("turns, Python against JavaScript", 2.4, scripts, (1, 1), dict.fromkeys(sides, (TURNS, 1)), 7),
+        ("the same, with a design.js", 2, scripts, (1, 1), dict.fromkeys(with_node, (TURNS, 1)), 7),
         ("matches of 9 turns, C++ bots", 2, sources, (9, 2), {ours: (9, GAMES), theirs: (9, COMPILED_GAMES)}, 3),
         ("the same, given as executables", 3, binaries, (9, 2), dict.fromkeys(sides, (9, GAMES)), 3),
     ):

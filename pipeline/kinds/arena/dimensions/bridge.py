@@ -34,7 +34,7 @@ class Bridge(Design):
         line = f"ulimit -St {ceil(self._seconds)}; exec node {SCRIPTS}/host.js {theirs}"
         self._node = subprocess.Popen(["sh", "-c", line], stdin=subprocess.PIPE, pass_fds=[theirs])
         os.close(theirs)
-        self._replies = open(replies, "rb")  # noqa: SIM115 (it lasts as long as the process)
+        self._replies = open(replies, encoding="utf-8")  # noqa: SIM115 (it lasts as long as the process)
         wishes = self._ask(order)
         order["rules"] |= {name: value for name, value in wishes.items() if name not in order["fixed"]}
 

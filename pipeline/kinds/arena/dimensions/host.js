@@ -62,10 +62,12 @@ async function main() {
     const [step, commands, reasons] = request();
     noteTerminated(match, reasons);
     const value = await STEPS[step](match, commands);
-    // A message may wait on the promise of an earlier one.
-    await new Promise(setImmediate);
+    // A message may wait on the promise of an earlier one, and the next tick comes after all such promises.
+    await new Promise((done) => process.nextTick(done));
     const { messages, kills, warnings } = match.takeActs();
     reply([value, messages, kills, warnings]);
+    // The design's timers and streams have their turn while the bots think.
+    await new Promise(setImmediate);
   }
 }
 
