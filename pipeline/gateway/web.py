@@ -119,7 +119,7 @@ class Web:
             if await self.jury_site.file(f"{name}/index.html") is not None:
                 raise web.HTTPFound(f"{Path(name).name}/")
             return await self.frame.missing(request)
-        return web.Response(body=content, content_type=mimetypes.guess_type(name)[0], headers=PRIVATE)
+        return web.Response(body=content, content_type=mimetypes.guess_type(name)[0], headers=PRIVATE | _confined(name))
 
     async def _public(self, request: web.Request) -> web.StreamResponse:
         name = request.match_info["path"]
@@ -130,7 +130,14 @@ class Web:
             if not request.path.endswith("/"):
                 raise web.HTTPFound(f"{path.name}/")
             path /= "index.html"
-        return web.FileResponse(path, headers=_PUBLIC) if path.is_file() else await self.frame.missing(request)
+        if not path.is_file():
+            return await self.frame.missing(request)
+        return web.FileResponse(path, headers=_PUBLIC | _confined(name))
+
+
+def _confined(name: str) -> dict[str, str]:
+    """Returns the header that keeps a viewer from hinting at a connection, which no policy in its page can."""
+    return {"Connection-Allowlist": "()"} if Path(name).match("challenge/*/viewer.html") else {}
 
 
 async def _add_slash(request: web.Request) -> web.Response:

@@ -17,6 +17,7 @@ from tests.support.browser import across_loads, http_server, launch, nginx, sign
 from tests.support.commands import dome, dome_json
 from tests.support.contests import make_contest
 from tests.support.servers import Server
+from tests.support.web import request
 
 # It tries each way out, towards the test's own listener, and then lists what it could read.
 PRYING = """
@@ -156,6 +157,13 @@ def test_a_viewer_shows_its_match_and_reaches_nothing_under_any_server(contest, 
         assert heard()[len(earlier) :] == ["/reachable"]
         browser.get(server.url)
         browser.delete_all_cookies()
+
+
+def test_the_server_forbids_a_viewer_even_a_hint_at_a_connection(contest):
+    server = contest[0]
+    for base in (server.url, f"{server.url}jury/"):
+        pages = (request(f"{base}challenge/nim/{name}.html", server.login(JURY)) for name in ("viewer", "replay"))
+        assert [page.headers.get("Connection-Allowlist") for page in pages] == ["()", None]
 
 
 def test_nothing_that_the_challenge_wrote_is_on_the_site_as_a_page(contest):
