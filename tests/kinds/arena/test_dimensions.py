@@ -51,6 +51,8 @@ def test_the_scaffold_ranks_by_its_handler_and_its_error_is_the_losers_reason(pl
     assert json.loads(play_game(files, bids(1), bids(2)).results) == {"lots": [0, 3], "ranks": [2, 1]}
     played = play_game(files, bids(1), bids(60))
     assert (played.ranks, played.players[1].reason) == ((1, 2), "It bid 60, with 40 coins.")
+    blames_the_winner = files | {"design.js": files["design.js"].replace("match.throw(id,", "match.throw(1 - id,")}
+    assert [player.reason for player in play_game(blames_the_winner, bids(1), bids(60)).players] == ["", ""]
 
 
 def test_a_designs_own_options_tournament_and_replay_hold_and_a_seed_repeats_it(play_game):

@@ -36,6 +36,9 @@ function noteTerminated(match, reasons) {
   }
 }
 
+// The errors of the step that ended the match.
+let lastErrors = [];
+
 const STEPS = {
   initialize: async (match) => void (await match.design.initialize(match)),
   async update(match, commands) {
@@ -46,12 +49,17 @@ const STEPS = {
     const status = await match.design.update(match, commands.map(([command, agentID]) => ({ command, agentID })));
     match.timeStep++;
     if (status !== library.Match.Status.FINISHED) return false;
-    // An error in the step that ends the match is why that bot lost.
-    match.acts.kills.push(...match.acts.errors);
+    lastErrors = match.acts.errors;
     match.matchStatus = status;
     return true;
   },
-  finish: async (match) => ranked(match, await match.design.getResults(match)),
+  async finish(match) {
+    const [results, replay] = ranked(match, await match.design.getResults(match));
+    const [best, worst] = [Math.min(...results.ranks), Math.max(...results.ranks)];
+    // Such an error is why that bot lost. A design may throw it at the wrong bot, as Dimensions' own example does.
+    match.acts.kills.push(...lastErrors.filter(([id]) => results.ranks[id] > best || best === worst));
+    return [results, replay];
+  },
 };
 
 async function main() {
