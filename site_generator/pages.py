@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -64,8 +64,8 @@ def content(source: Source, renderer: Renderer, read_attachment: ReadAttachment 
         return page + SIGNATURE if source.template == NOT_FOUND else page
     if isinstance(source, Replay):
         about = {"players": source.players, "ranks": source.ranks, "seed": source.seed}
-        steps = {"recording": asdict(source.recording)} if source.recording else unpack(source.transcript)
-        attachments = list(map(asdict, source.attachments))
+        steps = {"recording": vars(source.recording)} if source.recording else unpack(source.transcript)
+        attachments = list(map(vars, source.attachments))
         return json.dumps(about | steps | {"reasons": source.reasons, "attachments": attachments}).encode()
     # Neither of these two is ever a file that a browser would show as a page, whatever server sends it.
     if isinstance(source, Attachment):

@@ -204,4 +204,6 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
     }
     environment.filters |= {"lines": partial(textwrap.wrap, max_lines=2, placeholder="…")}
     environment.filters |= {"printable": lambda text: "\n".join(map(wording.printable, str(text).split("\n")))}
+    # Jinja would give each template a ChainMap, which is slow to copy for every page and every import.
+    environment.make_globals = lambda d: {**environment.globals, **(d or {})}  # type: ignore[method-assign]
     return environment

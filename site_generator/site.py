@@ -64,6 +64,7 @@ class Site:
             {name for path in sources for name in (path, path + _PACKED) if name in hashes} if before else hashes.keys()
         )
         moves: list[tuple[str, str]] = []
+        replaced: list[str] = []
         stale = {path for path in known - wanted.keys() if _is_stale(path, wanted)}
         for path, source in wanted.items():
             # A new time on the pulse tells open pages to look for changes.
@@ -80,9 +81,11 @@ class Site:
                         hashes[name] = hash(Path(target).read_bytes())
                     if is_signal or hashes.get(name) != hash(data):
                         moves.append((self._draft(len(moves), data), target))
+                        if name in hashes:
+                            replaced.append(name)
                         hashes[name] = hash(data)
         # Stale files go first: a stale copy would hide its page, and a theme's file may be in the way of a new folder.
-        with self._trash.holding([*(f"{self._folder}/{path}" for path in stale), *(target for _, target in moves)]):
+        with self._trash.holding([f"{self._folder}/{path}" for path in (*stale, *replaced)]):
             self._remove(stale)
             for path in stale:
                 del hashes[path]

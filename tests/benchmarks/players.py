@@ -1,5 +1,6 @@
 """From a settled round of a large ladder to the written site, with each player's matches. No bot is run."""
 
+import gc
 import os
 from dataclasses import replace
 from statistics import median
@@ -21,6 +22,16 @@ REPEATS = 3
 
 
 def measure(scratch, _):
+    usual = gc.get_threshold()
+    # As `dome serve` has it.
+    gc.set_threshold(50_000)
+    try:
+        yield from _measure(scratch)
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _measure(scratch):
     print(f"\nWriting the site for a ladder of {PLAYERS} players, each with its rating and its last matches")
     season = arena(range(20, 20 + PLAYERS), "matches = 10000", rules="dome", luck=50)
     spec = spec_of("points", [Team(team, team.title()) for team in season.folders], 1, rounds=500)
