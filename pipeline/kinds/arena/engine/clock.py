@@ -26,6 +26,7 @@ class Clock:
         self.turn, self._has_answered = 1, False
         self._allowed: float = rules["turn"] + rules["startup"]
         self._bank: float = rules["bank"]
+        self._most: float = rules["match"] + rules["startup"]
         # What the earlier turns cost, the CPU time as this one began, and how long its answers have taken.
         self._earlier = self._cpu = self._answering = 0.0
         self.restart()
@@ -36,31 +37,35 @@ class Clock:
 
     def note_message(self) -> None:
         if self._has_answered:
-            used = self._used(0.0)
+            cpu = self._page[CPU]
+            used = max(cpu - self._cpu, self._answering)
             self._earlier += used
-            self._bank -= max(used - self._allowed, 0.0)
-            self._allowed, self._cpu, self._answering = self._rules["turn"], self._page[CPU], 0.0
+            if used > self._allowed:
+                self._bank -= used - self._allowed
+            self._allowed, self._cpu, self._answering = self._rules["turn"], cpu, 0.0
             self._has_answered = False
             self.turn += 1
         self.restart()
 
-    def note_answer(self) -> None:
+    def note_answer(self) -> str:
+        """Charges the bot for an answer, and says how it is out of time, if it is."""
         self._answering += self._silence(monotonic())
         self._has_answered = True
-        self._page[TURN], self._page[SECONDS] = self.turn, self._earlier + self._used(0.0)
         self.restart()
+        used = max(self._page[CPU] - self._cpu, self._answering)
+        self._page[TURN], self._page[SECONDS] = self.turn, self._earlier + used
+        return self._excess(used)
 
-    def overrun(self, awaited_at: float = 0.0) -> str:
-        """Says how the bot is out of time, if it is. Silence counts only up to when an answer was known to be due."""
-        used, rules = self._used(awaited_at), self._rules
+    def overrun(self, awaited_at: float) -> str:
+        """Says how a silent bot is out of time, if it is. Silence counts up to when an answer was known to be due."""
+        return self._excess(max(self._page[CPU] - self._cpu, self._answering + self._silence(awaited_at)))
+
+    def _excess(self, used: float) -> str:
         if used > self._allowed + self._bank:
             return too_slow_in_turn(self.turn, used, self._allowed, self._bank)
-        if (total := self._earlier + used) > rules["match"] + rules["startup"]:
-            return too_slow_in_all(self.turn, total, rules)
+        if (total := self._earlier + used) > self._most:
+            return too_slow_in_all(self.turn, total, self._rules)
         return ""
-
-    def _used(self, awaited_at: float) -> float:
-        return max(self._page[CPU] - self._cpu, self._answering + self._silence(awaited_at))
 
     def _silence(self, until: float) -> float:
         starved = self._page[STARVED] - self._starved

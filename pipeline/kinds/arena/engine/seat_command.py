@@ -72,11 +72,13 @@ class Relay:
                     self._has_input_ended = True
                     self._clock.restart()
                     poll.unregister(0)
-                else:
-                    self._require_time(awaited_at)
-            unsent += data or b""
-            if unsent:
+                elif reason := self._clock.overrun(awaited_at):
+                    self._terminate("time_limit", reason)
+            if was_full:
+                unsent += data or b""
                 del unsent[: offer(self._sink, unsent)]
+            elif data:
+                unsent += data[offer(self._sink, data) :]
             if len(unsent) > UNREAD_LIMIT:
                 self._terminate("runtime_error", left_unread())
             if unsent and not was_full:
@@ -92,8 +94,8 @@ class Relay:
         checksum, most = 0, self._rules["output"]
         while data := _read(self._source):
             with self._lock:
-                self._clock.note_answer()
-                self._require_time()
+                if reason := self._clock.note_answer():
+                    self._terminate("time_limit", reason)
             self._printed += len(data)
             if self._printed > most:
                 self._terminate("output_limit", f"By turn {self._clock.turn} it printed more than {most} bytes.")
@@ -110,10 +112,6 @@ class Relay:
         if not self._has_input_ended and not self._was_told_to_end:
             self._tell("runtime_error" if status else LEFT, f"{ENDED} in turn {self._clock.turn}.")
         _end_as(status)
-
-    def _require_time(self, awaited_at: float = 0.0) -> None:
-        if reason := self._clock.overrun(awaited_at):
-            self._terminate("time_limit", reason)
 
     def _terminate(self, verdict: str, reason: str) -> NoReturn:
         """Ends as if killed. The supervisor then kills the bot, which is at fault unless the engine was done."""
