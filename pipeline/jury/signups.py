@@ -180,9 +180,22 @@ class Signups:
         returning = [each for each in signups if each.status == "removed"]
         taken = self._taken() if returning else []
         for each in returning:
+            if self.state.clock.is_over and self._has_uncounted_pushes(each):
+                raise BadInput(
+                    f"{each.id} cannot come back: it was removed before its last push had counted, and the contest is "
+                    "over, so its score would be wrong."
+                )
             if clashes.is_name_taken(each.name, taken) or clashes.is_key_taken(each.ssh_keys, taken):
                 raise BadInput(f"Another team now has the name or an SSH key of {each.id}. Remove that one first.")
             taken.append(clashes.enrolment_of(each))
+
+    def _has_uncounted_pushes(self, signup: Signup) -> bool:
+        """Tells whether the team was out in the round of its last push, and in every round since."""
+        state = self.state
+        if not (pushed := max((push.round or 0 for push in state.pushes.of(signup.id)), default=0)):
+            return False
+        changes = (each.round for each in signup.admissions if pushed < each.round <= state.clock.latest_round)
+        return not any(signup.id in state.deployments.of_round(number).teams for number in (pushed, *changes))
 
     def _new_id(self, name: str) -> str:
         """Returns an id that no team has ever had. Its random end leaves the plain ids to the teams file."""

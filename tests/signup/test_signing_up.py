@@ -87,7 +87,11 @@ def test_a_contest_starts_empty_and_its_teams_are_in_all_its_records(tmp_path):
         server.ask("round")
         dome(folder, "signup", "--approve", early.id)
         assert can_enter(server, early) and get(f"{server.url}me/", headers=signed_in)[0] == 303
+        cloned(tmp_path / "voles", sign_up(server, "Voles", code=code)).push(FIX)
+        server.ask("remove_teams", teams=["Voles"])
         server.ask("round")
+        with pytest.raises(BadInput, match="before its last push had counted"):
+            server.ask("approve_teams", teams=["Voles"])
         assert server.standings()[early.id]["score"] == server.standings()[last.id]["score"] == 10
         assert "Sign-up is closed." in send(server, "Too late", code=code).text
         server.ask("remove_teams", teams=["Newts"])
