@@ -1,6 +1,7 @@
 """Tells a real fix from a lucky draw, for the star of the first. Nothing here changes a result."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import DrawsTests
 from pipeline.model.board import Proofs
 from pipeline.model.deployments import Deployment
-from pipeline.model.errors import as_judge_error
+from pipeline.model.errors import JudgeError, as_judge_error, describe
 from pipeline.model.records import Status
 from pipeline.model.results import Results
 from pipeline.publishing.boards import Boards
@@ -18,6 +19,8 @@ from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
 from pipeline.state.version_reader import VersionReader
 from pipeline.views.firsts import can_be_first, claims, has_draw
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -67,10 +70,12 @@ class FixProver:
         deployment, spec = self.state.deployment, self.state.spec
         proofs: dict[tuple[str, str], bool] = {}
         for name in (each.name for each in spec.challenges if has_draw(spec, each)):
-            with self.faults.containing(f"find who first fixed {name}"):
+            try:
                 while claimed := claims(results, name, proofs):
                     found = await asyncio.gather(*(self._is_fix(deployment, each) for each in claimed))
                     proofs |= {(name, each.entry): is_fix for each, is_fix in zip(claimed, found, strict=True)}
+            except JudgeError as error:
+                log.warning("Nobody is first in %s until its tests can be run: %s", name, describe(error))
         return proofs
 
     async def _is_fix(self, deployment: Deployment, status: Status) -> bool:
