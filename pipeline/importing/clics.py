@@ -130,6 +130,10 @@ def _read_problems(source: Source, contest: Table, contest_path: str, found: Fou
                 raise BadInput(f"{path}, problem {number}: id is missing. Add the name of its folder or zip.")
             _read_problem(source, their_id, row, found)
     faults.raise_any()
+    # A package may hold no tests at all. If it has some, a problem without them is a mistake.
+    lacking = [name for name in found.tables if name not in found.challenges]
+    if lacking and (found.challenges or problems.is_collection(source.files)):
+        raise BadInput(f"{path} lists {wording.some(lacking, 20)}, with no folder or zip. Add each, or unlist it.")
 
 
 def _read_problem(source: Source, their_id: str, row: Table, found: Found) -> None:

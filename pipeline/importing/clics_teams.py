@@ -93,12 +93,19 @@ def _rows(source: Source, path: str, columns: Sequence[str]) -> dict[str, Table]
 
 def _tsv_rows(content: str, path: str, columns: Sequence[str]) -> Iterator[tuple[str, Table]]:
     lines = [(number, line) for number, line in enumerate(re.split(r"\r\n|[\r\n]", content), 1) if line.strip()]
-    if lines and not _VERSION_LINE.fullmatch(lines[0][1]):
+    if lines and not _VERSION_LINE.fullmatch(lines[0][1].replace('"', "")):
         raise BadInput(f"{path} should begin with File_Version, a tab and 1 or 2, as DOMjudge has it. Add that line.")
     for number, line in lines[1:]:
-        cells = line.split("\t")
+        cells = [_plain_cell(cell, is_all_quoted=lines[0][1].startswith('"')) for cell in line.split("\t")]
         if len(cells) <= columns.index("name"):
             needed = ", ".join(columns[: columns.index("name") + 1])
             raise BadInput(f"{path}, line {number}: it should have {needed}, with a tab between each two.")
         row = dict(zip(columns, cells, strict=False))
         yield f"line {number}", row | {"id": text(row, "id", "icpc_id")}
+
+
+def _plain_cell(cell: str, is_all_quoted: bool) -> str:
+    """Undoes DOMjudge's escapes, and the quotes of a spreadsheet. Other quotes are part of a name."""
+    if (quoted := re.fullmatch(r'"((?:[^"]|"")*)"', cell)) and (is_all_quoted or '""' in quoted[1]):
+        cell = quoted[1].replace('""', '"')
+    return re.sub(r"\\([\\tnr])", lambda escape: "\\" if escape[1] == "\\" else " ", cell)

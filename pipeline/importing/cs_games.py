@@ -108,7 +108,7 @@ def _share_levels(rows: list[dict[str, Any]], found: Found) -> None:
         if row.get("score") == 0:
             del row["score"]
     for resource in _RESOURCES:
-        levels = {str(row.get(resource)) for row in rows}
+        levels = {re.sub(r"\.0+$", "", str(row.get(resource))) for row in rows}
         if len(levels) != 1 or not re.fullmatch(r"[0-9]{1,9}", level := levels.pop()):
             continue
         # A team may start above the cap, and a contest may not.

@@ -97,10 +97,7 @@ def _plan_challenges(found: Found, folder: Path, folders: Mapping[str, Tree], pl
             plan.present.append(name)
         else:
             problems.append(f"{other} exists already, with other files. {advice}")
-    lacking = [name for name in found.tables if name not in found.challenges and name not in folders]
-    if lacking and found.challenges:
-        problems.append(f"The source lists {wording.some(lacking, 20)}, with no folder or zip. Add each, or unlist it.")
-    elif lacking:
+    if lacking := [name for name in found.tables if name not in found.challenges and name not in folders]:
         plan.notes.append(
             f"The source has no tests for {wording.some(lacking, 30)}. Copy each problem's package to challenges/NAME, "
             "and import again for its label and colour."

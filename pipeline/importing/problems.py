@@ -87,23 +87,24 @@ def read_package(source: Source, place: str, found: Found) -> Package:
         found.ignored += [f"{place}/{path}" for path in inner.unused()]
         return package
     files = source.folder(place)
-    name = place.rpartition("/")[2] or source.name
     with located(f"{place}: " if place else ""):
         if not is_problem(files):
             advice = f"This is no problem package: it has no {_PROBLEM}, {INI} or data/secret/. Add them, or remove it."
             raise BadInput(FROM_POLYGON if "problem.xml" in files else advice)
         if large := [path for path in (_PROBLEM, INI, ".timelimit") if path in files and files[path].size > MAX_TEXT]:
             raise BadInput(f"{large[0]} is over {wording.size(MAX_TEXT)}, the limit for settings. Shrink it.")
-        if not require_tests(files):
-            found.notes.append(f"{name} has no tests in data/secret/. Add some, or `dome serve` will refuse it.")
+        has_tests = require_tests(files)
     ini = ini_settings(files)
+    name = ini.get("externalid") or place.rpartition("/")[2] or source.name
+    if not has_tests:
+        found.notes.append(f"{name} has no tests in data/secret/. Add some, or `dome serve` will refuse it.")
     # The task kind would go by .timelimit, which DOMjudge reads only if its own file has no limit.
     if ini.get("timelimit") and ".timelimit" in files:
         files = files.where(".timelimit".__ne__)
         found.ignored.append(f"{name}/.timelimit ({INI} has the limit)")
     if _PROBLEM not in files:
         files |= {_PROBLEM: File.of(b"# This file marks the folder as a problem package.\n")}
-    return Package(_with_statement(files, name, found), ini.get("externalid") or name, _table(ini))
+    return Package(_with_statement(files, name, found), name, _table(ini))
 
 
 def _table(ini: Mapping[str, str]) -> dict[str, Any]:

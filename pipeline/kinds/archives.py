@@ -1,5 +1,6 @@
 """Reads a zip, within bounds. Nothing is ever unpacked to disk."""
 
+import errno
 import lzma
 import stat
 import zipfile
@@ -25,7 +26,10 @@ def read_zip(file: File, where: str, with_modes: bool = False) -> Tree:
     """Returns the zip's files. They are all plain, unless `with_modes` lets them be links or executable."""
     try:
         archive = _in_use.get(file.id) or _in_use.setdefault(file.id, _Archive(file, where))
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError) as error:
+        # bzip2's bad data and a bad offset are reported so. Any other such error is the host's, or git's.
+        if isinstance(error, OSError) and error.errno != errno.EINVAL and str(error) != "Invalid data stream":
+            raise
         raise BadInput(f"{where} cannot be read as a zip: {error}. Zip it again, with no password.") from None
     return archive.files(with_modes)
 

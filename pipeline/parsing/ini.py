@@ -5,7 +5,7 @@ import re
 from pipeline.model.files import Tree
 
 INI = "domjudge-problem.ini"
-INI_SETTING = re.compile(r"""^[ \t]*([\w-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^;\n]*))""", re.MULTILINE)
+INI_SETTING = re.compile(r"""^[ \t\xa0]*([\w-]+)[ \t\xa0]*=[ \t\xa0]*(?:"([^"]*)"|'([^']*)'|([^;\n]*))""", re.MULTILINE)
 
 
 def ini_text(files: Tree) -> str:

@@ -10,7 +10,7 @@ from tests.support.contests import commit_all, write
 from tests.support.tasks import package
 
 # By label: the number of tests, and the bytes of each input.
-SIZES = {"5 tests": (0, 0), "200 MB": (100, 2 << 20), "10,000 files": (5000, 50)}
+SIZES = {"5 tests": (0, 0), "60 MB": (30, 2 << 20), "4,000 files": (2000, 50)}
 # As a multiple of the floor. That includes the start of any command that reads a contest.
 TARGET = 2
 

@@ -196,13 +196,15 @@ def test_the_older_files_of_a_contest_are_read_as_windows_saves_them(tmp_path):
     files = {
         "contest.yaml": "name: Old\nduration: '+5:00'\nscoreboard-freeze: 4:00:00\nproblems:\n- short-name: sum\n",
         "groups.tsv": "File_Version\t1\n24\tFirst year\n",
-        "teams2.tsv": 'File_Version\t2\n\nnull\t447047\t24\t"Otters"\tLund\tLU\tSWE\tINST-42\n',
+        "teams2.tsv": 'File_Version\t2\n\nnull\t447047\t24\t"Otters"\tLund\tLU\tSWE\tINST-42\n'
+        '2\t\t\t"The ""Best"" \\\\o/"\n',
     }
     saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
     found = read(write(tmp_path / "old", saved | at("sum", package())))
     assert found.settings == {"title": "Old", "rules": "icpc", "schedule.duration": "5h", "schedule.freeze": "1h"}
     assert json.loads(found.roster.content) == [
-        {"id": "447047", "name": '"Otters"', "category": "First year", "organization": "Lund", "icpc_id": "447047"}
+        {"id": "447047", "name": '"Otters"', "category": "First year", "organization": "Lund", "icpc_id": "447047"},
+        {"id": "2", "name": 'The "Best" \\o/'},
     ]
 
 
@@ -230,6 +232,7 @@ REFUSED = [
     ),
     ({"contest.yaml": Path("/etc/passwd")}, "leaves the folder"),
     ({"contest.yaml": "duration: 300"}, 'duration is "300"'),
+    ({"problems.yaml": "- id: Sum"} | at("sum", package()), "lists Sum, with no folder"),
     ({"problems.yaml": PROBLEMS} | at("sum", package()), "lists two-words, with no folder"),
     ({"contest.yaml": "", "teams.tsv": "teams\t1\n1\t\t\tA\n\n1\t\t\tB\n"}, "teams.tsv, line 4: .* as line 2"),
     (CS_GAMES, "lists adder, with no PUBLIC/"),
@@ -246,6 +249,10 @@ def test_what_cannot_be_imported_is_refused_with_its_cause(tmp_path, folder):
         with pytest.raises(BadInput, match=words):
             plan_import(read(zipped(tmp_path / "source.zip", files)), folder, Placeholders({}, ()))
     assert "Nothing was imported" in dome(folder, "import", tmp_path / "source.zip", status=2)
+    with zipfile.ZipFile(damaged := tmp_path / "damaged.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("problem.yaml", "name: Sum")
+    damaged.write_bytes(damaged.read_bytes().replace(b"BZh", b"XXX"))
+    assert "cannot be read as a zip" in dome(folder, "import", damaged, status=2)
     assert "the contest itself" in dome(folder, "import", folder, status=2)
     assert {path for path, _ in snapshot(folder).items() - before.items() if ".git" not in path.parts} == set()
 
