@@ -94,7 +94,7 @@ def _read_teams(source: Source, found: Found) -> None:
             with located(f"{key_file}: "):
                 keys = ssh_keys_in(lines)
             row["ssh_keys" if "ssh_key" in row else "ssh_key"] = " ".join(keys)
-        elif "ssh_key" not in row:
+        if not (row.get("ssh_key") or row.get("ssh_keys")):
             keyless.append(str(row.get("id") or row.get("name")))
     if keyless and source.files.under("teams_keys"):
         found.notes.append(f"teams_keys/ has no key for {wording.some(keyless, 10)}. Each can push with its token.")
