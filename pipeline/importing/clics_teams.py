@@ -14,7 +14,7 @@ from pipeline.parsing.settings import read_text
 _CSV = "teams.csv"
 _TEAM_COLUMNS = ("id", "icpc_id", "group_id", "name", "organization")
 _GUESTS: tuple[str, ...] = Config.model_fields["unranked"].default
-_VERSION_LINE = re.compile(r"(file_version|teams|groups)\s+[12]\s*", re.IGNORECASE)
+_VERSION_LINE = re.compile(r"\s*(file_version|teams|groups)\s+[12]\s*", re.IGNORECASE)
 
 
 def read_teams(source: Source, main_group: str, found: Found) -> None:

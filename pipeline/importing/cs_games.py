@@ -55,15 +55,16 @@ def _read_numbers(source: Source, found: Found) -> None:
 
     def text(path: str) -> str:
         content = source.read(path).decode("utf-8-sig", errors="replace") if path in source.files else ""
+        content = "\n".join(content.splitlines())
         return _JS_COMMENT.sub("", content) if path.endswith(".js") else content
 
     def constant(name: str) -> int | Decimal | None:
-        line = re.search(rf"^[ \t]*(?:var|let|const) +{name} *= *(\d{{1,9}}(\.\d{{1,9}})?)[ \t]*(;|\r?$)", cron, re.M)
+        line = re.search(rf"^[ \t]*(?:var|let|const) +{name} *= *(\d{{1,9}}(\.\d{{1,9}})?)[ \t]*(;|$)", cron, re.M)
         return (Decimal if line[2] else int)(line[1]) if line else None
 
     cron = text("src/cron.js")
     numbers: dict[str, Any] = dict.fromkeys(("schedule.rounds", "schedule.round_length"))
-    if call := re.search(r"^[^#\n]*cron\.js +\S+ +(\d{1,9}) +(\d{1,9})[ \t]*(&|#|\r?$)", text("Makefile"), re.M):
+    if call := re.search(r"^[^#\n]*cron\.js +\S+ +(\d{1,9}) +(\d{1,9})[ \t]*(&|#|$)", text("Makefile"), re.M):
         numbers |= {"schedule.rounds": int(call[1]), "schedule.round_length": wording.span(int(call[2]))}
         hiding = re.search(r"hideScoreboard *: *roundNumber *(>=?) *(\d{1,9})\s*[,}]", text("src/model/rounds.js"))
         if hiding and 0 <= (last_shown := int(hiding[2]) - (hiding[1] == ">=")) < int(call[1]):
