@@ -10,9 +10,13 @@ from weakref import WeakValueDictionary
 
 from pipeline import wording
 from pipeline.contest.config import CONFIG, Config, languages
+from pipeline.contest.idle_pins import idle_pins
 from pipeline.contest.starters import NOT_ON_WINDOWS, starter_of, starter_problems, starter_warnings
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.missing import lacks_in
 from pipeline.kinds.protocol import ChallengeSettings, Findings, HasHiddenTests, Kind
+from pipeline.kinds.remedies import remedies
+from pipeline.kinds.scripts import Scripted
 from pipeline.kinds.statements import StatementFiles
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, JudgeError, Problems
@@ -20,6 +24,7 @@ from pipeline.model.files import Tree
 from pipeline.parsing.leftovers import is_emacs_lock
 from pipeline.parsing.links import without_links
 from pipeline.parsing.settings import read_toml, validate
+from pipeline.sandbox.toolchains import package_name
 
 if TYPE_CHECKING:
     from pipeline.model.statements import Statement
@@ -36,6 +41,8 @@ class LoadedChallenge:
     has_rivals: bool
     # The name of its row in the table of kinds. `settings.kind` is empty where the folder's shape decides.
     kind_name: str
+    # The pins that it names itself. The contest's may be meant for other challenges.
+    own_pins: tuple[str, ...] = ()
 
     def starter(self) -> Tree:
         """Returns the files that teams get."""
@@ -85,6 +92,7 @@ def open_challenge(
             f"{places['image']}: a challenge runs on an image or on a toolchain, and this one has both. "
             "Put the toolchain's programs into the image, and remove `toolchain`."
         )
+    own_pins = settings.toolchain
     settings = _with_the_contests_programs(settings, config).in_contest(config)
     # It is opened even with bad settings, to list the folder's problems too.
     with problems.gather():
@@ -92,7 +100,7 @@ def open_challenge(
         if settings.feedback != "never" and not isinstance(kind, HasHiddenTests):
             raise BadInput(f"{places['feedback']}: `feedback` shows hidden tests, and this kind has none. Remove it.")
     problems.raise_any()
-    return LoadedChallenge(settings, kind, form.has_rivals, kind_name)
+    return LoadedChallenge(settings, kind, form.has_rivals, kind_name, own_pins)
 
 
 class OpenChallenges:
@@ -117,7 +125,7 @@ def _with_the_contests_programs(settings: ChallengeSettings, config: Config) -> 
 
 def pins(*packages: str) -> tuple[str, ...]:
     """Returns the packages with one pin for each: of two pins of one package, the later."""
-    return tuple({re.split(r"[^\w.-]", package)[0]: package for package in packages}.values())
+    return tuple({package_name(package): package for package in packages}.values())
 
 
 def _kind_name(files: Tree, name: object) -> str:
@@ -136,6 +144,7 @@ async def examine(challenge: LoadedChallenge, run: Runner, thorough: bool) -> Fi
     found = await challenge.kind.check(run, thorough)
     # This check reads files, which must not hold up a server that is taking pushes.
     problems = await asyncio.to_thread(tuple, starter_problems(challenge.kind))
+    found = await asyncio.to_thread(_with_advice_on_pins, challenge, found)
     warnings = (*starter_warnings(challenge.kind), *found.warnings)
     found = replace(found, problems=(*problems, *found.problems), warnings=warnings)
     statement = await converted_statement(challenge, run)
@@ -143,6 +152,22 @@ async def examine(challenge: LoadedChallenge, run: Runner, thorough: bool) -> Fi
     if thorough:
         return replace(found, problems=found.problems + statement.problems, warnings=warnings + statement.warnings)
     return replace(found, warnings=warnings + statement.problems + statement.warnings)
+
+
+def _with_advice_on_pins(challenge: LoadedChallenge, found: Findings) -> Findings:
+    """Adds how to get what a problem's log says is not installed, and a warning of each pin that changed nothing."""
+    settings, kind = challenge.settings, challenge.kind
+    if not (found.problems or settings.toolchain):
+        return found
+    scripts = kind.scripts() if isinstance(kind, Scripted) else {}
+
+    def with_remedies(problem: str) -> str:
+        lacks = lacks_in(line.strip() for line in problem.splitlines())
+        return "\n  ".join([problem, *remedies(lacks, settings.pinned, scripts.values())]) if lacks else problem
+
+    is_pinned = scripts and settings.toolchain
+    idle = idle_pins(settings.toolchain, challenge.own_pins, scripts, kind.starter()) if is_pinned else ()
+    return replace(found, problems=tuple(map(with_remedies, found.problems)), warnings=(*idle, *found.warnings))
 
 
 async def converted_statement(challenge: LoadedChallenge, run: Runner) -> "Statement":

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -16,7 +15,7 @@ from pipeline.kinds.languages import LANGUAGES
 from pipeline.kinds.versions import versions_of
 from pipeline.model.guides import Guide
 from pipeline.parsing.limits import LimitSettings
-from pipeline.sandbox.toolchains import toolchain
+from pipeline.sandbox.toolchains import package_name, toolchain
 
 
 async def guide_of(challenge: LoadedChallenge, config: Config, run: Runner) -> Guide | None:
@@ -53,7 +52,7 @@ def _exact(pinned: conda.Packages) -> conda.Packages:
 
 
 def _names(packages: Iterable[str]) -> set[str]:
-    return {re.split(r"[^\w.-]", package)[0] for package in packages}
+    return set(map(package_name, packages))
 
 
 def _as_typed(limits: LimitSettings) -> Mapping[str, str | int]:

@@ -1,5 +1,6 @@
 """What a kind says of how a team builds and runs its entry on its own computer."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.kinds.preparations import VARIABLE
 from pipeline.kinds.programs import Compiler, with_sizes
+from pipeline.kinds.scripts import words_in
 from pipeline.model.guides import Version
 from pipeline.model.limits import Limits
 from pipeline.sandbox.toolchains import Toolchain
@@ -18,7 +20,6 @@ _OTHER_PROGRAMS = """
     cc c++ clang clang++ gfortran nodejs python gawk cargo dotnet scala scalac mvn gradle ocaml ocamlopt swipl guile
     sbcl racket Rscript julia luajit elixir dart nim nitc sqlite3
 """
-_MAKE_VARIABLES = {"$(CC)": "cc", "$(CXX)": "g++"}
 # The parts of a language's command that only make it quicker on the server.
 _SHORTCUTS = re.compile(rf"\$\{{{VARIABLE}:\+[^}}]*\}};? ?|\{{precompiled\}} ?")
 _PREPARED_WORDS = re.compile(rf"\S*\$\{{?{VARIABLE}\b\S* ?")
@@ -57,9 +58,7 @@ def version_commands_in(scripts: Iterable[str], toolchain: Toolchain) -> tuple[s
     known = {name: f"{name} --version" for name in _OTHER_PROGRAMS.split()}
     known |= {name: language.version for language in LANGUAGES.values() for name in language.needs[:1]}
     known["java"] = LANGUAGES["java"].version
-    lines = (line for script in scripts for line in script.splitlines() if not line.lstrip().startswith("#"))
-    words = (word for line in lines for word in re.findall(r"\$\(\w+\)|[\w+][\w+.-]*", line))
-    programs = (_MAKE_VARIABLES.get(word, word) for word in words)
+    programs = map(posixpath.basename, words_in(scripts))
     return tuple(dict.fromkeys(known[name] for name in programs if name in known and toolchain.has(name)))
 
 

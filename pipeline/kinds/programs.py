@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 from pipeline.kinds.builds import MAIN_CLASS, Build
 from pipeline.kinds.jvm import MainClassSearch
 from pipeline.kinds.languages import Language
+from pipeline.kinds.missing import Lack
 from pipeline.kinds.precompiled import USUAL, Precompiled, precompiled
 from pipeline.kinds.preparations import VARIABLE, Preparation
+from pipeline.kinds.remedies import remedies
 from pipeline.kinds.sources import cleaned, is_name_in_the_way, java_file_name, java_outline, moved
 from pipeline.model.errors import JudgeError
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import File, Tree
 from pipeline.model.limits import MIB, Limits
 from pipeline.sandbox.runs import Breach, Run
-from pipeline.sandbox.toolchains import Toolchain, toolchain
+from pipeline.sandbox.toolchains import Toolchain, image_in, toolchain
 
 # In MiB. The JVM refuses a larger stack, and Node counts one of 2 GiB wrongly.
 _LARGEST_STACK = 1024
@@ -35,9 +37,10 @@ class Unbuildable(Exception):
 
 
 class MissingToolchain(JudgeError):
-    def __init__(self, name: str, language: Language, program: str) -> None:
+    def __init__(self, name: str, language: Language, program: str, pinned: tuple[str, ...]) -> None:
         pin = f', or pin toolchain = ["{language.package}"]' if language.package else ""
-        super().__init__(f"The language {name} needs `{program}`, which is missing. Install it under /usr{pin}.")
+        advice = remedies([Lack(program)], pinned)[0] if image_in(pinned) else f"Install it under /usr{pin}."
+        super().__init__(f"The language {name} needs `{program}`, which is missing. {advice}")
         self.language = name
         self.for_the_team = f"the server lacks {name}; the organisers are told"
 
@@ -154,7 +157,7 @@ class Compiler:
 
     def require(self, name: str) -> None:
         if program := self.lacks(name):
-            raise MissingToolchain(name, self.languages[name], program)
+            raise MissingToolchain(name, self.languages[name], program, self.pinned)
 
 
 def with_sizes(command: str, limits: Limits) -> str:

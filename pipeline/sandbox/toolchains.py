@@ -4,6 +4,7 @@ A toolchain is named by what is `pinned`: nothing, packages of conda-forge, or t
 """
 
 import hashlib
+import re
 import shutil
 import sys
 from contextlib import suppress
@@ -25,6 +26,10 @@ _ETC += ["java*", "perl", "python3*", "php", "mono", "fpc*", "ghc*"]
 def image_in(pinned: conda.Packages) -> str:
     """Returns the digest of the image that is pinned, or nothing for a toolchain on the host's programs."""
     return pinned[0] if pinned and images.is_digest(pinned[0]) else ""
+
+
+def package_name(pin: str) -> str:
+    return re.split(r"[^\w.-]", pin)[0]
 
 
 def shared_folder() -> Path:

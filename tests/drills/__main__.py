@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.drills import assignment, burst, cheats, crashes, load, outages
+from tests.drills import assignment, burst, cheats, crashes, debian_image, load, outages
 
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
@@ -16,6 +16,7 @@ DRILLS = {
     "ssh": lambda scratch: burst.drill(scratch, 1000, 5, over_ssh=True),
     "assignment": lambda scratch: assignment.drill(scratch, 300, 60),
     "cheats": cheats.drill,
+    "image": debian_image.drill,
     "hog": load.beside_a_hog,
     "disk": lambda scratch: outages.full_disk(scratch, 20),
     "database": lambda scratch: outages.absent_database(scratch, 60),

@@ -9,9 +9,8 @@ from pipeline.kinds.debug.layout import DebugSettings, Layout, read_layout
 from pipeline.kinds.debug.suite import Suite
 from pipeline.kinds.jobs import Runner
 from pipeline.model.errors import BadInput
-from pipeline.model.files import File, Tree
+from pipeline.model.files import Tree
 from pipeline.model.outcomes import Grade
-from pipeline.model.streams import start_of
 from pipeline.sandbox.toolchains import toolchain
 
 
@@ -39,10 +38,8 @@ def at_home(layout: Layout, settings: DebugSettings) -> AtHome:
         ("Compare its output", f"diff {'-b ' if layout.ignores_spacing else ''}{expected} {output}"),
         *([("Run all the tests", "make check")] if _has_check_goal(layout.harness) else []),
     )
-    harness = (file.text() for path, file in layout.harness.items() if path == "Makefile" or path.endswith(".sh"))
-    scripts = (settings.build or "", settings.run or "", *harness, *map(_interpreter, layout.bugged.values()))
     return AtHome(
-        version_commands_in(scripts, toolchain(settings.pinned)),
+        version_commands_in(Suite(layout, settings).scripts().values(), toolchain(settings.pinned)),
         commands,
         settings={
             "build": settings.build,
@@ -55,12 +52,6 @@ def at_home(layout: Layout, settings: DebugSettings) -> AtHome:
 
 def _has_check_goal(harness: Tree) -> bool:
     return "Makefile" in harness and "\ncheck:" in f"\n{harness['Makefile'].text()}"
-
-
-def _interpreter(source: File) -> str:
-    """Returns what follows the #! of a script's first line, or nothing."""
-    line = start_of(source, 200).partition(b"\n")[0].decode(errors="replace")
-    return line[2:] if line.startswith("#!") else ""
 
 
 def _layout_of_clone(folder: Tree, settings: CloneSettings) -> Layout:

@@ -7,9 +7,9 @@ from pipeline import wording
 from pipeline.kinds.builds import Build
 from pipeline.kinds.debug.compare import differences
 from pipeline.kinds.debug.layout import Case
-from pipeline.kinds.debug.missing import complaints, names_in
 from pipeline.kinds.evidence import Keeper, log_size
 from pipeline.kinds.jobs import Job, JobTools
+from pipeline.kinds.missing import complaints, lacks_in
 from pipeline.kinds.series import one_slice
 from pipeline.model.limits import Limits
 from pipeline.model.outcomes import CaseResult, Verdict
@@ -97,7 +97,7 @@ class Batch(Job[BatchResult]):
         if not (printed := start_of(output, 4096) if output else b"").strip():
             notes += (NO_OUTPUT,)
         notes += wording.excerpt(run.log, 6)
-        if not names_in(notes):
+        if not lacks_in(notes):
             notes += tuple(complaints(b"\n".join((printed, run.log)).decode(errors="replace")))
         return CaseResult(case.name, Verdict.WRONG_ANSWER, run.cpu, notes)
 

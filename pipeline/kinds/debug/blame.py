@@ -2,15 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from pipeline import wording
 from pipeline.kinds.debug.batch import NO_OUTPUT
 from pipeline.kinds.debug.layout import Case
-from pipeline.kinds.debug.missing import names_in
 from pipeline.kinds.debug.suite import Suite, Trial
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.missing import Lack, lacks_in
+from pipeline.kinds.remedies import remedies
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Verdict
@@ -20,11 +21,14 @@ _INTERPRETER = re.compile(r"#![ \t]*([^ \t\n]+)")
 
 
 class MissingProgram(JudgeError):
-    def __init__(self, names: Sequence[str]) -> None:
-        super().__init__(
-            f"The fixed version needs what is missing on this machine: {wording.some(names, 10)}. Install that under "
-            "/usr and restart any `dome serve`, or name conda-forge packages as `toolchain` in challenge.toml."
-        )
+    def __init__(self, lacks: Collection[Lack], suite: Suite) -> None:
+        names, settings = sorted(lack.name for lack in lacks), suite.settings
+        where = "in its image" if settings.image else "on this machine"
+        lines = [f"The fixed version needs what is missing {where}: {wording.some(names, 10)}."]
+        lines += remedies(lacks, settings.pinned, suite.scripts().values())
+        if not settings.image:
+            lines.append("Or install it under /usr, and restart any `dome serve`.")
+        super().__init__("\n  ".join(lines))
         self.for_the_team = f"the judge lacks {wording.some(names)}, at no cost to you"
 
 
@@ -33,7 +37,7 @@ async def trial_of_entry(
 ) -> Trial:
     """Runs an entry. Raises JudgeError if it fails where the fixed version cannot run either."""
     trial = await suite.trial(entry, cases, run, ends_at=ends_at)
-    is_complaining, is_silent = bool(names_in(trial.notes)), NO_OUTPUT in trial.notes
+    is_complaining, is_silent = bool(lacks_in(trial.notes)), NO_OUTPUT in trial.notes
     if is_complaining or is_silent or not trial.passed:
         case = next((case for case in cases if case.name in trial.failed), cases[0])
         # A program may have been removed since the fixed version last ran, so a complaint gets a run of its own.
@@ -51,10 +55,11 @@ async def require_programs(suite: Suite, case: Case, run: Runner, repeat: int = 
     """Runs the fixed version on one test. Raises MissingProgram if it fails because something is not installed."""
     fixed = suite.layout.fixed
     trial = await suite.trial(fixed, [case], run, repeat=repeat)
-    if trial.verdict is not Verdict.ACCEPTED and not names_in(trial.notes):
+    if trial.verdict is not Verdict.ACCEPTED and not lacks_in(trial.notes):
         trial = await _showing_errors(suite).trial(fixed, [case], run, repeat=repeat)
-    if names := names_in(trial.notes):
-        raise MissingProgram(sorted({_interpreter_or_itself(name, suite.layout.harness | fixed) for name in names}))
+    if lacks := lacks_in(trial.notes):
+        files = suite.layout.harness | fixed
+        raise MissingProgram({Lack(_interpreter_or_itself(name, files), sort) for name, sort in lacks}, suite)
     return trial
 
 

@@ -110,6 +110,9 @@ class Debug:
     def at_home(self) -> AtHome:
         return at_home(self._layout, self._settings)
 
+    def scripts(self) -> dict[str, str]:
+        return self._suite.scripts()
+
     def is_hidden(self, test: str) -> bool:
         return test in self._suite.by_name and self._suite.by_name[test] not in self._layout.public
 

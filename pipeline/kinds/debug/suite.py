@@ -1,5 +1,6 @@
 """Builds an entry and runs it on a list of tests."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from pipeline.kinds.builds import Build
 from pipeline.kinds.debug.batch import Batch
 from pipeline.kinds.debug.layout import Case, DebugSettings, Layout
 from pipeline.kinds.jobs import Runner
+from pipeline.kinds.scripts import scripts_among
 from pipeline.kinds.series import lanes, run_series
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import Tree
@@ -65,6 +67,15 @@ class Suite:
             for case in self.everything
         }
 
+    def scripts(self) -> dict[str, str]:
+        """Returns the shell commands that build and run an entry, by the place where they are written."""
+        settings, layout = self.settings, self.layout
+        commands = "\n".join(filter(None, (shlex.join(self._build_command()), settings.run)))
+        files = (layout.harness | layout.bugged).where(
+            lambda path: path != "tests.sh" or not settings.run or path in commands
+        )
+        return {"challenge.toml": commands} | scripts_among(files.at("PUBLIC"))
+
     def of_public_tests(self, results: Iterable[CaseResult]) -> Iterator[CaseResult]:
         """Gives the results of public tests the names that those have in `by_name`."""
         for result in results:
@@ -113,11 +124,13 @@ class Suite:
     async def _passes(self, entry: Tree, case: Case, run: Runner) -> bool:
         return (await self.trial(entry, [case], run)).verdict is Verdict.ACCEPTED
 
-    def _build(self, entry: Tree) -> Build:
-        argv: tuple[str, ...] = ("make", "--no-print-directory", "compile") if self.layout.has_compile_goal else ()
+    def _build_command(self) -> tuple[str, ...]:
         if self.settings.build:
-            argv = ("sh", "-c", self.settings.build)
+            return "sh", "-c", self.settings.build
+        return ("make", "--no-print-directory", "compile") if self.layout.has_compile_goal else ()
+
+    def _build(self, entry: Tree) -> Build:
         # Windows loses the executable bit, so a file that came with one keeps it.
         executables = (path for path, file in self.layout.bugged.items() if file.executable and path in entry)
         files = self.layout.harness | entry | {path: replace(entry[path], executable=True) for path in executables}
-        return Build(files, argv, self.settings.limits.for_builds(), toolchain(self.settings.pinned))
+        return Build(files, self._build_command(), self.settings.limits.for_builds(), toolchain(self.settings.pinned))

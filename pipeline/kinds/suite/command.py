@@ -114,6 +114,9 @@ class AnyCommand:
     def home_files(self, public: Tree) -> Tree:
         return Tree()
 
+    def commands(self) -> str:
+        return "\n".join((self._settings.build, self._settings.run, self._settings.run_one))
+
     def at_home(self) -> AtHome:
         settings = self._settings
         run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run

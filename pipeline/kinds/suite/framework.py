@@ -49,6 +49,9 @@ class Framework(Protocol):
     def home_files(self, public: Tree) -> Tree:
         """Returns what to add to the starter, so that the framework's usual command works on a team's computer."""
 
+    def commands(self) -> str:
+        """Returns the shell commands that run the tests, or just the names of the programs that do."""
+
     def at_home(self) -> AtHome:
         """Returns that command and what it needs, with no `settings`. It may block."""
 

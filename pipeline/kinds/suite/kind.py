@@ -13,6 +13,7 @@ from pipeline.kinds.failures import failure_lines
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.privacy import words_of
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
+from pipeline.kinds.scripts import scripts_among
 from pipeline.kinds.suite.check import check
 from pipeline.kinds.suite.frameworks import framework_of
 from pipeline.kinds.suite.layout import read_layout, sources_in
@@ -63,6 +64,9 @@ class Suite:
         settings = self._settings.model_dump(mode="json", include=public, exclude_defaults=True)
         home = self._framework.at_home()
         return replace(home, settings={**settings, **(home.settings or {})})
+
+    def scripts(self) -> dict[str, str]:
+        return {"challenge.toml": self._framework.commands()} | scripts_among(self._layout.public.at("PUBLIC"))
 
     def is_hidden(self, test: str) -> bool:
         return test.startswith(HIDDEN)

@@ -65,6 +65,9 @@ class Junit:
         files = {"pom.xml": self._dependencies.pom(), ".gitignore": "target/\n"}
         return Tree({path: File.of(text.encode()) for path, text in files.items() if path not in public})
 
+    def commands(self) -> str:
+        return " ".join(PROGRAMS)
+
     def at_home(self) -> AtHome:
         commands = (("Run the visible tests", "mvn test"),)
         return AtHome((_JAVA.version,), commands, self._dependencies.names, packages=("maven",))
@@ -79,7 +82,7 @@ class Junit:
     async def run(self, project: Project, wanted: tuple[str, ...] | None, run: Runner) -> Results:
         toolchain = toolchains.toolchain(self._settings.pinned)
         if missing := [program for program in PROGRAMS if not toolchain.has(program)]:
-            raise MissingToolchain("java", _JAVA, missing[0])
+            raise MissingToolchain("java", _JAVA, missing[0], toolchain.pinned)
         build = build_of(project, self._reference, self._dependencies, self._settings.limits.for_builds(), toolchain)
         built = await run(build)
         if not built.ok:

@@ -88,6 +88,9 @@ class Pytest:
         folders = "src ." if any(path.startswith("src/") for path in self._reference) else "."
         return Tree({"pytest.ini": File.of(f"[pytest]\npythonpath = {folders}\ntestpaths = tests\n".encode())})
 
+    def commands(self) -> str:
+        return "python3"
+
     def at_home(self) -> AtHome:
         pinned = pinned_python(self._settings.pinned)
         folder = libraries.fetched(self._dependencies, python_for_pip(self._settings.pinned))
