@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -34,6 +35,25 @@ _IN_DEBIAN |= {"java": "default-jdk-headless", "javac": "default-jdk-headless", 
 _IN_DEBIAN |= {"node": "nodejs", "tsc": "node-typescript", "go": "golang-go", "mcs": "mono-mcs", "mono": "mono-runtime"}
 _IN_DEBIAN |= {"lua": "lua5.4", "luac": "lua5.4", "php": "php-cli", "fpc": "fp-compiler", "Rscript": "r-base-core"}
 _IN_DEBIAN |= {"python": "python-is-python3", "awk": "mawk"}
+# For some programs: the last release before a change that broke much code, and how it differs from the next.
+_OLD_RELEASES = {
+    "node": ("nodejs=10", "whose sort is not stable"),
+    "java": ("openjdk=8", "which has no modules"),
+    "python": ("python=2.7", "in which print is a statement"),
+    "ruby": ("ruby=2.7", "which takes a hash for keyword arguments"),
+    "php": ("php=7.4", "which compares strings with numbers more loosely"),
+}
+
+
+def older_releases(scripts: Iterable[str], pinned: conda.Packages) -> Iterator[str]:
+    """Yields a line for each program of the scripts whose release is left to chance, and is known to matter."""
+    with_a_release = {package_name(pin) for pin in pinned if pin != package_name(pin)}
+    for word in () if image_in(pinned) else words_in(scripts):
+        pin, difference = _OLD_RELEASES.get(plain := _plain_name(word), ("", ""))
+        if pin and package_name(pin) not in with_a_release:
+            setting = _toolchain(tuple(each for each in pinned if each != package_name(pin)), [pin])
+            rename = "" if word == plain else f", and call `{plain}` in place of `{word}`"
+            yield f"If it was written for an old {plain}, such as one {difference}, try {setting}{rename}."
 
 
 def remedies(lacks: Iterable[Lack], pinned: conda.Packages, scripts: Iterable[str] = ()) -> list[str]:
@@ -58,9 +78,14 @@ def _toolchain(pinned: conda.Packages, more: Sequence[str]) -> str:
 
 def _by_another_name(lacks: Iterable[Lack], pinned: conda.Packages) -> Iterator[str]:
     for name, sort in () if image_in(pinned) else lacks:
-        plain = posixpath.basename(name).replace("nodejs", "node")
+        plain = _plain_name(name)
         if sort is Sort.PROGRAM and plain != name and (package := _ON_CONDA_FORGE.get(plain)):
             yield f"Or call `{plain}` in place of `{name}`, with {_toolchain(pinned, [package])}."
+
+
+def _plain_name(command: str) -> str:
+    """Returns the name that conda-forge has for a program, which a script may call by its path or by Debian's name."""
+    return re.sub(r"^/.*/", "", command).replace("nodejs", "node")
 
 
 def _by_an_image(found: dict[Lack, _Packages], pinned: conda.Packages, scripts: Iterable[str]) -> Iterator[str]:

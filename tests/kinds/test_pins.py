@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.contest.idle_pins import idle_pins
 from pipeline.kinds.missing import lacks_in
-from pipeline.kinds.remedies import remedies
+from pipeline.kinds.remedies import older_releases, remedies
 from pipeline.model.files import File, Tree
 from pipeline.sandbox.toolchains import Toolchain
 from pipeline.server import host
@@ -32,6 +32,12 @@ IMAGE = (f"sha256:{'0' * 64}",)
 def test_what_is_missing_has_its_remedy(complaint, pinned, words):
     scripts = ["# Not ghc.\nperl src/main.pl", "\t$(CC) -o helper helper.c"]
     assert words in "\n".join(remedies(lacks_in([complaint]), pinned, scripts))
+
+
+def test_a_fixed_version_that_fails_is_told_of_older_releases(challenge):
+    folder = challenge({"PUBLIC/tests.sh": f"{SCRIPT}false && nodejs src/add.js\n", "PRIVATE/src/add.sh": "echo 0"})
+    assert 'try toolchain = ["nodejs=10"], and call `node` in place of `nodejs`.' in dome(folder, "check", status=1)
+    assert not list(older_releases(["node add.js"], ("nodejs=12",)))
 
 
 def test_a_suite_is_told_its_remedy_too(challenge):

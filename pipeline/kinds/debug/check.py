@@ -12,6 +12,7 @@ from pipeline.kinds.debug.secrets import copied_spacing_fixes
 from pipeline.kinds.debug.suite import TOO_SLOW, Suite, Trial
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.protocol import Findings
+from pipeline.kinds.remedies import older_releases
 from pipeline.model.files import File
 from pipeline.model.outcomes import Verdict
 from pipeline.model.streams import start_of
@@ -57,7 +58,8 @@ async def _run_both_versions(suite: Suite, run: Runner, thorough: bool) -> Findi
     await require_programs(suite, layout.public[0], run)
     first = await suite.trial(layout.fixed, layout.public[:1], run)
     if first.verdict is Verdict.BUILD_ERROR:
-        return Findings((), (_with_notes("The fixed version (PRIVATE/src) does not build.", first),))
+        problem = _with_notes("The fixed version (PRIVATE/src) does not build.", first)
+        return Findings((), (_with_older_releases(problem, suite),))
 
     cases, repeats = suite.everything, (0, 1) if thorough else (0,)
     trials = await asyncio.gather(*(suite.trial(layout.fixed, cases, run, repeat=n) for n in repeats))
@@ -68,7 +70,7 @@ async def _run_both_versions(suite: Suite, run: Runner, thorough: bool) -> Findi
         warnings.append(f"The fixed version failed {wording.some(sorted(failed))}, and then passed. Run `dome check`.")
     elif failing:
         await require_programs(suite, failing[0], run)
-        problems.append(_fixed_fails(trials[0], trials[-1], failing))
+        problems.append(_with_older_releases(_fixed_fails(trials[0], trials[-1], failing), suite))
     else:
         slowest = max((test for trial in trials for test in trial.tests), key=lambda test: test.seconds)
         proved.append(
@@ -144,6 +146,10 @@ def _fixed_fails(once: Trial, again: Trial, cases: Sequence[Case]) -> str:
         if odd := [f"{case.name}.res" for case in cases if has_it(case.expected)]:
             lines.append(f"  {wording.some(odd, 5)}: saved with {what}. {remedy}")
     return "\n".join(lines)
+
+
+def _with_older_releases(problem: str, suite: Suite) -> str:
+    return "\n  ".join([problem, *older_releases(suite.scripts().values(), suite.settings.pinned)])
 
 
 def _with_notes(problem: str, trial: Trial) -> str:
