@@ -34,7 +34,12 @@ _IN_DEBIAN |= {"gcc": "gcc,libc6-dev", "cc": "gcc,libc6-dev", "c++": "g++", "cla
 _IN_DEBIAN |= {"java": "default-jdk-headless", "javac": "default-jdk-headless", "kotlinc": "kotlin", "mvn": "maven"}
 _IN_DEBIAN |= {"node": "nodejs", "tsc": "node-typescript", "go": "golang-go", "mcs": "mono-mcs", "mono": "mono-runtime"}
 _IN_DEBIAN |= {"lua": "lua5.4", "luac": "lua5.4", "php": "php-cli", "fpc": "fp-compiler", "Rscript": "r-base-core"}
-_IN_DEBIAN |= {"python": "python-is-python3", "awk": "mawk"}
+_IN_DEBIAN |= {"python": "python-is-python3"}
+# The tools that shell scripts use, and that Debian's essential packages lack.
+_IN_DEBIAN |= {name: name for name in ("bzip2", "cpio", "openssl", "unzip", "xxd", "zip")}
+_IN_DEBIAN |= {"awk": "mawk", "xz": "xz-utils", "hexdump": "bsdextrautils", "compress": "ncompress"}
+_IN_DEBIAN |= {"ar": "binutils", "objdump": "binutils", "uuencode": "sharutils", "uudecode": "sharutils"}
+_IN_DEBIAN |= {"crc32": "libarchive-zip-perl", "exiftool": "libimage-exiftool-perl", "ps": "procps"}
 # For some programs: the last release before a change that broke much code, and how it differs from the next.
 _OLD_RELEASES = {
     "node": ("nodejs=10", "whose sort is not stable"),
@@ -100,8 +105,9 @@ def _by_an_image(found: dict[Lack, _Packages], pinned: conda.Packages, scripts: 
     elif wanted:
         yield f"Make the image again, with Debian's {_listed(wanted)} too, and name the new one in challenge.toml."
     if unknown := [lack for lack, each in found.items() if not each.debian]:
-        names, search = wording.some([lack.name for lack in unknown]), shlex.quote(_path_of(unknown[0]))
-        yield f"The image needs {names} as well. To find Debian's package: apt-file search {search}"
+        for lack in unknown:
+            search = f"apt-file search {shlex.quote(_path_of(lack))}"
+            yield f"The image needs {lack.name} as well. To find Debian's package: {search}"
         yield (
             "If there is none, build it from its source into a FOLDER that has a bin/, and give mmdebstrap "
             "--customize-hook='sync-in FOLDER /usr/local', with the packages that its README asks for."

@@ -34,9 +34,11 @@ def test_what_is_missing_has_its_remedy(complaint, pinned, words):
     assert words in "\n".join(remedies(lacks_in([complaint]), pinned, scripts))
 
 
-def test_a_fixed_version_that_fails_is_told_of_older_releases(challenge):
-    folder = challenge({"PUBLIC/tests.sh": f"{SCRIPT}false && nodejs src/add.js\n", "PRIVATE/src/add.sh": "echo 0"})
-    assert 'try toolchain = ["nodejs=10"], and call `node` in place of `nodejs`.' in dome(folder, "check", status=1)
+def test_a_fixed_version_that_fails_is_told_of_older_releases_and_of_its_own_clock(challenge):
+    script = f"{SCRIPT}false && timeout 2 nodejs src/add.js\n"
+    said = dome(challenge({"PUBLIC/tests.sh": script, "PRIVATE/src/add.sh": "echo 0"}), "check", status=1)
+    assert 'try toolchain = ["nodejs=10"], and call `node` in place of `nodejs`.' in said
+    assert "PUBLIC/tests.sh calls `timeout`" in said
     assert not list(older_releases(["node add.js"], ("nodejs=12",)))
 
 

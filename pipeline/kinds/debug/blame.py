@@ -12,6 +12,7 @@ from pipeline.kinds.debug.suite import Suite, Trial
 from pipeline.kinds.jobs import Runner
 from pipeline.kinds.missing import Lack, lacks_in
 from pipeline.kinds.remedies import remedies
+from pipeline.kinds.scripts import scripts_among
 from pipeline.model.errors import JudgeError
 from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Verdict
@@ -25,7 +26,8 @@ class MissingProgram(JudgeError):
         names, settings = sorted(lack.name for lack in lacks), suite.settings
         where = "in its image" if settings.image else "on this machine"
         lines = [f"The fixed version needs what is missing {where}: {wording.some(names, 10)}."]
-        lines += remedies(lacks, settings.pinned, suite.scripts().values())
+        scripts = suite.scripts() | scripts_among(suite.layout.fixed)
+        lines += remedies(lacks, settings.pinned, scripts.values())
         if not settings.image:
             lines.append("Or install it under /usr, and restart any `dome serve`.")
         super().__init__("\n  ".join(lines))

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from pipeline.model.streams import start_of
 
 # A correct entry is no copy of the fixed version, and a busy machine is slower.
 _SAFE_SHARE_OF_THE_LIMIT = 0.5
+_TIMEOUT = re.compile(r"^[^#\n]*(?<![\w-])timeout +[-\d$]", re.MULTILINE)
 
 
 def _has_windows_line_ends(file: File) -> bool:
@@ -48,7 +50,16 @@ async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
         found = await _run_both_versions(suite, run, thorough)
     except MissingProgram as missing:
         return Findings((), (*flaws, str(missing)))
-    return replace(found, problems=(*flaws, *found.problems))
+    return replace(found, problems=(*flaws, *found.problems), warnings=(*_own_clocks(suite), *found.warnings))
+
+
+def _own_clocks(suite: Suite) -> Iterator[str]:
+    for place, script in suite.scripts().items():
+        if not place.startswith("PUBLIC/src/") and _TIMEOUT.search(script):
+            yield (
+                f"{place} calls `timeout`, which also counts the wait for a core, so a correct entry may fail on a "
+                "busy machine. Take it out: limits.time and limits.wall end a test that runs too long."
+            )
 
 
 async def _run_both_versions(suite: Suite, run: Runner, thorough: bool) -> Findings:
