@@ -92,6 +92,8 @@ def test_a_real_image_is_unpacked_built_on_and_never_changed(engine, tmp_path):
         said = says(engine, dockerfile, contest=f'[bases.tiny]\nimage = "{digest}"')
         assert "yes built d kept main.sh d/new /usr/bin/python3*" in said
         assert f"It ran on tiny ({digest})" in said
+        on_the_default = says(engine, 'FROM python:3\nCMD ["echo $FROM_IMAGE >&2"]', contest=f'image = "{digest}"')
+        assert f"It ran on python:3 ({digest})" in on_the_default
         assert (images.root(digest) / "etc/kept").read_text() == "old"
     finally:
         shutil.rmtree(images.root(digest).parent)
