@@ -1,23 +1,22 @@
 """A challenge of any kind runs on the image that it names. Only that image has the program `plus`."""
 
 import secrets
-import shutil
 import tarfile
-from contextlib import contextmanager
 
 import pytest
 
 from pipeline.kinds.builds import Build
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
-from pipeline.sandbox import images, toolchains
+from pipeline.model.team_clones import GRADING
+from pipeline.sandbox import toolchains
 from pipeline.sandbox.toolchains import Toolchain
 from tests.support.commands import dome, dome_json
 from tests.support.contests import adder, make_contest, write
-from tests.support.images import oci_archive, root_archive, shell_layer
+from tests.support.images import ADDS, oci_archive, root_archive, unpacked, with_plus
+from tests.support.servers import Server
 
 ABSENT = f"sha256:{'0' * 64}"
-ADDS = "read a b; plus $a $b\n"
 SUITE = """kind = "suite"
 run = '''r=; [ "$(echo 1 2 | sh src/add.sh)" = 3 ] || r="<failure/>"
 echo "<testsuite><testcase name='adds'>$r</testcase></testsuite>" > $REPORT'''
@@ -46,22 +45,9 @@ CHALLENGES = {
 }
 
 
-def programs():
-    """The link is absolute, and so leads nowhere on the host."""
-    ours = {"opt/plus": b"#!/bin/sh\necho $(($1 + $2))\n", "usr/bin/plus": "/opt/plus"}
-    return shell_layer("sh", "bash", "env", "diff") | ours | {"etc/unique": secrets.token_hex().encode()}
-
-
-@contextmanager
-def unpacked(archive):
-    digest = dome_json(archive.parent, "unpack", archive)["image"]
-    yield digest
-    shutil.rmtree(images.folder(digest))
-
-
 @pytest.fixture(scope="module")
 def image(tmp_path_factory):
-    with unpacked(root_archive(tmp_path_factory.mktemp("image") / "root.tar", programs())) as digest:
+    with unpacked(root_archive(tmp_path_factory.mktemp("image") / "root.tar", with_plus())) as digest:
         yield digest
 
 
@@ -75,7 +61,7 @@ def test_every_kind_runs_on_the_contests_image_unless_it_opts_out(image, tmp_pat
 
 def test_a_run_has_the_images_variables_and_none_of_the_hosts_programs(challenge, tmp_path):
     config = {"Env": ["PATH=/opt:/bin", "HOME=/root", "PYTHONHOME=/nowhere", "WORD=é'"]}
-    files = programs() | {"etc/passwd": b"root:x:0:0::/:\n", "var/tmp/old": b"", "var/lib/kept": b"kept\n"}
+    files = with_plus() | {"etc/passwd": b"root:x:0:0::/:\n", "var/tmp/old": b"", "var/lib/kept": b"kept\n"}
     script = f"""read x < /var/lib/kept; read y < /etc/passwd; echo > /var/tmp/new
         echo > /etc/unique || echo > /opt/plus || echo $WORD $HOME $x ${{y%%:*}} /usr/bin/* /var/tmp/*
         for each in {toolchains.PYTHON} /.python/usr/bin/perl; do test -e $each && echo sees $each; done"""
@@ -91,7 +77,7 @@ def test_a_stored_result_holds_for_one_image_only(image, challenge, tmp_path):
         folder = challenge({"challenge.toml": f'image = "{digest}"'})
         return dome_json(tmp_path, "grade", folder, write(tmp_path / "entry", {"add.sh": ADDS}), status=None)["verdict"]
 
-    other = programs() | {"opt/plus": b"#!/bin/sh\necho 0\n"}
+    other = with_plus() | {"opt/plus": b"#!/bin/sh\necho 0\n"}
     with unpacked(root_archive(tmp_path / "other.tar", other)) as digest:
         assert [verdict(image), verdict(digest)] == ["accepted", "wrong_answer"]
 
@@ -121,3 +107,17 @@ def test_a_tar_file_that_is_no_image_is_refused(tmp_path):
     nested.write_bytes(nested.read_bytes()[:20_000])
     assert "cannot be read as a tar archive" in dome(tmp_path, "unpack", nested, status=2)
     assert "is a folder" in dome(tmp_path, "unpack", tmp_path / "root", status=2)
+
+
+def test_a_clone_grades_on_the_image_if_the_team_has_it(image, tmp_path):
+    folder = make_contest(tmp_path / "contest", f'image = "{image}"', challenges={"adder": CHALLENGES["debug"]})
+    with Server(folder) as server:
+        server.ask("start")
+        clone = server.clone("otters")
+        assert "public tests 2/2" in clone.push({"adder/src/add.sh": ADDS})
+    assert image in (clone.folder / "README.md").read_text()
+    assert dome_json(clone.folder, "grade", "adder")["verdict"] == "accepted"
+    grading = clone.folder / GRADING
+    grading.write_text(grading.read_text().replace(image, ABSENT))
+    report = dome_json(clone.folder, "grade", "adder", status=1)
+    assert f"This ran on your own programs, and the server has the image {ABSENT}." in report["notes"][-1]

@@ -5,11 +5,17 @@ import hashlib
 import io
 import json
 import re
+import secrets
 import shutil
 import tarfile
+from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.commands import run
+from pipeline.sandbox import images
+from tests.support.commands import dome_json, run
+
+# It works only on an image of `with_plus`.
+ADDS = "read a b; plus $a $b\n"
 
 
 def _tar(files):
@@ -54,3 +60,16 @@ def root_archive(path, files):
     """Writes a tar file of a root folder, as mmdebstrap and `docker export` do."""
     path.write_bytes(_tar({f"./{name}": content for name, content in files.items()}))
     return path
+
+
+def with_plus():
+    """Returns a shell and the program `plus`, whose link is absolute and so leads nowhere on the host."""
+    ours = {"opt/plus": b"#!/bin/sh\necho $(($1 + $2))\n", "usr/bin/plus": "/opt/plus"}
+    return shell_layer("sh", "bash", "env", "diff") | ours | {"etc/unique": secrets.token_hex().encode()}
+
+
+@contextmanager
+def unpacked(archive):
+    digest = dome_json(archive.parent, "unpack", archive)["image"]
+    yield digest
+    shutil.rmtree(images.folder(digest))
