@@ -1,7 +1,9 @@
 """A challenge of any kind runs on the image that it names. Only that image has the program `plus`."""
 
+import json
 import secrets
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -9,8 +11,12 @@ from pipeline.kinds.builds import Build
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
 from pipeline.model.team_clones import GRADING
+from pipeline.parsing.limits import LimitSettings
 from pipeline.sandbox import toolchains
+from pipeline.sandbox.pool import Sandboxes
+from pipeline.sandbox.runs import Command
 from pipeline.sandbox.toolchains import Toolchain
+from pipeline.server import host
 from tests.support.commands import dome, dome_json
 from tests.support.contests import adder, make_contest, write
 from tests.support.images import ADDS, oci_archive, root_archive, unpacked, with_plus
@@ -70,6 +76,13 @@ def test_a_run_has_the_images_variables_and_none_of_the_hosts_programs(challenge
         write(folder, {"PUBLIC/tests/small.res": "é' /tmp kept team /usr/bin/plus /var/tmp/new /var/tmp/work\n"})
         report = dome_json(tmp_path, "grade", folder, write(tmp_path / "entry", {"add.sh": script}), status=1)
     assert [test["name"] for test in report["tests"] if test["verdict"] == "accepted"] == ["small"], report
+
+
+def test_a_secret_among_our_pythons_files_is_hidden_there_too(image):
+    secret = Path(json.__file__).resolve().parent
+    command = Command(("sh", "-c", f"cd /.python{secret.parent} && echo json/* os.p*"), {})
+    with host.sandboxes([secret]) as pool, Sandboxes(pool).open(LimitSettings().for_tests(), (image,)) as sandbox:
+        assert sandbox.run(command).log == b"json/* os.py\n"
 
 
 def test_a_stored_result_holds_for_one_image_only(image, challenge, tmp_path):
