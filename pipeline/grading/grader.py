@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,6 +17,7 @@ from pipeline import conda
 from pipeline.grading.isolation import AttemptIsolation
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import JobQueue, JobRequest, Urgency, to_displace
+from pipeline.grading.separation import Separation
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.kinds.preparations import Preparation
 from pipeline.model.attachments import WithAttachments
@@ -60,12 +61,17 @@ class _Ticket:
     def urgency(self) -> Urgency:
         return min((request.urgency for request in self.waiters.values()), default=Urgency.LATER)
 
+    @property
+    def is_shown(self) -> bool:
+        return any(request.is_shown for request in self.waiters.values())
+
 
 class _Running(NamedTuple):
     # The request whose turn the job took.
     request: JobRequest
     machine: Machine
     task: asyncio.Task[Any]
+    is_shown: bool
 
 
 def _size_in_memory(result: object) -> int:
@@ -184,13 +190,21 @@ class Grader:
     def _is_of_use(self, machine: Machine) -> bool:
         return any(map(machine.takes, self._needs)) or (bool(self._server_only) and machine is self._server)
 
+    def _separation(self) -> Separation[_Ticket]:
+        return Separation((running.machine, running.is_shown) for running in self._running.values())
+
+    def _places(self, ticket: _Ticket, machines: Sequence[Machine], separation: Separation[_Ticket]) -> list[Machine]:
+        able = [machine for machine in machines if machine.slots and self._fits(ticket, machine)]
+        return separation.places(ticket, ticket.is_shown, able)
+
     def _dispatch(self) -> None:
         if self._closed:
             return
-        machines, loads, busy = self._executor.machines(), self._loads(), self._busy()
+        machines, busy, separation = self._executor.machines(), self._busy(), self._separation()
+        loads = separation.loads
 
         def places(ticket: _Ticket) -> list[Machine]:
-            return [machine for machine in free if self._fits(ticket, machine)]
+            return [] if all(map(separation.is_claimed, free)) else self._places(ticket, machines, separation)
 
         while (free := [m for m in machines if loads[m] < m.slots and self._is_of_use(m)]) and (
             taken := self._queue.take(self._is_due, busy, lambda ticket: bool(places(ticket)))
@@ -200,10 +214,10 @@ class Grader:
             is_push = ticket.urgency is Urgency.PUSH
             machine = max(places(ticket), key=lambda m: ((m is self._server) == is_push, m.slots - loads[m]))
             task = asyncio.create_task(self._work(ticket, machine))
-            self._running[ticket] = _Running(request, machine, task)
+            self._running[ticket] = _Running(request, machine, task, ticket.is_shown)
             self._isolation.start(ticket, request)
             task.add_done_callback(partial(self._finish, ticket))
-            loads[machine] += 1
+            separation.start(machine, ticket.is_shown)
             busy[request.owner] += 1
         if not loads[self._server]:
             self._executor.rest()
@@ -217,15 +231,29 @@ class Grader:
                 running.task.cancel()
         waiting = self._queue.first_left_out(self._is_due, self._busy())
         if waiting and waiting is waited_before:
-            held = [
-                (ticket, JobRequest(ticket.urgency, running.request.owner))
-                for ticket, running in self._running.items()
-                if self._fits(waiting, running.machine)
-            ]
-            if victim := to_displace(held):
-                self._running[victim].task.cancel()
+            self._make_room(waiting)
         later = asyncio.get_running_loop().call_later
         self._review = later(GRACE_SECONDS, self._preempt, waiting) if self._running else None
+
+    def _make_room(self, waiting: _Ticket) -> None:
+        """Stops one job, or else all that may give way on the machine that `waiting` needs to find empty."""
+        machines, separation = self._executor.machines(), self._separation()
+        self._places(waiting, machines, separation)
+        claimed = separation.claims.get(waiting)
+        held = {
+            ticket: JobRequest(ticket.urgency, running.request.owner)
+            for ticket, running in self._running.items()
+            if self._fits(waiting, running.machine)
+        }
+        victim = to_displace(list(held.items()))
+        if victim and (not claimed or self._running[victim].is_shown == waiting.is_shown):
+            self._running[victim].task.cancel()
+            return
+        # An owner's job on another machine lets all of its jobs on this one give way.
+        for ticket in [ticket for ticket in reversed(held) if self._running[ticket].machine is claimed]:
+            request = held.pop(ticket)
+            if request.urgency is not Urgency.PUSH or request in held.values():
+                self._running[ticket].task.cancel()
 
     async def _work(self, ticket: _Ticket, machine: Machine) -> Any:
         try:

@@ -26,6 +26,11 @@ class JobRequest:
     team: str = ""
     attempt: tuple[int, str] | None = None
 
+    @property
+    def is_shown(self) -> bool:
+        """Whether a team reads what the job prints. Any other job may be running an entry on hidden input."""
+        return bool(self.team) and not self.attempt
+
 
 # A sealed round takes every other turn among the pushes. Neither a rush nor a team that never stops can hold it up.
 SEALED = JobRequest(Urgency.PUSH, "/")

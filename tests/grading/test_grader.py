@@ -225,3 +225,58 @@ def test_a_team_that_holds_every_slot_gives_one_up_to_another_and_loses_no_job()
 
     asyncio.run(main())
     assert executor.words == ["slow-1", "slow-2", "quick", "slow-3", "slow-2"]
+
+
+class Held(OneSlot):
+    """A machine with two slots, whose jobs run until they are let go."""
+
+    def __init__(self):
+        self.slots = 2
+        self.running = {}
+        self.mixed = False
+
+    async def execute(self, job):
+        self.running[job.word] = asyncio.Event()
+        self.mixed |= len({word[0] for word in self.running}) > 1
+        try:
+            await self.running[job.word].wait()
+        finally:
+            del self.running[job.word]
+        return job.word
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("hidden", ["round", "attempts"])
+def test_hidden_input_and_shown_output_share_a_machine_only_if_there_is_no_other(count, hidden):
+    async def main():
+        machines = [Held() for _ in range(count)]
+        machines[0].machines = lambda: machines
+        grader = Grader(machines[0], None)
+
+        def ask(word, request):
+            return asyncio.create_task(grader.runner(request)(Echo(word)))
+
+        def of_hidden(team):
+            is_round = hidden == "round"
+            return JobRequest(Urgency.ROUND, "/x") if is_round else JobRequest(Urgency.PUSH, team, team, (1, "x"))
+
+        jobs = [ask(f"h{number}", of_hidden(str(number))) for number in range(4)]
+        await asyncio.sleep(0.01)
+        # While there is only one sort, it has every slot.
+        assert [len(each.running) for each in machines] == [2] * count
+        jobs.append(shown := ask("s", JobRequest(Urgency.PUSH, "a", "a")))
+        jobs += [ask(f"h{number}", of_hidden(str(number))) for number in range(4, 30)]
+        if hidden == "round":
+            # Background work gives way by itself.
+            async with asyncio.timeout(60):
+                while not any("s" in each.running for each in machines):
+                    await asyncio.sleep(0.01)
+        while not all(job.done() for job in jobs):
+            for each in machines:
+                if each.running:
+                    next(iter(each.running.values())).set()
+            await asyncio.sleep(0.002)
+            assert shown.done() or sum(job.done() for job in jobs) < 15
+        assert any(each.mixed for each in machines) == (count == 1)
+
+    asyncio.run(main())

@@ -1,0 +1,49 @@
+"""Keeps jobs whose output a team reads off the machines that are running jobs with hidden input, and the reverse.
+
+Two sandboxes on one machine can signal each other, so one could print what the other was given.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Generic, TypeVar
+
+from pipeline.grading.machines import Machine
+
+T = TypeVar("T")
+
+
+class Separation(Generic[T]):
+    """Decides where jobs may start, for one pass over the queue. Ask it about jobs in the order of their turns.
+
+    No machine is set aside for one sort: an idle one takes either. A job that finds none for its sort claims a machine
+    that runs the other. That one takes no job from further back in the queue, and so runs empty.
+    """
+
+    def __init__(self, running: Iterable[tuple[Machine, bool]]) -> None:
+        """Takes the machine of each running job, and whether the job is shown to a team."""
+        self.loads: Counter[Machine] = Counter()
+        self.claims: dict[T, Machine] = {}
+        self._claimed: Counter[Machine] = Counter()
+        self._running: set[tuple[Machine, bool]] = set()
+        for machine, is_shown in running:
+            self.start(machine, is_shown)
+
+    def start(self, machine: Machine, is_shown: bool) -> None:
+        self.loads[machine] += 1
+        self._running.add((machine, is_shown))
+
+    def is_claimed(self, machine: Machine) -> bool:
+        return machine in self._claimed
+
+    def places(self, item: T, is_shown: bool, able: Sequence[Machine]) -> list[Machine]:
+        """Returns the machines on which a job may start now, among those that are `able` to run it."""
+        free = [machine for machine in able if self.loads[machine] < machine.slots]
+        if len(able) < 2:
+            return free
+        others = {machine: None for machine in able if (machine, not is_shown) in self._running}
+        found = [machine for machine in free if machine not in others and machine not in self._claimed]
+        if not found and others and item not in self.claims:
+            # Jobs share a claim while the machine has slots for them.
+            self.claims[item] = min(others, key=lambda each: (self._claimed[each] >= each.slots, self.loads[each]))
+            self._claimed[self.claims[item]] += 1
+        return found
