@@ -1,12 +1,13 @@
-"""`dome credentials`: as a list, as slips to print, or as CSV for a mail merge."""
+"""`dome credentials`: as a list, as slips to print, as CSV for a mail merge, or as the workers' file."""
 
 from pathlib import Path
 from typing import Any
 
-from pipeline.cli import terminal
+from pipeline.cli import lookup, terminal
 from pipeline.cli.jury import ask
 from pipeline.model.errors import BadInput
 from pipeline.model.records import JURY
+from pipeline.model.state_folder import StateFolder
 from pipeline.server import secret_files
 from pipeline.views import spreadsheets
 
@@ -15,13 +16,27 @@ def run(folder: Path, teams: list[str], jury: bool, reset: bool, form: str) -> N
     if jury and teams:
         raise BadInput("Name teams or give --jury, and not both.")
     if reset and not (teams or jury):
-        raise BadInput("--reset needs the teams whose tokens are to change, or --jury.")
+        raise BadInput("--reset needs the teams whose tokens are to change, or --jury, or --worker.")
     answer = ask(folder, "slips" if form == "slips" else "credentials", teams=[JURY] if jury else teams, reset=reset)
     secret_files.keep_stdout_out_of_git()
     if form == "slips":
         terminal.say_file(answer.encode())
     else:
         _print_rows(answer, form, jury)
+
+
+def print_worker_file(folder: Path, reset: bool) -> None:
+    """It needs no server, so that a file can be revoked before the next launch. One that runs notices by itself."""
+    from pipeline.grading.worker_keys import KeyStore
+
+    lookup.require_contest(folder)
+    store = KeyStore(StateFolder.of(folder))
+    if reset:
+        store.reset()
+    text = store.file_for_workers()
+    secret_files.keep_stdout_out_of_git()
+    secret_files.keep_stdout_private()
+    terminal.say_file(text.encode())
 
 
 def _print_rows(rows: list[dict[str, Any]], form: str, jury: bool) -> None:

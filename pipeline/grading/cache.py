@@ -88,14 +88,15 @@ def _footprint(size: int) -> int:
 
 class BuildCache:
     def __init__(self, folder: Path) -> None:
-        self._cache = DiskCache(folder, 2048 * MIB)
+        # The builds as they are stored, which is also how they travel between machines.
+        self.entries = DiskCache(folder, 2048 * MIB)
 
     def get(self, key: str) -> Contents | None:
-        data = self._cache.read(key)
+        data = self.entries.read(key)
         return None if data is None else {path: Content(*file) for path, file in marshal.loads(data).items()}
 
     def put(self, key: str, files: Contents) -> None:
-        self._cache.write(key, marshal.dumps({path: tuple(file) for path, file in files.items()}))
+        self.entries.write(key, marshal.dumps({path: tuple(file) for path, file in files.items()}))
 
 
 class ResultCache:

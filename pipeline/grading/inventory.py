@@ -13,9 +13,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+import pipeline
 from pipeline import conda, wording
 from pipeline.grading.cache import ResultCache
 from pipeline.grading.local import LocalExecutor
@@ -44,6 +46,15 @@ class Inventory:
     essentials: dict[str, str]
     extras: dict[str, str]
     packages: conda.Packages
+
+
+@cache
+def our_version() -> str:
+    """Returns gitdome's version with a hash of the source, since two checkouts can have one number, and Dask's."""
+    root = Path(pipeline.__file__).parent
+    sources = sorted(path for path in root.rglob("*.py") if "bundled" not in path.relative_to(root).parts)
+    digest = hashlib.sha256(b"\0".join(path.read_bytes() for path in sources if path.is_file()))
+    return f"{metadata.version('gitdome')}+{digest.hexdigest()[:10]} on Dask {metadata.version('distributed')}"
 
 
 def our_places() -> dict[str, str]:

@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
+from pipeline.grading.cache import BuildCache
 from pipeline.grading.machines import Machine, Toolchains
 from pipeline.grading.preparer import Preparer
-from pipeline.kinds.jobs import BuildStore, Job, JobTools
+from pipeline.kinds.jobs import Job, JobTools
 from pipeline.kinds.preparations import Preparation
 from pipeline.sandbox.pool import Pool, Sandboxes
 
@@ -21,7 +22,7 @@ class LocalExecutor:
     name = "server"
     note = ""
 
-    def __init__(self, pool: Pool, builds: BuildStore, slots: int, spares: int = 0) -> None:
+    def __init__(self, pool: Pool, builds: BuildCache, slots: int, spares: int = 0) -> None:
         """Makes an executor that, while it rests, starts `spares` sandboxes for the next push.
 
         One that keeps spares is there to stay, so it also prepares toolchains in the background, and not in its jobs.

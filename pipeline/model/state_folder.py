@@ -39,6 +39,7 @@ class StateFolder:
         # Locks and sockets.
         self.run = root / "run"
         self.ssh_key = root / "ssh_host_key"
+        self.worker_keys = root / "worker_keys.json"
 
     @staticmethod
     def of(contest_folder: Path) -> "StateFolder":

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from pipeline.grading.machines import Executor
-from pipeline.grading.remote.address import Broker
 from pipeline.model.state_folder import StateFolder
 from pipeline.sandbox.pool import Pool
 from pipeline.server import host
@@ -19,16 +18,17 @@ class GradingOptions:
     """The options of `serve` that say where jobs run."""
 
     jobs: int | None = None
-    broker: Broker | None = None
+    # The HOST:PORT at which workers join.
+    workers: str | None = None
     prefers_workers: bool = False
 
     @asynccontextmanager
     async def executor(self, pool: Pool, paths: StateFolder) -> AsyncIterator[Executor]:
         with host.executor(pool, self.jobs, paths.builds, _SPARE_SANDBOXES) as local:
-            if not self.broker:
+            if not self.workers:
                 yield local
                 return
-            from pipeline.grading.remote.fleet import open_fleet
+            from pipeline.server.dask_scheduler import open_fleet
 
-            async with open_fleet(self.broker, local, paths.root.parent, self.prefers_workers) as fleet:
+            async with open_fleet(self.workers, local, paths, self.prefers_workers) as fleet:
                 yield fleet

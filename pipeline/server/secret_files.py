@@ -59,6 +59,13 @@ def keep_stdout_out_of_git() -> None:
         workspace.keep_out_of_git(file)
 
 
+def keep_stdout_private() -> None:
+    """Lets only its owner read the file to which the shell sends our output."""
+    if (file := Path("/proc/self/fd/1")).is_file():
+        with suppress(PermissionError):  # Under sudo, the file is another user's.
+            file.chmod(0o600)
+
+
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """Locks a folder for the block. Raises OSError if another process holds it."""

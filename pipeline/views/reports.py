@@ -58,7 +58,7 @@ def status(report: Report) -> Iterator[str]:
     yield f"{report['title']} (version {report['version'][:7]})"
     yield from clock(report).split("\n")
     yield f"{wording.count(report['backlog'], 'job')} waiting or running."
-    if len(machines := report["executors"]) > 1:
+    if len(machines := report["executors"]) > 1 or machines[0]["note"]:
         yield from wording.table([(m["name"], f"{m['busy']} of {m['slots']} busy", m["note"]) for m in machines], 2)
     errors = [(e["team"], e["challenge"], e["where"], wording.clip(e["reason"])) for e in report["not_judged"]]
     questions = [(q["number"], _asker(q), q["time"], q["text"]) for q in report["questions"]]

@@ -1,4 +1,4 @@
-"""The same work on the server's own core, and on a worker's behind a broker with TLS, all on loopback."""
+"""The same work on the server's own core, and on a worker's under TLS, all on loopback."""
 
 import shutil
 import time
@@ -11,7 +11,7 @@ from tests.support.commands import until
 from tests.support.contests import FIXED, adder, commit_all, make_contest
 from tests.support.servers import Server
 from tests.support.tasks import kjudge
-from tests.support.workers import Valkey, Worker
+from tests.support.workers import Worker, key_file, serving
 
 # What a job may cost more on a worker, once its tests are there.
 TARGET = 0.015
@@ -32,10 +32,9 @@ def measure(scratch, _):
         commit_all(scratch / name)
 
     with ExitStack() as stack:
-        url = stack.enter_context(Valkey(scratch, tls=True)).url()
         here = stack.enter_context(Server(scratch / "here", "--jobs", "1"))
-        there = stack.enter_context(Server(scratch / "there", "--prefer-workers", env={"DOME_BROKER_URL": url}))
-        stack.enter_context(Worker(scratch, url, "worker")).joins(there)
+        there = stack.enter_context(serving(scratch / "there", "--prefer-workers"))
+        stack.enter_context(Worker(key_file(there), "worker")).joins(there)
         clones = {}
         for server in (here, there):
             server.ask("start")

@@ -1,4 +1,4 @@
-"""Kills the server, its database, a hook or a worker with SIGKILL, at random moments of a busy contest."""
+"""Kills the server, its database, a hook, a worker or their scheduler at random moments of a busy contest."""
 
 import glob
 import os
@@ -11,10 +11,12 @@ from contextlib import ExitStack, suppress
 from tests.drills.busy import CONFIG, Teams, check_record
 from tests.support.commands import until
 from tests.support.contests import make_contest
-from tests.support.servers import Server, alive, cgroups_of, family, have_ended
-from tests.support.workers import Valkey, Worker
+from tests.support.servers import alive, cgroups_of, family, have_ended
+from tests.support.workers import Worker, key_file, serving
 
-VICTIMS = ("server", "mongod", "hook", "worker")
+VICTIMS = ("server", "mongod", "hook", "worker", "scheduler")
+# What tells each of the server's children from the others.
+WORDS = {"mongod": "mongod", "hook": "hooks/p", "scheduler": "remote.scheduler"}
 
 
 def drill(scratch, kills, seed):
@@ -23,9 +25,8 @@ def drill(scratch, kills, seed):
     chance.shuffle(victims)
     folder = make_contest(scratch / "contest", CONFIG, ["A", "B", "C"])
     with ExitStack() as stack:
-        url = stack.enter_context(Valkey(scratch)).url()
-        server = stack.enter_context(Server(folder, "--prefer-workers", env={"DOME_BROKER_URL": url}))
-        worker = stack.enter_context(Worker(scratch, url, "first"))
+        server = stack.enter_context(serving(folder, "--prefer-workers"))
+        worker = stack.enter_context(Worker(key := key_file(server), "first"))
         server.ask("start")
         with Teams(server, seed) as teams:
             for number, victim in enumerate(victims):
@@ -40,9 +41,9 @@ def drill(scratch, kills, seed):
                 elif victim == "worker":
                     worker.process.kill()
                     worker.process.wait()
-                    worker = stack.enter_context(Worker(scratch, url, f"worker-{number}"))
+                    worker = stack.enter_context(Worker(key, f"worker-{number}"))
                 else:
-                    until(lambda: _kill(server, "mongod" if victim == "mongod" else "hooks/p"))  # noqa: B023
+                    until(lambda: _kill(server, WORDS[victim]))  # noqa: B023
             teams.get_through()
         rounds = check_record(server, teams)
         hosts |= {server.process.pid, worker.process.pid}

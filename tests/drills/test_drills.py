@@ -7,7 +7,7 @@ from tests.support.servers import Server
 
 
 def test_crashes(tmp_path):
-    assert "'mongod': 2" in crashes.drill(tmp_path, 8, seed=1)
+    assert "'mongod': 2" in crashes.drill(tmp_path, 7, seed=1)
 
 
 def test_a_full_disk(tmp_path):

@@ -1,6 +1,8 @@
-"""What needs no broker: its URL, jobs as JSON, and the comparison of toolchains."""
+"""What needs no scheduler: a worker's file, jobs as JSON, and the comparison of toolchains."""
 
 import json
+import socket
+import sys
 import tempfile
 from contextlib import closing
 from dataclasses import replace
@@ -8,11 +10,12 @@ from fractions import Fraction
 
 import pytest
 
-from pipeline.cli import brokers, doctor
+from pipeline.cli import doctor
 from pipeline.grading.inventory import Inventory, shortfall
 from pipeline.grading.machines import Declined, toolchains_of
-from pipeline.grading.remote.packing import pack, pack_build, unpack, unpack_build
-from pipeline.grading.remote.supplies import ProvenSandboxes
+from pipeline.grading.packing import pack, unpack
+from pipeline.grading.worker_keys import KeyStore, checked_address, read_file
+from pipeline.grading.worker_toolchains import ProvenSandboxes
 from pipeline.kinds.builds import Build
 from pipeline.kinds.jobs import JobTools
 from pipeline.kinds.languages import LANGUAGES
@@ -21,10 +24,12 @@ from pipeline.kinds.proofs import Proof
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Verdict
+from pipeline.model.state_folder import StateFolder
 from pipeline.parsing.limits import LimitSettings
 from pipeline.sandbox.pool import Pool
 from pipeline.sandbox.runs import Content
 from pipeline.sandbox.toolchains import Toolchain
+from tests.support.commands import run
 from tests.support.contests import write
 
 LIMITS = LimitSettings().for_builds()
@@ -62,11 +67,6 @@ def test_only_our_own_jobs_are_decoded(message):
         unpack(json.dumps(message), bytes)
 
 
-def test_a_build_arrives_as_it_left():
-    for files in (None, {}, {"a\nb": Content(b"\n\0", True), "out/": Content(b""), "c": Content(b"c")}):
-        assert unpack_build(pack_build(files)) == files
-
-
 def test_a_job_names_its_toolchains_however_deep():
     assert toolchains_of(replace(BUILD, argv=((replace(BUILD, toolchain=Toolchain(("go",), "")),),))) == {
         (),
@@ -88,25 +88,60 @@ def test_a_worker_must_have_all_that_the_server_has():
     assert shortfall(ours, servers, ["*"]) == "lacks lua=5.4=a; has another version of the language c"
 
 
-@pytest.mark.parametrize(
-    ("url", "words"),
-    [
-        ("redis://:hunter2@127.1", "needs TLS and a password"),
-        ("rediss://127.1", "needs TLS and a password"),
-        ("rediss://:hunter2@127.1?ssl_cert_reqs=none", "always checked"),
-        ("rediss://:hunter2@127.1?ssl_check_hostname=false", "always checked"),
-        ("rediss://:hunter2@127.1?ssl_ca_certs=missing.pem", "no file that you can read"),
-        ("redis://:hunter2@localhost?ssl_ca_certs=a.pem", "should start with rediss://"),
-        ("rediss://:hunter2/x@127.1", "%2F"),
-        ("rediss://:hunter2#x@127.1", "%23"),
-        ("amqp://:hunter2@localhost", "should be like"),
-        ("localhost:6379", "should be like"),
-    ],
-)
-def test_a_bad_url_is_refused_without_its_password(url, words):
-    with pytest.raises(BadInput, match=words) as refusal:
-        brokers.read(url)
-    assert "hunter2" not in str(refusal.value)
+@pytest.fixture
+def store(tmp_path):
+    (store := KeyStore(StateFolder(tmp_path))).open_at("0.0.0.0:8786")
+    return store
+
+
+def test_the_keys_outlive_a_move_and_a_workers_file_lacks_the_servers_key(store, tmp_path):
+    (file := tmp_path / "worker.key").write_text(store.file_for_workers())
+    assert (keys := read_file(file)).address == f"{socket.gethostname()}:8786"
+    store.open_at("[::1]:1")
+    # As an editor on Windows saves it.
+    file.write_text(store.file_for_workers(), "utf-8-sig", newline="\r\n")
+    assert read_file(file) == replace(keys, address="[::1]:1")
+    assert store.of_the_server().identity.splitlines()[-2] not in file.read_text()
+    assert (tmp_path / "worker_keys.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_bad_file_is_refused_without_its_key(store, tmp_path):
+    text, file = store.file_for_workers(), tmp_path / "worker.key"
+    secret = text.splitlines()[-3]
+    for damaged, words in [
+        (b"", "not a worker's file"),
+        (text[:-30].encode(), "cut short"),
+        (text.replace(secret, store.of_the_server().identity.splitlines()[-2]).encode(), "not a worker's file"),
+        (text.replace(":8786", "").encode(), "should be HOST:PORT"),
+        (text.encode("utf-16"), "Save the file as UTF-8"),
+    ]:
+        file.write_bytes(damaged)
+        with pytest.raises(BadInput, match=words) as refusal:
+            read_file(file)
+        assert secret not in str(refusal.value)
+    with pytest.raises(BadInput, match="cannot be read: No such file"):
+        read_file(tmp_path / "missing")
+
+
+def test_a_file_that_a_sandbox_would_see_is_refused(store, tmp_path, monkeypatch):
+    from pipeline.cli import worker
+
+    (file := tmp_path / "worker.key").write_text(store.file_for_workers())
+    monkeypatch.setattr("pipeline.sandbox.toolchains.folders", lambda _: [tmp_path])
+    monkeypatch.setattr("pipeline.cli.terminal.show_log", lambda: None)
+    with pytest.raises(BadInput, match="Teams' code could read"):
+        worker.run(file, None, [], 1)
+
+
+@pytest.mark.parametrize("address", ["", "4", "localhost", ":8786", "::1:8786", "a:0", "a:65536", "tls://a:1", 'a":1'])
+def test_a_bad_address_is_refused(address):
+    with pytest.raises(BadInput, match="--workers should be HOST:PORT"):
+        checked_address(address, "--workers")
+
+
+def test_a_server_without_workers_imports_no_dask():
+    script = "import sys, pipeline.cli.main, pipeline.cli.serve, pipeline.cli.credentials; print(*sys.modules)"
+    assert not {"dask", "distributed", "tornado"} & set(run(sys.executable, "-c", script).split())
 
 
 def test_doctor_installs_no_toolchain_in_tmp(monkeypatch, tmp_path):

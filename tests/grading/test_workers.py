@@ -1,53 +1,37 @@
-"""Real workers, behind a real broker, through real pushes."""
+"""Real workers, with a real scheduler, through real pushes."""
 
+import asyncio
 import os
-import secrets
+import shlex
 import shutil
 import signal
+import socket
+import ssl
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
+from distributed.core import connect, send_recv
 
 import pipeline
 from pipeline import bundled, conda
+from pipeline.grading.remote.cluster import configure
+from pipeline.grading.worker_keys import read_file
 from pipeline.model.files import blob_id
 from pipeline.sandbox import bubblewrap
 from tests.support.arenas import PERFECT_AT_NIM, scaffold
-from tests.support.commands import DOME, dome, until
+from tests.support.commands import DOME, dome, git, run, until
 from tests.support.contests import FIXED, adder, commit_all, make_contest
-from tests.support.servers import Server
 from tests.support.tasks import kjudge
-from tests.support.workers import PASSWORD, QUOTED, Valkey, Worker, running, sleeper
+from tests.support.workers import PATIENT, Worker, key_file, running, scheduler_of, serving, sleeper, stall, wake
 
-PATIENT = {"adder": adder({"challenge.toml": '[limits]\nwall = "5m"\n'})}
 LUA = ("lua",)
+ONE_SLOT = ("--jobs", "1")
 
 
-@pytest.fixture
-def broker(tmp_path):
-    with Valkey(tmp_path) as valkey:
-        yield valkey
-
-
-def serving(folder, broker, *options):
-    return Server(folder, "--jobs", "1", *options, env={"DOME_BROKER_URL": broker.url()})
-
-
-def stall(clone):
-    """Pushes a right entry whose first test sleeps until it is woken. Returns the push, and what it sleeps for."""
-    word = f"200.{secrets.randbelow(10**9)}"
-    script = f"read a b; [ $a != 1 ] || {{ sleep {word}; }} 2>/dev/null; echo $((a + b))\n"
-    return clone.start_push({"adder/src/add.sh": script}), word
-
-
-def wake(push, word, host):
-    """Ends the sleep on that server or worker, and checks that the team hears one verdict."""
-    os.kill(sleeper(word, host), signal.SIGKILL)
-    assert push.communicate()[1].count("public tests 2/2") == 1
-
-
-def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
+def test_every_kind_runs_on_a_worker(tmp_path):
     large = f"7001 1{' ' * 9_000_000}\n"
     challenges = {
         "adder": adder(),
@@ -61,9 +45,8 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
     starter = folder / "challenges/ballast/starter"
     programs = {f"ballast/{path.relative_to(starter)}": f"{path.read_text()}# ours\n" for path in starter.glob("*/*")}
     with (
-        Valkey(tmp_path, tls=True) as broker,
-        serving(commit_all(folder), broker, "--prefer-workers") as server,
-        Worker(tmp_path, broker.url(), "far") as worker,
+        serving(commit_all(folder), *ONE_SLOT, "--prefer-workers") as server,
+        Worker(key_file(server), "far") as worker,
     ):
         server.ask("start")
         # It does not wait for the worker, which has yet to fetch Lua.
@@ -93,19 +76,19 @@ def test_every_kind_runs_on_a_worker_over_tls(tmp_path):
         # But not what may hold the path of its own Lua.
         assert not any(b"io.read" in path.read_bytes() for path in (server.state / "builds").iterdir())
         for log in (server.log, worker.log):
-            assert "s3cret" not in log.read_text()
+            assert "PRIVATE KEY" not in log.read_text()
 
 
-def test_a_killed_worker_and_a_hung_one_lose_nothing_and_double_nothing(tmp_path, broker):
+def test_a_killed_worker_and_a_hung_one_lose_nothing_and_double_nothing(tmp_path):
     with (
-        serving(make_contest(tmp_path / "contest", challenges=PATIENT), broker, "--prefer-workers") as server,
-        Worker(tmp_path, broker.url(), "killed") as killed,
+        serving(make_contest(tmp_path / "contest", challenges=PATIENT), *ONE_SLOT, "--prefer-workers") as server,
+        Worker(key_file(server), "killed") as killed,
     ):
         server.ask("start")
         killed.joins(server)
         first, first_word = stall(server.clone("otters"))
         sleeper(first_word, killed)
-        with Worker(tmp_path, broker.url(), "hung") as hung:
+        with Worker(key_file(server), "hung") as hung:
             hung.joins(server)
             second, second_word = stall(server.clone("herons"))
             late = sleeper(second_word, hung)
@@ -133,14 +116,11 @@ def test_a_killed_worker_and_a_hung_one_lose_nothing_and_double_nothing(tmp_path
         assert "A job failed" not in server.log.read_text()
 
 
-def test_jobs_are_stopped_and_survive_the_broker(tmp_path, broker):
-    broker.kill()
-    with serving(make_contest(tmp_path / "contest", challenges=PATIENT), broker) as server:
+def test_jobs_are_stopped_and_survive_the_scheduler_and_a_revoked_file(tmp_path):
+    with serving(make_contest(tmp_path / "contest", challenges=PATIENT), *ONE_SLOT) as server:
         server.ask("start")
         otters, herons = server.clone("otters"), server.clone("herons")
-        assert "public tests 2/2" in otters.push({"adder/src/add.sh": f"{FIXED}# with no broker"})
-        with Worker(tmp_path, broker.url(), "one") as worker:
-            broker.launch()
+        with Worker(key := key_file(server), "one") as worker:
             worker.joins(server)
             # The server's own core goes first, and the worker takes what is left.
             held, held_word = stall(otters)
@@ -152,15 +132,43 @@ def test_jobs_are_stopped_and_survive_the_broker(tmp_path, broker):
             until(lambda: not running(word))
             assert "public tests" not in replaced.communicate()[1]
 
-            broker.kill()
+            os.kill(scheduler_of(server), signal.SIGKILL)
             until(lambda: not running(newer_word))
-            broker.launch()
-            wake(newer, newer_word, worker)
-            wake(held, held_word, server)
+            sleeper(newer_word, worker)
 
+            # The shell's file would be readable by all.
+            run(
+                "sh",
+                "-c",
+                f"umask 022; {shlex.join(map(str, DOME))} credentials --worker --reset > new.key",
+                cwd=server.folder,
+            )
+            assert (server.folder / "new.key").stat().st_mode & 0o777 == 0o600
+            assert git(server.folder, "status", "--porcelain") == ""
+            assert worker.process.wait(60) == 2
+            assert worker.said("this file was revoked")
+        with pytest.raises(OSError, match=r"(?i)closed|unknown.ca"):
+            # Nor does the old key open the door for one who trusts the new server.
+            call(replace(read_file(key), trusted=read_file(server.folder / "new.key").trusted), "identity")
+        with Worker(key_file(server), "two") as worker:
+            worker.joins(server)
+            wake(held, held_word, server)
+            # It has been lost twice.
+            wake(newer, newer_word, server)
             assert server.ask("round")["judge_errors"] == {}
-        until(lambda: "Worker one has left" in server.log.read_text())
+        until(lambda: "Worker two has left" in server.log.read_text())
         assert [team["score"] for team in server.standings().values()] == [10, 10]
+
+
+def call(keys, handler):
+    async def main():
+        comm = await connect(f"tls://{keys.address}", **configure(keys).get_connection_args("worker"))
+        try:
+            return await send_recv(comm, op=handler)
+        finally:
+            comm.abort()
+
+    return asyncio.run(main())
 
 
 def replacing(program, by):
@@ -169,11 +177,11 @@ def replacing(program, by):
     return [bubblewrap.program(), "--die-with-parent", "--dev-bind", "/", "/", "--ro-bind", by, real, *DOME]
 
 
-def test_a_worker_that_differs_or_is_broken_costs_no_team(tmp_path, broker):
-    with serving(make_contest(tmp_path / "contest"), broker, "--prefer-workers") as server:
+def test_a_worker_that_differs_or_is_broken_costs_no_team(tmp_path):
+    with serving(make_contest(tmp_path / "contest"), *ONE_SLOT, "--prefer-workers") as server:
         server.ask("start")
         otters = server.clone("otters")
-        with Worker(tmp_path, broker.url(), "odd", "--without", "*", command=replacing("make", "/bin/false")) as odd:
+        with Worker(key_file(server), "odd", "--without", "*", command=replacing("make", "/bin/false")) as odd:
             until(lambda: "has another version of the program make" in server.log.read_text(), 120)
             assert "public tests 2/2" in otters.push({"adder/src/add.sh": f"{FIXED}# odd"})
             assert "offers 1 slot" not in server.log.read_text()
@@ -181,7 +189,7 @@ def test_a_worker_that_differs_or_is_broken_costs_no_team(tmp_path, broker):
             odd.process.kill()
             odd.process.wait()
 
-        with Worker(tmp_path, broker.url(), "broken") as broken:
+        with Worker(key_file(server), "broken") as broken:
             broken.joins(server)
             shutil.rmtree(broken.cache / "worker/files")
             for number in range(3):
@@ -190,44 +198,39 @@ def test_a_worker_that_differs_or_is_broken_costs_no_team(tmp_path, broker):
             assert server.log.read_text().count("Worker broken gave no result") == 3
         assert "A job failed" not in server.log.read_text()
 
-
-def test_another_contest_and_another_version_are_refused(tmp_path, broker):
-    first, second = make_contest(tmp_path / "first"), make_contest(tmp_path / "second")
-    with serving(first, broker):
-        output = dome(second, "serve", "--port", "0", "--broker", broker.url(), status=2)
-        assert f"in use by the contest at {os.uname().nodename}:{first}" in output
-
-        with (
-            Server(second, "--broker", broker.url(1)) as other,
-            Worker(tmp_path, broker.url(1), "second's") as worker,
-        ):
-            worker.joins(other)
-        assert "Worker" not in first.with_suffix(".log").read_text()
-
         copy = tmp_path / "copy/pipeline"
         shutil.copytree(Path(pipeline.__file__).parent, copy, ignore=shutil.ignore_patterns("challenges"))
         with (copy / "kinds/series.py").open("a") as source:
             source.write("SLICE_SECONDS = 3.0\n")
         command = [sys.executable, "-Pc", "from pipeline.cli.main import main; main()"]
-        with Worker(tmp_path, broker.url(), "new", command=command, env={"PYTHONPATH": str(copy.parent)}) as worker:
+        with Worker(key_file(server), "new", command=command, env={"PYTHONPATH": str(copy.parent)}) as worker:
             assert worker.process.wait(60) == 2
             assert worker.said("Install the same on both")
 
 
-def test_a_broker_that_is_not_safe_is_refused(tmp_path):
-    with (
-        Valkey(tmp_path, tls=True) as closed,
-        Valkey(tmp_path, tls=True, password="") as wide_open,
-        Valkey(tmp_path, password="") as open_on_loopback,
-    ):
-        for url, words in {
-            closed.url().replace(QUOTED, "wrong"): "refuses that user and password",
-            closed.url().partition("?")[0]: "TLS with the broker",
-            closed.url().replace("127.1", "127.0.0.1"): "mismatch",
-            wide_open.url().replace("//:", "//default:"): "lets anyone in",
-            f"redis://127.0.0.1:{open_on_loopback.port}": "lets anyone in",
-        }.items():
-            output = dome(tmp_path, "worker", status=2, env={"DOME_BROKER_URL": url}, timeout=120)
-            assert words in output
-            assert PASSWORD not in output
-            assert QUOTED not in output
+def ports_of(pid):
+    return [each.laddr.port for each in psutil.Process(pid).net_connections() if each.status == "LISTEN"]
+
+
+def test_one_port_listens_and_takes_only_our_keys_and_our_handlers(tmp_path):
+    with serving(make_contest(tmp_path / "contest")) as server, Worker(key_file(server), "one") as worker:
+        worker.joins(server)
+        keys = read_file(key_file(server))
+        host, port = keys.address.split(":")
+        hosts = server.process.pid, scheduler_of(server), worker.process.pid
+        assert [ports_of(pid) for pid in hosts] == [[server.port], [int(port)], []]
+
+        assert call(keys, "identity")["type"] == "Scheduler"
+        for handler in ("run_function", "broadcast", "feed", "terminate", "register_worker_plugin", "dump_state"):
+            with pytest.raises(ValueError, match="explicitly disallowed"):
+                call(keys, handler)
+        with_no_key = ssl.create_default_context(cadata=keys.trusted)
+        with_no_key.check_hostname = False
+        with (
+            with_no_key.wrap_socket(socket.create_connection((host, port))) as stranger,
+            pytest.raises(ssl.SSLError, match="CERTIFICATE_REQUIRED"),
+        ):
+            stranger.recv(1)
+
+        output = dome(make_contest(tmp_path / "second"), "serve", "--port", "0", "--workers", keys.address, status=2)
+        assert f"Cannot listen for workers on {keys.address}: Address already in use." in output

@@ -6,7 +6,6 @@ import sys
 
 from pipeline import conda
 from tests.guest import image
-from tests.support.workers import VALKEY
 
 PASSED = "The guest's checks passed."
 UNIT = f"""\
@@ -30,7 +29,7 @@ if os.geteuid():
 folder = conda.cache_folder() / "guest"
 folder.mkdir(parents=True, exist_ok=True)
 root = image.debian(folder)
-image.install(root, [VALKEY])
+image.install(root)
 (root / "etc/systemd/system/checks.service").write_text(UNIT)
 disk = image.disk(root, folder / "disk.img")
 

@@ -1,8 +1,6 @@
 """What runs in the guest. It is root, to set things up; gitdome runs as the user `dome`."""
 
-import os
 import re
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -10,12 +8,10 @@ from uuid import uuid4
 
 import pytest
 
-from pipeline import conda
 from pipeline.cli import terminal
 from tests.support.commands import DOME, run, until
 from tests.support.contests import FIXED, adder, make_contest, write
 from tests.support.servers import Server
-from tests.support.workers import VALKEY
 
 PATIENCE = 900
 CONTEST = Path("/home/dome/contest")
@@ -53,26 +49,27 @@ def wait_for(unit, words, times=1):
 
 @pytest.fixture(scope="module")
 def server():
-    """The files and the certificate of docs/workers.md, as they stand there."""
-    page = Path("docs/workers.md").read_text()
-    write("/", {name: text for text, name in re.findall(r"(?ms)^```\w+\n(# /(\S+)\n.*?)^```", page)})
-    write("/etc", {"hosts": "127.0.0.1 localhost broker.example\n"})
-    run("sh", "-c", re.search(r"(?ms)^openssl req.*?(?=^```)", page)[0])
-    shutil.copy("/etc/valkey/broker.pem", "/etc/gitdome")
-    os.chmod("/etc/gitdome/broker.env", 0o600)
+    """The units of the manual, as they stand there but for the server's options."""
+    pages = "".join(Path(f"docs/{name}.md").read_text() for name in ("hosting", "workers"))
+    write("/", {name: text for text, name in re.findall(r"(?ms)^```ini\n(# /(\S+\.service)\n.*?)^```", pages)})
     # So that the worker, once it is there, gets every job.
     unit = Path("/etc/systemd/system/dome-server.service")
-    unit.write_text(unit.read_text().replace("contest serve\n", "contest serve --prefer-workers\n"))
+    unit.write_text(
+        re.sub("contest serve.*", "contest serve --workers 127.0.0.1:8786 --prefer-workers", unit.read_text())
+    )
 
     manifests = {name: MANIFEST.format(time=cpu, wall=wall) for name, (cpu, wall) in CLOCKS.items()}
     challenges = {name: adder({"challenge.toml": manifest}) for name, manifest in manifests.items()}
     make_contest(CONTEST, '[schedule]\nround_length = "5h"\n', ["Otters"], challenges)
     run("chown", "-R", "dome:", CONTEST)
     run("systemctl", "daemon-reload")
-    run("systemd-run", "--unit=valkey", conda.prefix(VALKEY) / "bin/valkey-server", "/etc/valkey/valkey.conf")
     run("systemctl", "start", "dome-server")
     try:
         wait_for("dome-server", "Ctrl-C stops")
+        Path("/root/worker.key").write_text(
+            run("runuser", "-u", "dome", "--", *DOME, "-C", CONTEST, "credentials", "--worker")
+        )
+        run("sh", "-c", re.search(r"(?m)^install .*worker.key$", pages)[0], cwd="/root")
         Server(CONTEST).ask("start")
         yield Server(CONTEST)
     finally:
@@ -100,8 +97,8 @@ def test_the_sandboxs_promises_in_a_login_session():
 
 
 def test_a_worker_with_no_cgroup_is_refused(server):
-    undelegated = ["systemd-run", "--uid=dome", "--pipe", "--wait", "-p", "EnvironmentFile=/etc/gitdome/broker.env"]
-    assert "A worker needs a cgroup" in run(*undelegated, *DOME, "worker", status=2)
+    undelegated = ["systemd-run", "--uid=dome", "--pipe", "--wait"]
+    assert "A worker needs a cgroup" in run(*undelegated, *DOME, "worker", "/etc/gitdome/worker.key", status=2)
 
 
 def test_the_units_are_sound(server):

@@ -35,13 +35,13 @@ def debian(folder):
     return root
 
 
-def install(root, programs):
-    """The guest has no network, so it gets wheels, and conda-forge's `programs` ready fetched."""
+def install(root):
+    """The guest has no network, so it gets wheels, and conda-forge's programs ready fetched."""
     shutil.rmtree(wheels := root / "srv/wheels", ignore_errors=True)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     call(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, PROJECT)
     [ours] = wheels.iterdir()
-    extras = ["pytest", "trustme"]
+    extras = ["pytest"]
     call(*pip, "--python", root / "usr/bin/python3", "download", "--dest", wheels, f"{ours}[workers]", *extras)
     inside = ["chroot", root, "env", "-i", f"{VENV}/bin/pip", "--quiet"]
     call(*inside, "uninstall", "--yes", "gitdome")
@@ -50,7 +50,7 @@ def install(root, programs):
     shutil.rmtree(checks := root / "srv/checks", ignore_errors=True)
     for name in ("tests", "docs"):
         shutil.copytree(PROJECT / name, checks / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for packages in (bubblewrap.PACKAGES, mongod.PACKAGES, *programs):
+    for packages in (bubblewrap.PACKAGES, mongod.PACKAGES):
         fetched = conda.fetch(packages)
         if not (target := root / "home/dome/.cache/gitdome/programs" / fetched.name).exists():
             shutil.copytree(fetched, target, symlinks=True)

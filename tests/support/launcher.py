@@ -17,7 +17,7 @@ from pipeline.kinds.table import KINDS
 
 
 def import_commands():
-    """Imports what the commands would, but for the worker, which brings Celery."""
+    """Imports what the commands would, but for the worker, which brings Dask."""
     for module in pkgutil.iter_modules(cli.__path__):
         if module.name != "worker":
             import_module(f"pipeline.cli.{module.name}")

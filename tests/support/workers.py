@@ -1,84 +1,59 @@
-"""A real Valkey and real `dome worker` processes."""
+"""Real `dome worker` processes."""
 
 import fcntl
 import glob
-import socket
+import os
+import secrets
+import signal
 import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import trustme
-
 from pipeline import conda
+from pipeline.grading.worker_keys import KeyStore
+from pipeline.model.state_folder import StateFolder
 from pipeline.sandbox import bubblewrap
 from tests.support.commands import DOME, ENV, until
-from tests.support.servers import free_port
+from tests.support.contests import adder
+from tests.support.servers import Server, free_port
 
-VALKEY = ("valkey-server >=8",)
-PASSWORD = "s3cret/+@pass"
-QUOTED = "s3cret%2F+%40pass"
-# It is 127.0.0.1, but gitdome does not know it for loopback, and so takes it for another machine.
-ELSEWHERE = "127.1"
+PATIENT = {"adder": adder({"challenge.toml": '[limits]\nwall = "5m"\n'})}
 
 
-class Valkey:
-    """With `tls`, it is set up as docs/workers.md says."""
+def serving(folder, *options, **more):
+    """A server that takes workers. The network drill names its address, and the command that starts them."""
+    host = os.environ.get("WORKERS_JOIN_AT", "127.0.0.1")
+    return Server(folder, "--workers", f"{host}:{free_port()}", *options, **more)
 
-    def __init__(self, folder, tls=False, password=PASSWORD):
-        self.port = free_port()
-        self._line = [conda.fetch(VALKEY) / "bin/valkey-server", "--bind", "127.0.0.1", "--save", "", "--dir", folder]
-        self._line += ["--requirepass", password, "--logfile", "valkey.log"]
-        self.authority = folder / f"authority-{self.port}.pem"
-        self._url = f"redis://:{QUOTED}@127.0.0.1:{self.port}/{{}}"
-        if tls:
-            issuer, both = trustme.CA(), folder / f"broker-{self.port}.pem"
-            issuer.cert_pem.write_to_path(self.authority)
-            issuer.issue_cert(ELSEWHERE).private_key_and_cert_chain_pem.write_to_path(both)
-            self._line += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
-            self._line += ["--tls-cert-file", both, "--tls-key-file", both]
-            self._url = f"rediss://:{QUOTED}@{ELSEWHERE}:{self.port}/{{}}?ssl_ca_certs={self.authority}"
-        else:
-            self._line += ["--port", str(self.port)]
 
-    def url(self, database=0):
-        return self._url.format(database)
+def key_file(server):
+    """What `dome credentials --worker` prints, in a file beside the server's log."""
+    path = server.log.with_suffix(".key")
+    path.touch(0o600)
+    path.write_text(KeyStore(StateFolder.of(server.folder)).file_for_workers())
+    return path
 
-    def __enter__(self):
-        return self.launch()
 
-    def __exit__(self, *_):
-        self.kill()
-
-    def launch(self):
-        self.process = subprocess.Popen(self._line)
-
-        def answers():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
-        until(answers)
-        return self
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+def scheduler_of(server):
+    return until(lambda: next((pid for pid, line in server.children().items() if "remote.scheduler" in line), None))
 
 
 class Worker:
     """It has a cache of its own, but for what takes long to make: bubblewrap, downloads and the languages' proofs."""
 
-    def __init__(self, folder, url, name, *options, command=DOME, env=None):
+    def __init__(self, key, name, *options, command=DOME, env=None):
         self.name = name
-        self.log = folder / f"{name}.log"
-        self._line = [*command, "worker", "--name", name, "--jobs", "1", *options]
+        self.log = key.with_name(f"{name}.log")
+        self._line = [*os.environ.get("WORKERS_START_BY", "").split(), *command]
+        self._line += ["worker", key, "--name", name, "--jobs", "1", *options]
         self._home = tempfile.TemporaryDirectory(prefix="dome-", dir="/var/tmp")
         self.cache = Path(self._home.name, "gitdome")
         (self.cache / "programs").mkdir(parents=True)
         for shared in (conda.prefix(bubblewrap.PACKAGES), *map(conda.cache_folder().joinpath, ("downloads", "proofs"))):
             shared.mkdir(exist_ok=True)
             (self.cache / shared.relative_to(conda.cache_folder())).symlink_to(shared)
-        self._env = ENV | {"DOME_BROKER_URL": url, "XDG_CACHE_HOME": self._home.name} | (env or {})
+        self._env = ENV | {"XDG_CACHE_HOME": self._home.name} | (env or {})
 
     def __enter__(self):
         # The first to start proves the languages for all.
@@ -118,3 +93,16 @@ def running(word):
 def sleeper(word, host):
     """Waits until `sleep WORD` runs in a sandbox of that server or worker, and returns its id."""
     return until(lambda: next((pid for pid, above in running(word).items() if host.process.pid in above), None))
+
+
+def stall(clone):
+    """Pushes a right entry whose first test sleeps until it is woken. Returns the push, and what it sleeps for."""
+    word = f"200.{secrets.randbelow(10**9)}"
+    script = f"read a b; [ $a != 1 ] || {{ sleep {word}; }} 2>/dev/null; echo $((a + b))\n"
+    return clone.start_push({"adder/src/add.sh": script}), word
+
+
+def wake(push, word, host):
+    """Ends the sleep on that server or worker, and checks that the team hears one verdict."""
+    os.kill(sleeper(word, host), signal.SIGKILL)
+    assert push.communicate()[1].count("public tests 2/2") == 1

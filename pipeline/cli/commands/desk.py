@@ -23,6 +23,7 @@ def credentials(
     slips: Annotated[bool, Option("--slips", help="Print a web page of slips to cut out.")] = False,
     csv: Annotated[bool, Option("--csv", help="Print CSV for a mail merge, with the roster's columns.")] = False,
     for_jury: Annotated[bool, Option("--jury", help="The jury's own, for the contest repository.")] = False,
+    worker: Annotated[bool, Option("--worker", help="Print the file that `dome worker` needs.")] = False,
     reset: Annotated[bool, Option("--reset", help="Give them new tokens first. The old ones stop working.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -31,7 +32,12 @@ def credentials(
 
     if len(forms := [form for form, wanted in (("slips", slips), ("csv", csv), ("json", as_json)) if wanted]) > 1:
         raise BadInput("Choose one of --slips, --csv and --json.")
-    credentials.run(context.obj, teams or [], for_jury, reset, forms[0] if forms else "table")
+    if worker and (teams or for_jury or forms):
+        raise BadInput("--worker prints one file for all workers, and goes only with --reset.")
+    if worker:
+        credentials.print_worker_file(context.obj, reset)
+    else:
+        credentials.run(context.obj, teams or [], for_jury, reset, forms[0] if forms else "table")
 
 
 @app.command()

@@ -1,17 +1,18 @@
 """Commands that run a server, and that ready a machine for one."""
 
+import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from pipeline.cli import terminal
 from pipeline.cli.commands.options import Jobs, Json, Port
 from pipeline.model.errors import BadInput
 
 app = typer.Typer()
-_BROKER = "DOME_BROKER_URL"
 
 
 @app.command()
@@ -42,28 +43,34 @@ def serve(
         str | None, Option(metavar="COMMAND", help="A shell command to run in the site's folder after each build.")
     ] = None,
     jobs: Jobs = None,
-    broker: Annotated[
-        str | None,
-        Option(metavar="URL", envvar=_BROKER, help="Give jobs to workers too, through this Valkey or Redis."),
+    workers: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Give jobs to workers too, which join at this address.")
     ] = None,
     prefer_workers: Annotated[
         bool, Option("--prefer-workers", help="Run a job here only if no worker could, busy or not.")
     ] = False,
 ) -> None:
     """Run the contest, in the foreground."""
-    from pipeline.cli import brokers, serve
+    from pipeline.cli import serve
     from pipeline.server import bind_address, executors, wiring
 
-    if prefer_workers and not broker:
-        raise BadInput(f"--prefer-workers needs a broker. Give --broker URL, or set {_BROKER}.")
+    if workers is not None:
+        _require_dask()
+        from pipeline.grading.worker_keys import checked_address
+
+        workers = checked_address(workers, "--workers")
+    elif prefer_workers:
+        raise BadInput("--prefer-workers needs --workers HOST:PORT too.")
+    elif os.environ.get("DOME_BROKER_URL"):
+        terminal.complain("DOME_BROKER_URL is no longer read. To have workers, give --workers HOST:PORT.")
     address = bind_address.Address(host, port, url, certificate, key, ssh_port)
-    grading = executors.GradingOptions(jobs, brokers.read(broker) if broker else None, prefer_workers)
+    grading = executors.GradingOptions(jobs, workers, prefer_workers)
     serve.run(context.obj, wiring.Options(address, grading, mongo, publish))
 
 
 @app.command()
 def worker(
-    broker: Annotated[str, Option(metavar="URL", envvar=_BROKER, help="The Valkey or Redis that the server uses.")],
+    key_file: Annotated[Path, Argument(metavar="KEYFILE", help="What `dome credentials --worker` printed.")],
     name: Annotated[str | None, Option(help="What the server calls it. [default: the host's name]")] = None,
     without: Annotated[
         list[str] | None,
@@ -72,12 +79,15 @@ def worker(
     jobs: Jobs = None,
 ) -> None:
     """Run jobs for a server on another machine, in the foreground."""
-    from pipeline.cli import brokers
-
-    address = brokers.read(broker)
+    _require_dask()
     from pipeline.cli import worker
 
-    worker.run(address, name, without or [], jobs)
+    worker.run(key_file, name, without or [], jobs)
+
+
+def _require_dask() -> None:
+    if not find_spec("distributed"):
+        raise BadInput("Workers need Dask. In gitdome's folder, run: .venv/bin/pip install '.[workers]'")
 
 
 @app.command()

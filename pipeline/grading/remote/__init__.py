@@ -1,1 +1,1 @@
-"""Runs jobs on other machines, through Celery and a Valkey or Redis broker."""
+"""Runs jobs on other machines, through Dask. Only `serve --workers` and `worker` import this package's modules."""

@@ -6,7 +6,7 @@ from pipeline.contest.challenges import open_challenge
 from pipeline.contest.config import read_config
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
-from pipeline.grading.remote.packing import pack, unpack
+from pipeline.grading.packing import pack, unpack
 from pipeline.model.files import File, Tree
 from pipeline.server import host
 

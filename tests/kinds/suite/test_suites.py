@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from pipeline.grading.remote.packing import pack, unpack
+from pipeline.grading.packing import pack, unpack
 from pipeline.kinds.suite.format import FORMAT
 from pipeline.kinds.suite.names import matches
 from pipeline.kinds.suite.trials import passed

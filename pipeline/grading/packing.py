@@ -1,7 +1,6 @@
 """Turns any job into JSON, and back. Files go by their hash, and only our own plain classes can be named."""
 
 import base64
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -16,7 +15,6 @@ from typing import Any
 from pipeline.kinds.jobs import Job
 from pipeline.model.files import File, Tree
 from pipeline.parsing.settings import Settings
-from pipeline.sandbox.runs import Content, Contents
 
 _OURS = re.compile(r"pipeline\.((kinds|model)(\.[a-z]\w*)+|sandbox\.(runs|toolchains)):\w+")
 _COLLECTIONS: dict[str, Any] = {shape.__name__: shape for shape in (tuple, list, frozenset, set)}
@@ -105,18 +103,3 @@ def checked_key(key: str) -> str:
     if not re.fullmatch(r"[\w-]{1,200}", key, re.ASCII):
         raise ValueError(f"{key[:200]!r} is not a key.")
     return key
-
-
-def pack_build(files: Contents | None) -> bytes:
-    """Returns a build as a line of JSON and then each file's content, or no bytes if there is no build."""
-    if files is None:
-        return b""
-    listing = [(path, len(file.data), file.executable) for path, file in files.items()]
-    return b"".join([json.dumps(listing).encode(), b"\n", *(file.data for file in files.values())])
-
-
-def unpack_build(data: bytes) -> Contents | None:
-    if not data:
-        return None
-    stream = io.BytesIO(data)
-    return {path: Content(stream.read(size), executable) for path, size, executable in json.loads(stream.readline())}
