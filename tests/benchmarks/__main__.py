@@ -26,6 +26,7 @@ NAMES = (
     "engines",
     "battles",
     "workers",
+    "fleet",
     "site",
     "players",
     "board",

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.drills import assignment, burst, cheats, crashes, debian_image, load, outages
+from tests.drills import assignment, burst, cheats, crashes, debian_image, load, network, outages
 
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
@@ -22,6 +22,7 @@ DRILLS = {
     "database": lambda scratch: outages.absent_database(scratch, 60),
     "clock": outages.stepping_clock,
     "crashes": lambda scratch: crashes.drill(scratch, int(os.environ.get("KILLS") or 200), seed),
+    "network": lambda scratch: network.drill(scratch, seed),
 }
 print(f"SEED={seed}", flush=True)
 for name in sys.argv[1:] or DRILLS:
