@@ -162,8 +162,11 @@ def _with_advice_on_pins(challenge: LoadedChallenge, found: Findings) -> Finding
     scripts = kind.scripts() if isinstance(kind, Scripted) else {}
 
     def with_remedies(problem: str) -> str:
-        lacks = lacks_in(line.strip() for line in problem.splitlines())
-        return "\n  ".join([problem, *remedies(lacks, settings.pinned, scripts.values())]) if lacks else problem
+        if not (lacks := lacks_in(line.strip() for line in problem.splitlines())):
+            return problem
+        names = wording.some(sorted(lack.name for lack in lacks))
+        cause = f"It cannot find {names}. Add any file of your own to the challenge. The rest must be installed."
+        return "\n  ".join([problem, cause, *remedies(lacks, settings.pinned, scripts.values())])
 
     is_pinned = scripts and settings.toolchain
     idle = idle_pins(settings.toolchain, challenge.own_pins, scripts, kind.starter()) if is_pinned else ()

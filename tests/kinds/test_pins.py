@@ -44,7 +44,9 @@ def test_a_fixed_version_that_fails_is_told_of_older_releases_and_of_its_own_clo
 
 def test_a_suite_is_told_its_remedy_too(challenge):
     folder = challenge({"challenge.toml": 'kind = "suite"\nbuild = "PATH=/nowhere; mvn compile"\nrun = "true"'})
-    assert 'toolchain = ["maven"]' in dome(folder, "check", status=1)
+    said = dome(folder, "check", status=1)
+    assert "It cannot find mvn. Add any file of your own" in said
+    assert 'toolchain = ["maven"]' in said
 
 
 def test_a_pin_that_changed_nothing_is_warned_of(tmp_path):
