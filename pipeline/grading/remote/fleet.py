@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from distributed import Client
 
@@ -14,9 +13,6 @@ from pipeline.grading.machines import Machine, Toolchains
 from pipeline.grading.remote.orders import Orders
 from pipeline.grading.remote.peer import Peer
 from pipeline.grading.worker_toolchains import demand_for
-from pipeline.kinds.jobs import Job
-
-R = TypeVar("R")
 
 
 class Fleet:
@@ -24,7 +20,7 @@ class Fleet:
 
     def __init__(self, local: LocalExecutor, tasks: BackgroundTasks, prefers_workers: bool) -> None:
         self.name, self.slots, self.note = local.name, local.slots, ""
-        self.prepare_soon, self.rest = local.prepare_soon, local.rest
+        self.execute, self.prepare_soon, self.rest = local.execute, local.prepare_soon, local.rest
         self._local = local
         self._tasks = tasks
         self._prefers_workers = prefers_workers
@@ -43,9 +39,6 @@ class Fleet:
         for pinned in toolchains - self._demands.keys():
             self._demands[pinned] = self._tasks.start(demand_for(pinned, self._local))
         return not (self._prefers_workers and any(p.slots and p.takes(toolchains) for p in self._peers.values()))
-
-    async def execute(self, job: Job[R]) -> R:
-        return await self._local.execute(job)
 
     async def follow(self, client: Client) -> None:
         """Uses the workers of a scheduler, until that fails or hangs."""

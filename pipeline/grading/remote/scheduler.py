@@ -27,6 +27,10 @@ class Scheduler(distributed.Scheduler):
     def start_http_server(self, *_: Any, **__: Any) -> None:
         """Does nothing. Dask would serve HTTP even with no dashboard."""
 
+    async def listen(self, *arguments: Any, **options: Any) -> None:
+        # On 0.0.0.0, Dask would look for a route to the internet, only to name itself.
+        await super().listen(*arguments, default_host="localhost", **options)  # type: ignore[no-untyped-call]
+
     def coerce_address(self, addr: Any, resolve: bool = True) -> str:
         """Looks nothing up, since a worker's address is only its id."""
         return str(addr)
