@@ -1,4 +1,7 @@
-"""Arguments name the drills to run, and SEED repeats the order and the moments of the kills."""
+"""Arguments name the drills to run, and SEED repeats the order and the moments of the kills.
+
+With WORKER=1, those that would grade on the server alone have a worker do it.
+"""
 
 import os
 import secrets
@@ -8,7 +11,11 @@ import tempfile
 from pathlib import Path
 
 from tests.drills import assignment, burst, cheats, crashes, debian_image, load, network, outages
+from tests.support.workers import ServerWithWorker
 
+if os.environ.get("WORKER"):
+    for module in (assignment, cheats, load, outages):
+        module.Server = ServerWithWorker
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60, most_seconds=3),

@@ -7,7 +7,7 @@ import secrets
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pipeline import conda
@@ -75,6 +75,23 @@ class Worker:
 
     def joins(self, server, times=1):
         until(lambda: server.log.read_text().count(f"Worker {self.name} offers 1 slot.") >= times, 120)
+
+
+class ServerWithWorker(Server):
+    """It stands in for a plain server, and gives every job to a worker that it starts."""
+
+    def __init__(self, folder, *options, **more):
+        super().__init__(folder, "--workers", f"127.0.0.1:{free_port()}", "--prefer-workers", *options, **more)
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            stack.callback(self.launch().stop)
+            stack.enter_context(Worker(key_file(self), f"{self.folder.name}-worker")).joins(self)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
 
 
 def running(word):
