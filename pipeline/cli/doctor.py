@@ -146,7 +146,7 @@ def _has_toolchain(pinned: conda.Packages, install: bool) -> bool:
 
 
 def _image(digest: str) -> str:
-    images.root(digest)
+    images.require_intact(digest)
     return f"{digest}: unpacked"
 
 

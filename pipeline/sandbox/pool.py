@@ -13,11 +13,13 @@ from pathlib import Path
 from pipeline import bundled, conda
 from pipeline.model.errors import JudgeError
 from pipeline.model.limits import Limits
+from pipeline.sandbox import images
 from pipeline.sandbox.box import Box
 from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.cgroups import Cgroup
 from pipeline.sandbox.nursery import Nurseries
 from pipeline.sandbox.runs import Breach, Command, Pipes, Run, Sprint
+from pipeline.sandbox.toolchains import image_in
 
 # In seconds, not counting any wait for a core.
 _LONGEST_IN_A_SPRINT = 0.02
@@ -102,10 +104,14 @@ class Sandboxes:
         self, limits: Limits, pinned: conda.Packages = (), owner: str = "", mounts: tuple[Path, ...] = ()
     ) -> Iterator["Sandbox"]:
         """Yields a sandbox. `owner` names the one program that will run in it, whose later jobs may get it again."""
-        view = View(pinned, mounts)
-        sandbox = Sandbox(self, limits, view, (owner, limits, view) if owner else None)
+        view, image = View(pinned, mounts), image_in(pinned)
+        # A sandbox whose image is deleted runs on without its programs, and the entry would take the blame.
+        copy = image and images.inode(image)
+        sandbox = Sandbox(self, limits, view, (owner, limits, view, copy) if owner else None)
         try:
             yield sandbox
+            if image and images.inode(image) != copy:
+                raise JudgeError(f"The image {image} was replaced while it was in use. Try again.")
             sandbox.close(is_reusable=True)
         finally:
             sandbox.close()

@@ -37,6 +37,9 @@ def unpack(source: str) -> str:
         manifest = json.loads((blobs / "manifest.json").read_bytes())
         parts = (manifest["config"], *manifest["layers"])
         config, *layers = (blobs / part["digest"].removeprefix("sha256:") for part in parts)
+        # The digest is a hash of the config alone, and skopeo does not hold the layers to what that says of them.
+        if json.loads(config.read_bytes()).get("rootfs", {}).get("diff_ids") != list(map(_digest_of, layers)):
+            raise BadInput(f"{source} has other layers than its config names. Build it and save it again.")
         return _store(source, config.read_bytes(), layers)
 
 
@@ -58,9 +61,13 @@ def transport_of(file: Path) -> str:
 
 def unpack_root_folder(file: Path) -> str:
     """Makes an image of a tar file that holds a root folder. The same file has the same digest on every machine."""
-    with file.open("rb") as stream:
-        config = {"rootfs": {"type": "layers", "diff_ids": [f"sha256:{file_digest(stream, 'sha256').hexdigest()}"]}}
+    config = {"rootfs": {"type": "layers", "diff_ids": [_digest_of(file)]}}
     return _store(str(file), json.dumps(config).encode(), [file])
+
+
+def _digest_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return f"sha256:{file_digest(stream, 'sha256').hexdigest()}"
 
 
 def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
@@ -69,8 +76,8 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 def _store(source: str, config: bytes, layers: Iterable[Path]) -> str:
-    """Puts an image into the cache, whole or not at all, and returns its digest."""
-    if images.folder(digest := f"sha256:{sha256(config).hexdigest()}").exists():
+    """Puts an image into the cache, whole or not at all, and returns its digest. It replaces a damaged copy."""
+    if images.is_intact(digest := f"sha256:{sha256(config).hexdigest()}"):
         return digest
     with _scratch_folder() as scratch:
         (top := Path(scratch).resolve() / "image/root").mkdir(parents=True)
@@ -82,6 +89,9 @@ def _store(source: str, config: bytes, layers: Iterable[Path]) -> str:
             raise BadInput(f"{source} cannot be unpacked: {wording.clip(str(error))}") from None
         _chown_to_nobody(top)
         top.with_name("config.json").write_bytes(config)
+        top.with_name(images.LISTING).write_text(images.hash_of_listing(top))
+        if images.folder(digest).exists():
+            images.folder(digest).rename(Path(scratch, "damaged"))
         top.parent.rename(images.folder(digest))
     return digest
 

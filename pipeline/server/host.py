@@ -99,8 +99,9 @@ def fetch_toolchain(pinned: conda.Packages, exactly: conda.Packages = ()) -> Non
 
 
 def check_image(digest: str) -> None:
-    """Raises BadInput unless the image is on this machine, and can run a challenge's commands."""
+    """Raises BadInput unless the image is whole on this machine, and can run a challenge's commands."""
     try:
+        images.require_intact(digest)
         has_shell = images.which(digest, "/bin/sh") and images.which(digest, "env")
     except JudgeError as error:
         raise BadInput(str(error)) from None
@@ -109,8 +110,8 @@ def check_image(digest: str) -> None:
 
 
 def fetch_toolchains(challenges: Iterable[LoadedChallenge]) -> None:
-    for challenge in challenges:
-        fetch_toolchain(challenge.settings.pinned)
+    for pinned in dict.fromkeys(challenge.settings.pinned for challenge in challenges):
+        fetch_toolchain(pinned)
 
 
 def namespace_fix(program: Path) -> str:

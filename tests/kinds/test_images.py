@@ -2,17 +2,19 @@
 
 import json
 import secrets
+import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 
 from pipeline.kinds.builds import Build
+from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.files import Tree
 from pipeline.model.limits import Limits
 from pipeline.model.team_clones import GRADING
 from pipeline.parsing.limits import LimitSettings
-from pipeline.sandbox import toolchains
+from pipeline.sandbox import images, toolchains, unpacking
 from pipeline.sandbox.pool import Sandboxes
 from pipeline.sandbox.runs import Command
 from pipeline.sandbox.toolchains import Toolchain
@@ -93,6 +95,34 @@ def test_a_stored_result_holds_for_one_image_only(image, challenge, tmp_path):
     other = with_plus() | {"opt/plus": b"#!/bin/sh\necho 0\n"}
     with unpacked(root_archive(tmp_path / "other.tar", other)) as digest:
         assert [verdict(image), verdict(digest)] == ["accepted", "wrong_answer"]
+
+
+def test_a_copy_that_is_changed_or_deleted_judges_nothing_until_it_is_unpacked_again(tmp_path):
+    digest = unpacking.unpack_root_folder(archive := root_archive(tmp_path / "root.tar", with_plus()))
+    (images.root(digest) / "opt/plus").write_text("#!/bin/sh\necho 0\n")
+    with pytest.raises(BadInput, match="has lost, gained or changed files"):
+        host.check_image(digest)
+    unpacking.unpack_root_folder(archive)
+    host.check_image(digest)
+
+    def add(meanwhile=lambda: None):
+        with Sandboxes(pool).open(LimitSettings().for_tests(), (digest,), "otters") as sandbox:
+            sandbox.run(command := Command(("sh", "-c", "plus 1 2"), {}))
+            meanwhile()
+            return sandbox.run(command).log
+
+    with host.sandboxes([]) as pool:
+        assert add() == b"3\n"
+        shutil.rmtree(images.folder(digest))
+        unpacking.unpack_root_folder(archive)
+        assert add() == b"3\n"
+        with pytest.raises(JudgeError, match="is not on this machine"):
+            add(lambda: shutil.rmtree(images.folder(digest)))
+
+
+def test_other_files_cannot_take_an_images_digest(tmp_path):
+    forged = oci_archive(tmp_path / "image.tar", [{"opt/plus": b"echo 0"}], {}, named=[{"opt/plus": b"echo 3"}])
+    assert "has other layers than its config names" in dome(tmp_path, "unpack", forged, status=2)
 
 
 def test_a_job_without_an_image_keeps_its_key():

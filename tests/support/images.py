@@ -39,7 +39,8 @@ def shell_layer(*programs):
     return {path: Path(source).read_bytes() for path, source in found.items()}
 
 
-def oci_archive(path, layers, config):
+def oci_archive(path, layers, config, named=None):
+    """Its config names the layers `named`, if those are given."""
     files = {"oci-layout": b'{"imageLayoutVersion": "1.0.0"}'}
 
     def blob(kind, data):
@@ -47,7 +48,8 @@ def oci_archive(path, layers, config):
         return {"mediaType": f"application/vnd.oci.image.{kind}", "digest": f"sha256:{digest}", "size": len(data)}
 
     tars = list(map(_tar, layers))
-    rootfs = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(each).hexdigest()}" for each in tars]}
+    named = map(_tar, named) if named else tars
+    rootfs = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(each).hexdigest()}" for each in named]}
     about = {"architecture": "amd64", "os": "linux", "config": config, "rootfs": rootfs}
     manifest = {"schemaVersion": 2, "config": blob("config.v1+json", json.dumps(about).encode())}
     manifest["layers"] = [blob("layer.v1.tar+gzip", gzip.compress(each, 1)) for each in tars]
