@@ -17,7 +17,6 @@ from markupsafe import Markup, escape
 
 from pipeline import wording
 from pipeline.model.errors import BadInput, Problems
-from pipeline.rules.attempts import WRONG_MINUTES
 from pipeline.views.cells import MAX_SPELLS, Dome
 from pipeline.views.matches import Form
 from pipeline.views.verdicts import tone_of
@@ -182,7 +181,7 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
         settings.language, settings.words, {name: look.name or "" for name, look in settings.resources.items()}
     )
     environment.globals |= {"_": words.say, "language": settings.language, "logo": theme.logo, "max_spells": MAX_SPELLS}
-    environment.globals |= {"chart": chart, "panes": panes, "same_rows": same_rows, "wrong_minutes": WRONG_MINUTES}
+    environment.globals |= {"chart": chart, "panes": panes, "same_rows": same_rows}
     environment.filters |= {"number": words.number, "signed": words.signed, "duration": words.duration}
     environment.filters |= {"resource": words.resource, "markdown": statements.text_of, "ink": ink, "span": words.span}
     environment.globals |= {

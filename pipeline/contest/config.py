@@ -13,7 +13,7 @@ from pipeline.contest.signup_settings import SignupSettings
 from pipeline.kinds.bases import Base, ImageDigest, PackagePins
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.model.errors import BadInput, Problems
-from pipeline.model.spec import POINTS, Names, Publicity, Resource
+from pipeline.model.spec import PENALTY_MINUTES, POINTS, Names, Publicity, Resource
 from pipeline.model.zones import zone_name
 from pipeline.parsing.limits import PushLimits
 from pipeline.parsing.settings import Number, Settings, read_toml, validate
@@ -55,6 +55,7 @@ class Config(ZoneSettings):
     # The categories of the guests.
     unranked: tuple[str, ...] = ("guest", "guests")
     grace_rounds: Annotated[int, Field(strict=True, ge=0, le=10**6)] = 1
+    penalty_minutes: Annotated[int, Field(strict=True, ge=0, le=10_000)] = PENALTY_MINUTES
     schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
     resources: dict[str, ResourceSettings] = Field(default_factory=dict)
     push: PushLimits = Field(default_factory=PushLimits)

@@ -31,6 +31,7 @@ _OF_THE_CONTEST = {
     "names",
     "unranked",
     "grace_rounds",
+    "penalty_minutes",
     "schedule",
     "resources",
     "push",
@@ -197,7 +198,7 @@ def gather_contest(
                     f"It produces {unknown[0]}, which is no resource. Add [resources.{unknown[0]}] to {CONFIG}."
                 )
 
-    schedule = config.schedule.schedule(config.adds_up_rounds)
+    schedule = replace(config.schedule.schedule(config.adds_up_rounds), penalty_minutes=config.penalty_minutes)
     listed, list_warnings = _problem_list(files, names, config, problems)
     as_given = _challenge_specs(opened, listed)
     problems.extend(clashes(as_given))

@@ -7,6 +7,7 @@ from pipeline import wording
 from pipeline.contest.challenges import MANIFEST
 from pipeline.contest.config import CONFIG
 from pipeline.importing.config_editing import flattened
+from pipeline.importing.documents import PROBLEM
 from pipeline.kinds.protocol import ChallengeSettings
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput
@@ -16,8 +17,7 @@ from pipeline.parsing.links import without_links
 from pipeline.parsing.quantities import seconds
 from pipeline.parsing.settings import read_toml, read_yaml_as_text, validate
 
-_PROBLEM = "problem.yaml"
-_SETTINGS_FILES = (_PROBLEM, INI, ".timelimit", MANIFEST)
+_SETTINGS_FILES = (PROBLEM, INI, ".timelimit", MANIFEST)
 
 
 def fitting(
@@ -45,7 +45,7 @@ def _own_settings(files: Tree) -> dict[str, Any]:
         files = without_links(files, _SETTINGS_FILES.__contains__)
         manifest = read_toml(files[MANIFEST].read(), MANIFEST) if MANIFEST in files else {}
         layers = [*KINDS["task"].manifests(files).values(), manifest]
-        given = read_yaml_as_text(files[_PROBLEM].read(), _PROBLEM) if _PROBLEM in files else None
+        given = read_yaml_as_text(files[PROBLEM].read(), PROBLEM) if PROBLEM in files else None
     except BadInput:
         return {}
     own = {key: value for layer in layers for key, value in flattened(layer).items()}

@@ -9,15 +9,14 @@ from typing import Any
 
 from pipeline import wording
 from pipeline.contest.schedule import ScheduleSettings
-from pipeline.importing import problems
+from pipeline.importing import domjudge_scores, problems
 from pipeline.importing.clics_teams import read_teams
-from pipeline.importing.documents import Table, read_document, table, tables, text
+from pipeline.importing.documents import NUMBER, Table, read_document, table, tables, text
 from pipeline.importing.found import Found
 from pipeline.importing.names import challenge_name
 from pipeline.importing.source import Source
 from pipeline.model.errors import BadInput, Problems
 from pipeline.parsing.settings import validate
-from pipeline.rules.attempts import WRONG_MINUTES
 
 _CONTEST = ("contest.yaml", "contest.yml", "contest.json")
 _LIST = ("problems.yaml", "problems.yml", "problems.json", "problemset.yaml")
@@ -31,7 +30,6 @@ _RULES = {"pass-fail": "icpc", "score": "points"}
 _LIMITS = {"time_limit": ("time", "s"), "memory_limit": ("memory", " MB"), "output_limit": ("output", " MB")}
 _LIMITS |= {"code_limit": ("source", " KB")}
 _MOST_PROBLEMS = 1000
-_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]{1,15})?")
 
 
 def recognises(paths: Collection[str]) -> bool:
@@ -53,6 +51,7 @@ def read(source: Source) -> Found:
     with faults.gather():
         read_teams(source, text(contest, "main_scoreboard_group_id"), found)
     faults.raise_any()
+    _fit_rules_to_problems(found, is_stated=bool(contest))
     if "schedule.duration" not in found.settings:
         found.notes.append("The source gives no duration. See that [schedule] in contest.toml is as you want it.")
     return found
@@ -75,12 +74,32 @@ def _read_contest(contest: Table, path: str, found: Found) -> None:
             found.settings["schedule.freeze"] = wording.span(freeze)
     if start := text(contest, "start_time"):
         _read_start(start, path, found)
-    penalty = text(contest, *_PENALTY)
-    if kind == "pass-fail" and penalty and not re.fullmatch(rf"{WRONG_MINUTES}|0+:{WRONG_MINUTES}:00(\.0+)?", penalty):
-        found.notes.append(
-            f"{path} has a penalty time of {wording.clip(penalty, 40)}. Here a rejection costs {WRONG_MINUTES} minutes."
-        )
+    if kind == "pass-fail" and (penalty := text(contest, *_PENALTY)):
+        found.settings["penalty_minutes"] = _penalty_minutes(penalty, path)
     found.ignored += [f"{path}: {key}" for key, value in contest.items() if key not in _READ and value]
+
+
+def _penalty_minutes(typed: str, path: str) -> int:
+    """Reads a number of minutes, or the length of time that later versions of CLICS have in its place."""
+    if not (parts := re.fullmatch(r"(?:([0-9]{1,4}):(?=..:))?([0-9]{1,6})(?(1):00)(?:\.0+)?", typed)):
+        shown = wording.clip(typed, 40)
+        raise BadInput(f'{path}: the penalty time is "{shown}", and should be whole minutes, such as 20 or 0:20:00.')
+    return 60 * int(parts[1] or 0) + int(parts[2])
+
+
+def _fit_rules_to_problems(found: Found, is_stated: bool) -> None:
+    """Leaves the icpc rules where they would drop the problems' scores or weights."""
+    if not is_stated and any(map(domjudge_scores.is_scoring, found.challenges.values())):
+        found.settings["rules"] = "points"
+    if found.settings["rules"] == "icpc" and problems.keep_proportions(found):
+        found.settings["rules"] = "points"
+        for name, files in found.challenges.items():
+            weight = {"points": 1} if domjudge_scores.is_scoring(files) else {}
+            found.tables[name] |= {"count": "accepted", "penalty": "icpc", **weight}
+        found.notes.append(
+            "The problems differ in points, so the rules are `points`, with the ICPC's penalty. Its minutes round up, "
+            "and teams with the same points and penalty share a rank."
+        )
 
 
 def _seconds(contest: Table, path: str, *keys: str) -> float | None:
@@ -143,11 +162,11 @@ def _read_problem(source: Source, their_id: str, row: Table, found: Found) -> No
     given = {"title": text(titles, "en", *titles), "label": label, "colour": text(row, "rgb", "color", "colour")}
     values: dict[str, Any] = {key: value for key, value in given.items() if value}
     for key, (limit, unit) in _LIMITS.items():
-        if (amount := text(row, key)) and not _NUMBER.fullmatch(amount):
+        if (amount := text(row, key)) and not NUMBER.fullmatch(amount):
             raise BadInput(f'The {key} of {name} is "{wording.clip(amount, 40)}", and should be a number, such as 2.5.')
         if amount and Decimal(amount):
             values[f"limits.{limit}"] = f"{Decimal(amount).normalize():f}{unit}"
-    if found.settings["rules"] == "points" and _NUMBER.fullmatch(worth := text(row, "max_score")):
+    if found.settings["rules"] == "points" and NUMBER.fullmatch(worth := text(row, "max_score")):
         values["points"] = Decimal(worth)
     found.tables[name] = values
     if place := _place_of(source, their_id, label):

@@ -1,5 +1,6 @@
 """Reads the JSON and YAML files of a contest package, with every value as text."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,8 @@ from pipeline.model.errors import BadInput
 from pipeline.parsing.settings import read_json, read_yaml_as_text
 
 Table = Mapping[str, Any]
+PROBLEM = "problem.yaml"
+NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]{1,15})?")
 
 
 def read_document(source: Source, path: str) -> Any:

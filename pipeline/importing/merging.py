@@ -16,7 +16,7 @@ from pipeline.importing.found import Found, Roster
 from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
-from pipeline.model.spec import Challenge
+from pipeline.model.spec import PENALTY_MINUTES, Challenge
 from pipeline.model.state_folder import StateFolder
 from pipeline.parsing.leftovers import is_emacs_lock
 from pipeline.parsing.links import Resolver
@@ -25,6 +25,8 @@ from pipeline.repos.folders import read_folder
 
 # These make one schedule together, so they are all the source's or all the organiser's.
 _CLOCK = tuple(f"schedule.{key}" for key in ("rounds", "round_length", "freeze_after", "duration", "freeze"))
+# A source that has one of these values changes nothing in a contest.toml that lacks the key.
+_DEFAULTS = {"penalty_minutes": PENALTY_MINUTES}
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ def plan_import(found: Found, folder: Path, placeholders: Placeholders) -> Plan:
         plan.files[CONFIG] = edited(content, plan.settings)
     if "rules" not in found.settings and is_new and config.rules == "dome":
         plan.notes.append("This contest has the dome rules. For a classic contest, start from `dome init --icpc`.")
+    weighted = [name for name in plan.challenges if "points" in found.tables.get(name, {})]
+    if weighted and plan.settings.get("rules", config.rules) == "icpc":
+        plan.notes.append(
+            f"The icpc rules count each solved problem as 1, so the points of {wording.some(weighted, 10)} are not "
+            f'used. To use them, set rules = "points" in {CONFIG}.'
+        )
     _check(plan, files, known)
     return plan
 
@@ -99,8 +107,8 @@ def _plan_challenges(found: Found, folder: Path, folders: Mapping[str, Tree], pl
             problems.append(f"{other} exists already, with other files. {advice}")
     if lacking := [name for name in found.tables if name not in found.challenges and name not in folders]:
         plan.notes.append(
-            f"The source has no tests for {wording.some(lacking, 30)}. Copy each problem's package to challenges/NAME, "
-            "and import again for its label and colour."
+            f"No problem was imported: the source lists {wording.some(lacking, 30)}, and holds none of their tests. "
+            "Copy each problem's folder to challenges/ under that name, and then import again for its label and colour."
         )
     problems.raise_any()
 
@@ -151,7 +159,7 @@ def _plan_settings(
     def is_free(key: str) -> bool:
         return placeholders is not None and (key not in given or given[key] == placeholders.get(key))
 
-    wanted = dict(wanted)
+    wanted = {key: value for key, value in wanted.items() if key in given or value != _DEFAULTS.get(key)}
     if not wanted.keys().isdisjoint(_CLOCK):
         wanted |= {key: None for key in _CLOCK if key not in wanted}
     for key, value in wanted.items():

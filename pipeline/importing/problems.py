@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline import wording
+from pipeline.importing import domjudge_scores
+from pipeline.importing.documents import PROBLEM
 from pipeline.importing.found import Found
 from pipeline.importing.generators import require_tests
 from pipeline.importing.names import challenge_name
@@ -18,7 +20,6 @@ FROM_POLYGON = (
     "This is a Polygon package. Download its full package for Linux, convert each problem with Polygon2DOMjudge "
     "(`pipx install p2d`, and then `p2d --code A -o A.zip PACKAGE.zip`), and import that zip."
 )
-_PROBLEM = "problem.yaml"
 _MARKS = r"(problem\.yaml|domjudge-problem\.ini|data/secret/.+|generators/generators\.yaml)"
 _OF_A_PROBLEM, _IN_A_COLLECTION = re.compile(_MARKS), re.compile(rf"([^/.][^/]*)/{_MARKS}")
 _ZIP = re.compile(r"[^/.][^/]*\.zip", re.IGNORECASE)
@@ -55,11 +56,17 @@ def read_one(source: Source) -> Found:
 def read_collection(source: Source) -> Found:
     found = Found("a folder of problem packages")
     add_all(source, found)
-    # A task is worth 100 points by default, and a problem of DOMjudge's 1. Their weights must keep their proportions.
-    if any("points" in table for table in found.tables.values()):
-        for table in found.tables.values():
-            table.setdefault("points", 1)
+    keep_proportions(found)
     return found
+
+
+def keep_proportions(found: Found) -> bool:
+    """Returns whether some pass-fail problem has points. Each other is then worth 1, as in DOMjudge, and not 100."""
+    plain = [found.tables[name] for name, files in found.challenges.items() if not domjudge_scores.is_scoring(files)]
+    if is_weighted := any("points" in table for table in plain):
+        for table in plain:
+            table.setdefault("points", 1)
+    return is_weighted
 
 
 def add_all(source: Source, found: Found) -> None:
@@ -89,22 +96,28 @@ def read_package(source: Source, place: str, found: Found) -> Package:
     files = source.folder(place)
     with located(f"{place}: " if place else ""):
         if not is_problem(files):
-            advice = f"This is no problem package: it has no {_PROBLEM}, {INI} or data/secret/. Add them, or remove it."
+            advice = f"This is no problem package: it has no {PROBLEM}, {INI} or data/secret/. Add them, or remove it."
             raise BadInput(FROM_POLYGON if "problem.xml" in files else advice)
-        if large := [path for path in (_PROBLEM, INI, ".timelimit") if path in files and files[path].size > MAX_TEXT]:
+        if large := [path for path in (PROBLEM, INI, ".timelimit") if path in files and files[path].size > MAX_TEXT]:
             raise BadInput(f"{large[0]} is over {wording.size(MAX_TEXT)}, the limit for settings. Shrink it.")
         has_tests = require_tests(files)
+        rescored = domjudge_scores.rescored(files)
     ini = ini_settings(files)
     name = ini.get("externalid") or place.rpartition("/")[2] or source.name
+    table = _table(ini)
+    if rescored:
+        files = rescored.files
+        table |= {"points": rescored.best} if rescored.best else {}
+        found.notes.append(f"The YAML files of {name} are rewritten, so that it scores as it does in DOMjudge.")
     if not has_tests:
         found.notes.append(f"{name} has no tests in data/secret/. Add some, or `dome serve` will refuse it.")
     # The task kind would go by .timelimit, which DOMjudge reads only if its own file has no limit.
     if ini.get("timelimit") and ".timelimit" in files:
         files = files.where(".timelimit".__ne__)
         found.ignored.append(f"{name}/.timelimit ({INI} has the limit)")
-    if _PROBLEM not in files:
-        files |= {_PROBLEM: File.of(b"# This file marks the folder as a problem package.\n")}
-    return Package(_with_statement(files, name, found), name, _table(ini))
+    if PROBLEM not in files:
+        files |= {PROBLEM: File.of(b"# This file marks the folder as a problem package.\n")}
+    return Package(_with_statement(files, name, found), name, table)
 
 
 def _table(ini: Mapping[str, str]) -> dict[str, Any]:

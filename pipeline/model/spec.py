@@ -8,6 +8,8 @@ from operator import not_
 from typing import Literal
 
 MAX_TEAMS = 10_000
+# What a rejected attempt costs at the ICPC.
+PENALTY_MINUTES = 20
 # The name of the score, where it stands beside the resources.
 POINTS = "points"
 # What the challenges that share make together, for each unit that a resource loses.
@@ -100,6 +102,8 @@ class Schedule:
     duration: float | None = None
     # So many seconds before the end, the board freezes.
     freeze: float | None = None
+    # What each earlier rejected attempt adds to the minute of the one that counts, where the penalty is the ICPC's.
+    penalty_minutes: int = field(default=PENALTY_MINUTES, metadata={"exclude_if": PENALTY_MINUTES.__eq__})
 
     @property
     def speaks_of_rounds(self) -> bool:

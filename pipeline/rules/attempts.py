@@ -9,7 +9,6 @@ from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Attempt, Tally
 from pipeline.model.spec import Policy, Schedule
 
-WRONG_MINUTES = 20
 # `verify` compares millions of verdicts, and a member of an enum is slow to look up.
 _ACCEPTED, _BUILD_ERROR, _JUDGE_ERROR = Verdict.ACCEPTED, Verdict.BUILD_ERROR, Verdict.JUDGE_ERROR
 
@@ -49,7 +48,7 @@ def tally(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Tall
     counted = attempts[index]
     minute = (math.floor if schedule.minutes_round_down else math.ceil)(counted.elapsed / 60)
     rejected = sum(attempt.verdict is not _ACCEPTED for attempt in attempts[:index])
-    penalty = {"none": 0, "submit_time": minute, "icpc": minute + WRONG_MINUTES * rejected}[policy.penalty]
+    penalty = {"none": 0, "submit_time": minute, "icpc": minute + schedule.penalty_minutes * rejected}[policy.penalty]
     # With nothing earned, the latest verdict says the most.
     verdict = Verdict.ACCEPTED if fraction == 1 else counted.verdict if fraction else attempts[-1].verdict
     if not fraction and policy.count in ("once", "min"):

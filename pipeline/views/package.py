@@ -12,7 +12,6 @@ from pipeline.model.limits import MIB
 from pipeline.model.records import Standing
 from pipeline.model.spec import Team
 from pipeline.model.task_facts import TaskFacts
-from pipeline.rules.attempts import WRONG_MINUTES
 from pipeline.rules.icpc import counts_solves
 from pipeline.views import clics, feeds
 from pipeline.views.firsts import Fix, can_be_first, fix_of
@@ -71,7 +70,7 @@ class Package:
             "scoreboard_type": "pass-fail" if counts_solves(spec) else "score",
         }
         if counts_solves(spec):
-            found["penalty_time"] = clics.exact_span(WRONG_MINUTES * 60)
+            found["penalty_time"] = clics.exact_span(spec.schedule.penalty_minutes * 60)
         if self._has_unranked:
             found["main_scoreboard_group_id"] = _RANKED
         return found

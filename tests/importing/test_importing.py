@@ -19,7 +19,7 @@ from pipeline.importing.progress import Progress
 from pipeline.importing.reading import read_source
 from pipeline.model.errors import BadInput, Problems
 from pipeline.repos.folders import read_folder
-from tests.support.commands import dome, git
+from tests.support.commands import dome, dome_json, git
 from tests.support.contests import adder, commit_all, write
 from tests.support.tasks import package
 
@@ -141,12 +141,13 @@ def test_a_contest_package_gives_its_clock_problems_and_teams(tmp_path, folder):
     zipped(source / "A.zip", package({"problem.yaml": "", ".timelimit": "3"}))
     git(source, "init", "--quiet")
     said = dome(folder, "import", source)
-    for words in ("accounts.yaml", "sum/input_validators/outside", "penalty time of 10", "own time limit, 3 s"):
+    for words in ("accounts.yaml", "sum/input_validators/outside", "own time limit, 3 s"):
         assert words in said
     contest = opened(folder)
     spec, start = contest.spec, datetime(2999, 3, 1, 8, tzinfo=UTC).timestamp()
     assert (spec.title, spec.rules) == ("Spring 2027", "icpc")
     assert (spec.schedule.start, spec.schedule.duration, spec.schedule.freeze) == (start, 16200, 2700)
+    assert spec.schedule.penalty_minutes == 10
     rows = [(c.name, c.label, c.title, c.colour, contest.opened[c.name].settings.limits.time) for c in spec.challenges]
     assert rows == [("two-words", "A", "Two", "#228b22", 3), ("sum", "B", "Sum", "#008100", 2.5)]
     assert [(team.id, team.name, team.category, team.is_guest) for team in spec.teams] == [
@@ -192,6 +193,35 @@ def test_a_domjudge_zip_is_judged_as_it_was_there(tmp_path, folder):
     assert "All is sound." in dome(folder, "check", "sum")
 
 
+def test_a_scoring_problem_of_domjudges_scores_as_it_did_there(tmp_path, folder):
+    def problem(name, validation, groups):
+        files = {"problem.yaml": f"type: scoring\nvalidation: {validation}", "domjudge-problem.ini": "timelimit=1"}
+        files |= {f"data/{place}testdata.yaml": "on_reject: continue" for place in ("", "secret/")}
+        for group, (keys, numbers) in {"sample": ("", [1]), **groups}.items():
+            files |= {f"data/{group}/{n}.{end}": f"{n}\n" for n in numbers for end in ("in", "ans")}
+            files |= {f"data/{group}/testdata.yaml": keys} if keys else {}
+        return at(name, files)
+
+    groups = {"secret/small": ("accept_score: 10", [2, 3]), "secret/wide": ("accept_score: 30", [4, 5])}
+    files = problem("echo", "default", groups) | problem("most", "custom", {"secret/all": ("range: 0 80", [6])})
+    files |= {"most/output_validators/v.sh": 'read n; echo "$n" > "$3/score.txt"; exit 42'}
+    dome(folder, "import", write(tmp_path / "set", files | {"problems.yaml": "[{id: echo}, {id: most}]"}))
+    spec = opened(folder).spec
+    assert (spec.rules, [each.points for each in spec.challenges]) == ("points", [40, 80])
+    entry = write(tmp_path / "entry", {"main.sh": "read n; echo $((n < 5 ? n : 20))"})
+    grades = (dome_json(folder, "grade", f"challenges/{name}", entry, status=1) for name in ("echo", "most"))
+    assert [grade["score"] for grade in grades] == [10, 20]
+
+
+def test_problems_that_differ_in_points_keep_their_weights(tmp_path, folder):
+    files = at("hard", package({"domjudge-problem.ini": "points=3"})) | at("easy", package())
+    dome(folder, "import", write(tmp_path / "set", files | {"contest.yaml": "penalty_time: 1:05:00.000"}))
+    spec = opened(folder).spec
+    assert (spec.rules, spec.schedule.penalty_minutes) == ("points", 65)
+    rows = [(each.points, each.policy.count, each.policy.penalty) for each in spec.challenges]
+    assert rows == [(1, "accepted", "icpc"), (3, "accepted", "icpc")]
+
+
 def test_the_older_files_of_a_contest_are_read_as_windows_saves_them(tmp_path):
     files = {
         "contest.yaml": "name: Old\nduration: '+5:00'\nscoreboard-freeze: 4:00:00\nproblems:\n- short-name: sum\n",
@@ -232,6 +262,7 @@ REFUSED = [
     ),
     ({"contest.yaml": Path("/etc/passwd")}, "leaves the folder"),
     ({"contest.yaml": "duration: 300"}, 'duration is "300"'),
+    ({"contest.yaml": "penalty_time: 0:20:30"}, "should be whole minutes"),
     ({"problems.yaml": "- id: Sum"} | at("sum", package()), "lists Sum, with no folder"),
     ({"problems.yaml": PROBLEMS} | at("sum", package()), "lists two-words, with no folder"),
     ({"contest.yaml": "", "teams.tsv": "teams\t1\n1\t\t\tA\n\n1\t\t\tB\n"}, "teams.tsv, line 4: .* as line 2"),

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
+from pipeline.model.documents import encode
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Attempt, Tally
 from pipeline.model.spec import Challenge, ContestSpec, Policy, Schedule, Team
@@ -33,6 +35,12 @@ def test_which_attempt_counts(count, percent, penalty):
     made = pushes((1, Verdict.BUILD_ERROR), (10, 30, 30, 0), (20, 60, 0, 60), (30, 60, 0, 60), (40, 20, 20, 0))
     tally = attempts.tally(policy(count), made, SCHEDULE)
     assert (tally.fraction * 100, tally.penalty, tally.verdict) == (percent, penalty, Verdict.PARTIAL)
+
+
+def test_a_rejection_costs_the_contests_own_minutes_which_are_stored_only_if_chosen():
+    schedule = replace(SCHEDULE, penalty_minutes=5)
+    assert attempts.tally(policy(), pushes((1, 0), (2, 0), (30, 100)), schedule).penalty == 40
+    assert [encode(each).get("penalty_minutes") for each in (SCHEDULE, schedule)] == [None, 5]
 
 
 def test_decay_falls_with_time_and_attempts_down_to_a_floor():
