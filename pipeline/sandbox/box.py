@@ -3,6 +3,7 @@
 import marshal
 import os
 import select
+import signal
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -21,6 +22,7 @@ from pipeline.sandbox.runs import Breach, Command, Content, Pipes, Run, Sources,
 # What the runner takes of the cgroup's limits. Most of its memory is shared with the nursery, which pays for it.
 _OWN_MEMORY = 2 * MIB
 _OWN_PROCESSES = 8
+_MILLISECONDS_TO_END = 2000
 
 
 def _listing(files: Sources) -> list[tuple[str, int, bool]]:
@@ -73,9 +75,12 @@ class Box:
             raise JudgeError(f"The sandbox does not start: {self.close() or error}") from error
 
     def has_ended(self, wait: bool = False) -> bool:
+        return self._ends_within(None if wait else 0)
+
+    def _ends_within(self, milliseconds: int | None) -> bool:
         ended = select.poll()
         ended.register(self._process, select.POLLIN)
-        return bool(ended.poll(None if wait else 0))
+        return bool(ended.poll(milliseconds))
 
     def fileno(self) -> int:
         return self._socket.fileno()
@@ -172,6 +177,10 @@ class Box:
         self._replies.close()
         if self.line:
             self.line.close()
+        # The runner ends once it finds its socket closed. If a run has found a way to hold it up, it never would.
+        if not self._ends_within(_MILLISECONDS_TO_END):
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._process, signal.SIGKILL)
         complaint = self._errors.recv(1 << 16, socket.MSG_WAITALL)
         self.has_ended(wait=True)
         os.close(self._process)

@@ -31,6 +31,7 @@ _SET_FILTER, _WITH_LISTENER = 1, 8
 _DROP_FROM_BOUNDING_SET, _CAP_SYS_PTRACE = 24, 19
 _PTRACE_SCOPE = "/proc/sys/kernel/yama/ptrace_scope"
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
+_SIGNALS_OF_THREADS = 32, 33
 
 
 class _Program(ctypes.Structure):
@@ -143,14 +144,18 @@ def _filtering() -> Callable[[], None]:
     They then go to the kernel, and `dome doctor` says so.
     """
     with open(FILTER, "rb") as file:
-        *filters, seccomp, names = marshal.load(file)
+        *filters, seccomp, sigaction, names = marshal.load(file)
     whole, refusing = (ctypes.byref(_Program(len(rules) // 8, rules)) for rules in filters)
     may_trace = not os.path.exists(_PTRACE_SCOPE) or int(slurp(_PTRACE_SCOPE)) < 3
-    syscall = libc.syscall
+    syscall, default_action, size_of_mask = libc.syscall, bytes(32), ctypes.c_size_t(8)
 
     def load_filter() -> None:
         if not (may_trace and answering.start(names, lambda: syscall(seccomp, _SET_FILTER, _WITH_LISTENER, whole))):
             _require(syscall(seccomp, _SET_FILTER, 0, refusing), "load its seccomp filter")
+        # Once there is a thread, glibc handles these, and lets nobody change that through it. From inside, process 1
+        # gets the signals that it handles, and a flood of them would keep it from ever looking at its meter.
+        for number in _SIGNALS_OF_THREADS:
+            _require(syscall(sigaction, number, default_action, None, size_of_mask), "shut out signals")
 
     return load_filter
 

@@ -81,15 +81,15 @@ def _handed_over() -> Iterator[tuple[str, _Test | None]]:
 def compile_filters(library: Path) -> bytes:
     """Returns, marshalled, what `cloning.py` needs to load a filter on this machine's architecture.
 
-    That is the whole filter, one that hands nothing over, the number of seccomp(2), and the names of the calls that are
-    handed over. A call through any other architecture kills the caller.
+    That is the whole filter, one that hands nothing over, the numbers of seccomp(2) and rt_sigaction(2), and the names
+    of the calls that are handed over. A call through any other architecture kills the caller.
     """
     lib = ctypes.CDLL(str(library))
     refused = [(name, _FAIL_WITH | error, test) for name, error, test in _refused()]
     handed_over = [(name, _HAND_OVER, test) for name, test in _handed_over()]
     names = {lib.seccomp_syscall_resolve_name(name.encode()): name for name, _, _ in handed_over}
-    seccomp = lib.seccomp_syscall_resolve_name(b"seccomp")
-    return marshal.dumps((_compile(lib, refused + handed_over), _compile(lib, refused), seccomp, names))
+    numbers = map(lib.seccomp_syscall_resolve_name, (b"seccomp", b"rt_sigaction"))
+    return marshal.dumps((_compile(lib, refused + handed_over), _compile(lib, refused), *numbers, names))
 
 
 def _compile(lib: ctypes.CDLL, rules: Iterable[tuple[str, int, _Test | None]]) -> bytes:

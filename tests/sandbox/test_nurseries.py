@@ -14,8 +14,8 @@ import pytest
 
 from pipeline.model.errors import JudgeError
 from pipeline.model.limits import MIB, Limits
-from pipeline.sandbox import toolchains
-from pipeline.sandbox.bubblewrap import NOBODY, mount_point
+from pipeline.sandbox import box, toolchains
+from pipeline.sandbox.bubblewrap import NOBODY, View, mount_point
 from pipeline.sandbox.cgroups import Cgroup, find_cgroup
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Command
@@ -119,3 +119,12 @@ def test_a_folder_that_was_replaced_is_seen_anew(tmp_path):
             with Sandboxes(pool).open(LIMITS, mounts=(folder,)) as sandbox:
                 assert said(sandbox, f"cat {mount_point(0)}/file") == text
             shutil.rmtree(folder)
+
+
+def test_a_sandbox_whose_runner_is_held_up_is_ended_all_the_same(monkeypatch):
+    monkeypatch.setattr(box, "_MILLISECONDS_TO_END", 10)
+    with closing(Pool(find_cgroup())) as pool:
+        held = pool.take(View(), None)
+        held.start(Command(("sleep", "60"), {}), LIMITS, {})
+        signal.pidfd_send_signal(held._process, signal.SIGSTOP)
+        assert held.close() == ""

@@ -273,7 +273,9 @@ for attempt in [
         print("allowed:", attempt)
     except (OSError, ValueError, AssertionError):
         pass
-for number in signal.valid_signals():
+# A flood of any signal that the runner handled would keep it from its meter.
+assert "SigCgt:\\t0000000000000000" in open("/proc/1/status").read()
+for number in range(1, signal.NSIG):
     os.kill(1, number)
 print("done")
 """
