@@ -29,6 +29,8 @@ _LET_THROUGH = 1
 # Nothing tells us when a file is closed or a futex changes, so a call that waits is tried again after a pause. That is
 # a share of the time since the last call, within these bounds in seconds.
 _SHARE_OF_QUIET, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 0.00005, 0.02
+# For at most this long, new calls keep those that wait from being tried again.
+_LONGEST_RUSH = 0.002
 
 
 class _Notice(ctypes.Structure):
@@ -82,13 +84,20 @@ class _Answerer:
 
     def serve(self) -> None:
         while True:
-            if select.select([self._listener], [], [], self._pause())[0]:
+            if self._has_call(self._pause()):
+                self._take_call()
+            # New calls go first, or each would cost a try of every one that waits. A flood holds none up for long.
+            rush_ends = time.monotonic() + _LONGEST_RUSH
+            while len(self._waiting) > 1 and time.monotonic() < rush_ends and self._has_call(0):
                 self._take_call()
             for call, attempt in list(self._waiting.items()):
                 # A signal may have ended the wait, or the caller.
                 is_gone = libc.ioctl(self._listener, _IS_WAITING, ctypes.byref(ctypes.c_uint64(call)))
                 if is_gone or self._try(call, attempt):
                     del self._waiting[call]
+
+    def _has_call(self, seconds: float | None) -> bool:
+        return bool(select.select([self._listener], [], [], seconds)[0])
 
     def _pause(self) -> float | None:
         if not self._waiting:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # This call has the same number on every architecture.
 _PIDFD_GETFD = 438
+_OF_A_THREAD = os.O_EXCL
 _Span = ctypes.c_size_t * 2
 
 
@@ -53,15 +54,25 @@ def process_of(thread: int) -> int:
     return int(slurp(f"/proc/{thread}/status").partition(b"\nTgid:")[2].split(None, 1)[0])
 
 
+def _copy_of(fd: int, pidfd: int) -> int:
+    """Returns a copy of a descriptor of the thread or process behind `pidfd`, and closes `pidfd`."""
+    try:
+        return checked(libc.syscall(_PIDFD_GETFD, pidfd, fd, 0))
+    finally:
+        os.close(pidfd)
+
+
 class Borrowed:
     """Gives a `with` block a copy of a process's descriptor. The process cannot swap the file behind that copy."""
 
     def __init__(self, process: int, fd: int) -> None:
-        pidfd = os.pidfd_open(process)
         try:
-            self._copy = checked(libc.syscall(_PIDFD_GETFD, pidfd, fd, 0))
-        finally:
-            os.close(pidfd)
+            self._copy = _copy_of(fd, os.pidfd_open(process))
+        except ProcessLookupError:
+            # The first thread may have ended before the others. From Linux 6.9 on, another can stand in for it.
+            others = (int(name) for name in os.listdir(f"/proc/{process}/task") if int(name) != process)
+            oldest = next(others, process)
+            self._copy = _copy_of(fd, os.pidfd_open(oldest, _OF_A_THREAD))
 
     def __enter__(self) -> int:
         return self._copy
