@@ -66,6 +66,8 @@ class PushRequest:
             if not _SIZE.match(data, start):
                 raise BadInput(_NO_PUSH)
             size = int(data[start : start + 4], 16)
+            if 0 < size < 4:
+                raise BadInput(_NO_PUSH)
             if start + size > len(data):
                 break
             if size and self._is_among_options:

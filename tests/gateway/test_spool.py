@@ -35,11 +35,12 @@ def test_a_request_is_whole_at_its_last_byte_and_not_before(step):
     [
         b"GET /",
         b"0001",
+        pkt_line(f"{OLD} {NEW} {MAIN}\0push-options".encode()) + b"0000" + b"0001",
         COMMAND * 2,
         pkt_line(f"{OLD} {NEW} refs/heads/x\n{OLD} {NEW} {MAIN}".encode()),
         pkt_line(f"shallow {OLD}".encode()) * 30_000,
     ],
-    ids=["no packet", "a delimiter", "one ref twice", "a second line", "without end"],
+    ids=["no packet", "a delimiter", "one among options", "one ref twice", "a second line", "without end"],
 )
 def test_commands_that_git_might_read_otherwise_are_refused(data):
     with pytest.raises(BadInput):
