@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 Packages = tuple[str, ...]
 
-_MIRROR_ADVICE = "If this site has a mirror of conda-forge, name it in /etc/rattler/config.toml: see docs/hosting.md."
-
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "gitdome"
@@ -94,13 +92,20 @@ async def _install(packages: Packages, target: Path) -> None:
         if (target / "bin/ghc-pkg").exists():
             subprocess.run([target / "bin/ghc-pkg", "recache"], check=True)
     except Exception as error:  # rattler's exceptions share no base class
-        files = " and ".join(map(str, config.loaded_from))
         raise BadInput(
             f"Could not fetch {wording.some(packages, 5)} from conda-forge. "
             "Check the name and the network, and try again.",
-            f"The mirror or proxy may be set in {files}." if files else _MIRROR_ADVICE,
+            _mirror_advice(config),
             *str(error).splitlines(),
         ) from error
+
+
+def _mirror_advice(config: "Config") -> str:
+    """Says where a mirror is set, or that none is. rattler passes over a setting whose name is mistyped."""
+    files = " and ".join(map(str, config.loaded_from)) or "/etc/rattler/config.toml"
+    if config.mirrors:
+        return f"Check also the mirror, which is set in {files}."
+    return f"No mirror is set. If this site has one, name it under [mirrors] in {files}: see docs/hosting.md."
 
 
 def _configuration() -> "Config":
