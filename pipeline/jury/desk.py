@@ -141,7 +141,10 @@ class JuryDesk:
         if challenge and challenge not in dated:
             names = wording.some(list(dated), 20)
             raise BadInput(f"{wording.clip(challenge)} has no due date. Those with one: {names}.")
-        text = f"{team} has {wording.duration(days * DAY + seconds)} longer for {challenge or 'every challenge'}."
+        if length := days * DAY + seconds:
+            text = f"{team} has {wording.duration(length)} longer for {challenge or 'every challenge'}."
+        else:
+            text = f"{team} has no extension for {challenge or 'any challenge'}."
         event = Event("extension", 0, text, team, challenge, extension_amounts(days, seconds, zone))
 
         def overlaps(other: Event) -> bool:

@@ -143,7 +143,8 @@ def extend(seconds: float, clock: Clock, schedule: Schedule, now: float, days: i
             f"{what.capitalize()} is {wording.duration(clock.extension)} longer already, and this would end it. "
             f"Give the whole extension, or {way_out}."
         )
-    event = Event("extension", now, f"The jury made {what} {wording.duration(seconds)} longer in all.")
+    act = f"made {what} {wording.duration(seconds)} longer in all" if seconds else f"took back the extension of {what}"
+    event = Event("extension", now, f"The jury {act}.")
     return note(_with_deadline(replace(clock, deadline=deadline, extension=seconds), schedule, now), event)
 
 

@@ -62,6 +62,7 @@ def test_an_extension_is_a_total_and_ends_with_its_round():
     longer = clocks.extend(60, RUNNING, SCHEDULE, 1002)
     assert clocks.extend(60, longer, SCHEDULE, 1003) == longer
     assert clocks.extend(90, longer, SCHEDULE, 1003).deadline == 1095
+    assert "took back the extension of" in clocks.extend(0, longer, SCHEDULE, 1003).events[-1].text
     with pytest.raises(BadInput, match="would end it"):
         clocks.extend(5, longer, SCHEDULE, 1030)
     assert clocks.extend(60, clocks.close_early(longer, SCHEDULE, 1003), SCHEDULE, 1003).deadline == 1068

@@ -87,6 +87,7 @@ def test_without_a_named_zone_a_day_is_the_servers_and_stays_so_on_another_host(
         assert "adder 2037-11-01 23:59:00 -05:00" in dome(server.folder, "extend", "1d", "--team", "otters")
         assert "stands already" in dome(server.folder, "extend", "1d", "--team", "otters")
         assert "adder 2037-11-01 22:59:00 -05:00" in dome(server.folder, "extend", "24h", "--team", "herons")
+        assert "herons has no extension for any challenge." in dome(server.folder, "extend", "0", "--team", "herons")
         assert "over three years" in dome(server.folder, "extend", "9999999999999999w", status=2)
     with Server(server.folder, env={"TZ": "UTC"}) as server:
         assert "Due 2037-11-02 04:59:00 +00:00" in page(server, "otters")
