@@ -1,5 +1,6 @@
 """The jury's reports as text, for a terminal. It imports little, so that commands start fast."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -75,8 +76,9 @@ def status(report: Report) -> Iterator[str]:
         return
     resources = [name.capitalize() for name in report["teams"][0]["resources"]]
     figures = ("score", "penalty", "pushes") if report["has_penalties"] else ("score", "pushes")
+    names = _distinct_names(report["teams"])
     rows = [
-        (t["rank"] or "-", t["name"], *t["resources"].values(), *(t[key] for key in figures), _fate(t))
+        (t["rank"] or "-", names[t["id"]], *t["resources"].values(), *(t[key] for key in figures), _fate(t))
         for t in report["teams"]
     ]
     yield from ("", *wording.table([("Rank", "Team", *resources, *map(str.capitalize, figures), ""), *rows]))
@@ -121,6 +123,12 @@ def changes(report: Report) -> str:
 def _section(heading: str, rows: Iterable[Sequence[object]]) -> list[str]:
     lines = wording.table_of_messages(rows, 2)
     return ["", heading, *lines] if lines else []
+
+
+def _distinct_names(teams: Sequence[Report]) -> dict[str, str]:
+    """Returns each team's name by its id, and adds the id to a name that several teams share."""
+    uses = Counter(team["name"] for team in teams)
+    return {t["id"]: f"{t['name']} ({t['id']})" if uses[t["name"]] > 1 else t["name"] for t in teams}
 
 
 def _asker(question: Report) -> str:
