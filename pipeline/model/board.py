@@ -96,6 +96,8 @@ class Board:
     # By team and challenge: the points that the jury has added to the mark.
     grants: Mapping[tuple[str, str], Fraction] = field(default_factory=dict)
     proofs: Proofs = field(default_factory=dict)
+    # Whether it leaves out all teams on purpose, as under `names = "none"`.
+    hides_teams: bool = False
 
     def has_pending(self) -> bool:
         """Tells whether an attempt that met a judge error may yet change these standings."""

@@ -106,7 +106,7 @@ def named(board: Board, names: Names, logins: Mapping[str, Login], aliased: Alia
     if names == "none":
         nobody = replace(board, spec=replace(board.spec, teams=()), standings=(), history={}, displays=(), hidden={})
         timeline = _Reseated(board.timeline, lambda snapshot: replace(snapshot, seats={}))
-        return replace(nobody, timeline=timeline, at_freeze=None, grants={})
+        return replace(nobody, timeline=timeline, at_freeze=None, grants={}, hides_teams=True)
     ids = {team: alias_id(each.alias) for team, each in logins.items()}
     teams = (replace(team, id=ids[team.id], name=logins[team.id].alias) for team in board.spec.teams)
     spec = replace(board.spec, teams=tuple(sorted(teams, key=lambda team: team.id)))

@@ -24,12 +24,13 @@ class Contest(NamedTuple):
     speaks_of_rounds: bool = True
     # Where it does not, charts count minutes, and a round is so many.
     round_minutes: int = 1
+    hides_teams: bool = False
 
     @staticmethod
-    def of(spec: ContestSpec) -> "Contest":
+    def of(spec: ContestSpec, hides_teams: bool) -> "Contest":
         speaks_of_rounds = spec.schedule.speaks_of_rounds
         minutes = 1 if speaks_of_rounds else round(spec.schedule.round_length / 60)
-        return Contest(spec.title, spec.rules, has_penalties(spec), speaks_of_rounds, minutes)
+        return Contest(spec.title, spec.rules, has_penalties(spec), speaks_of_rounds, minutes, hides_teams)
 
 
 class Progress(NamedTuple):
@@ -108,7 +109,7 @@ def scoreboard(board: Board, domes: Domes, before: Scoreboard | None = None) -> 
     )
     return Scoreboard(
         board,
-        Contest.of(spec),
+        Contest.of(spec, board.hides_teams),
         _progress(board),
         rows,
         summaries(domes.systems(board), players),

@@ -167,6 +167,8 @@ def test_a_board_with_no_teams_and_one_before_the_start(site):
     site.write(named(game.freeze().play().thaw().board(), "none", {}))
     assert "names no teams" in site.read("index.html") and "Mend the" in site.read("challenge/oxygen/index.html")
     assert not (site.folder / "team").exists()
+    site.write(Game(replace(game.spec, teams=())).board())
+    assert "No team is in the contest yet." in site.read("index.html")
     game = Game(game.spec)
     game.clock = Clock()
     site.write(game.board())
