@@ -41,6 +41,7 @@ title = {title}
 # timezone = "America/Toronto"  # for every time shown; without this line, the server's
 rules = "points"
 names = "aliases"  # what the public site shows: "names", "aliases" or "none"
+public_statements = "none"  # only students can read the assignments; "all" shows them on the public site
 teams = "teams.csv"  # a row for each student, or an export of Canvas or Moodle as it was saved
 
 [schedule]

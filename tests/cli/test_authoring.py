@@ -38,7 +38,7 @@ def uncomment(folder):
 def test_a_new_course_is_sound_and_so_are_its_commented_examples(tmp_path):
     dome(tmp_path, "init", "--course")
     config = read_config((tmp_path / "contest.toml").read_bytes())
-    assert (config.rules, config.names) == ("points", "aliases")
+    assert (config.rules, config.names, config.public_statements) == ("points", "aliases", "none")
     assert config.schedule.rounds * config.schedule.round_length == 12 * 7 * 24 * 3600
     assert (tmp_path / "teams.csv").read_text().startswith("name,student number,e-mail\n")
     assert [team["name"] for team in dome_json(tmp_path, "teams")] == ["Student 1", "Student 2"]
