@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from pipeline import conda
 from pipeline.grading.isolation import AttemptIsolation
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
-from pipeline.grading.order import JobQueue, JobRequest, Urgency, to_displace
+from pipeline.grading.order import JobQueue, JobRequest, Sort, Urgency, to_displace
 from pipeline.grading.separation import Separation
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.kinds.preparations import Preparation
@@ -62,8 +62,8 @@ class _Ticket:
         return min((request.urgency for request in self.waiters.values()), default=Urgency.LATER)
 
     @property
-    def is_shown(self) -> bool:
-        return any(request.is_shown for request in self.waiters.values())
+    def sort(self) -> Sort:
+        return min((request.sort for request in self.waiters.values()), default=Sort.HIDDEN)
 
 
 class _Running(NamedTuple):
@@ -71,7 +71,7 @@ class _Running(NamedTuple):
     request: JobRequest
     machine: Machine
     task: asyncio.Task[Any]
-    is_shown: bool
+    sort: Sort
 
 
 def _size_in_memory(result: object) -> int:
@@ -191,11 +191,11 @@ class Grader:
         return any(map(machine.takes, self._needs)) or (bool(self._server_only) and machine is self._server)
 
     def _separation(self) -> Separation[_Ticket]:
-        return Separation((running.machine, running.is_shown) for running in self._running.values())
+        return Separation((running.machine, running.sort) for running in self._running.values())
 
     def _places(self, ticket: _Ticket, machines: Sequence[Machine], separation: Separation[_Ticket]) -> list[Machine]:
         able = [machine for machine in machines if machine.slots and self._fits(ticket, machine)]
-        return separation.places(ticket, ticket.is_shown, able)
+        return separation.places(ticket, ticket.sort, able)
 
     def _dispatch(self) -> None:
         if self._closed:
@@ -214,10 +214,10 @@ class Grader:
             is_push = ticket.urgency is Urgency.PUSH
             machine = max(places(ticket), key=lambda m: ((m is self._server) == is_push, m.slots - loads[m]))
             task = asyncio.create_task(self._work(ticket, machine))
-            self._running[ticket] = _Running(request, machine, task, ticket.is_shown)
+            self._running[ticket] = _Running(request, machine, task, ticket.sort)
             self._isolation.start(ticket, request)
             task.add_done_callback(partial(self._finish, ticket))
-            separation.start(machine, ticket.is_shown)
+            separation.start(machine, ticket.sort)
             busy[request.owner] += 1
         if not loads[self._server]:
             self._executor.rest()
@@ -246,7 +246,7 @@ class Grader:
             if self._fits(waiting, running.machine)
         }
         victim = to_displace(list(held.items()))
-        if victim and (not claimed or self._running[victim].is_shown == waiting.is_shown):
+        if victim and (not claimed or self._running[victim].sort == waiting.sort):
             self._running[victim].task.cancel()
             return
         # An owner's job on another machine lets all of its jobs on this one give way.

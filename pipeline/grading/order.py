@@ -15,6 +15,16 @@ class Urgency(IntEnum):
     LATER = 2
 
 
+class Sort(IntEnum):
+    """What a job could give away, or take in. Jobs of two sorts are kept on different machines."""
+
+    # A team reads what it prints, and it has no hidden input.
+    SHOWN = 0
+    # It may have hidden input, and its team reads some of what it prints: a build's log, or a suite's visible tests.
+    ATTEMPT = 1
+    HIDDEN = 2
+
+
 @dataclass(frozen=True)
 class JobRequest:
     """Who asks for a job, and how urgently."""
@@ -27,9 +37,10 @@ class JobRequest:
     attempt: tuple[int, str] | None = None
 
     @property
-    def is_shown(self) -> bool:
-        """Whether a team reads what the job prints. Any other job may be running an entry on hidden input."""
-        return bool(self.team) and not self.attempt
+    def sort(self) -> Sort:
+        if self.attempt:
+            return Sort.ATTEMPT
+        return Sort.SHOWN if self.team else Sort.HIDDEN
 
 
 # A sealed round takes every other turn among the pushes. Neither a rush nor a team that never stops can hold it up.

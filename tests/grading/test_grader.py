@@ -246,8 +246,8 @@ class Held(OneSlot):
 
 
 @pytest.mark.parametrize("count", [1, 2])
-@pytest.mark.parametrize("hidden", ["round", "attempts"])
-def test_hidden_input_and_shown_output_share_a_machine_only_if_there_is_no_other(count, hidden):
+@pytest.mark.parametrize(("hidden", "attempt"), [("round", None), ("attempts", None), ("round", (1, "y"))])
+def test_hidden_input_and_shown_output_share_a_machine_only_if_there_is_no_other(count, hidden, attempt):
     async def main():
         machines = [Held() for _ in range(count)]
         machines[0].machines = lambda: machines
@@ -264,7 +264,7 @@ def test_hidden_input_and_shown_output_share_a_machine_only_if_there_is_no_other
         await asyncio.sleep(0.01)
         # While there is only one sort, it has every slot.
         assert [len(each.running) for each in machines] == [2] * count
-        jobs.append(shown := ask("s", JobRequest(Urgency.PUSH, "a", "a")))
+        jobs.append(shown := ask("s", JobRequest(Urgency.PUSH, "a", "a", attempt)))
         jobs += [ask(f"h{number}", of_hidden(str(number))) for number in range(4, 30)]
         if hidden == "round":
             # Background work gives way by itself.
