@@ -47,7 +47,8 @@ def test_every_command_option_and_link_exists(page):
 
 def test_the_manual_names_every_command_and_option():
     text = "".join(page.read_text() for page in PAGES)
-    options = {name for command in COMMANDS.values() for each in command.params for name in each.opts if name[0] == "-"}
+    shown = [each for command in COMMANDS.values() for each in command.params if not each.hidden]
+    options = {name for each in shown for name in each.opts if name[0] == "-"}
     assert [name for name in (*COMMANDS, *options) if not re.search(rf"[`\[ ]{name}\b|`{name[2:]}`", text)] == []
 
 

@@ -1,6 +1,5 @@
 """Commands that run a server, and that ready a machine for one."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +12,19 @@ from pipeline.cli.commands.options import Jobs, Json, Port
 from pipeline.model.errors import BadInput
 
 app = typer.Typer()
+
+
+def _refuse_broker(url: str | None) -> None:
+    if url:
+        raise BadInput(
+            "--broker and DOME_BROKER_URL are gone, so take them out. Start the server with --workers HOST:PORT, "
+            "and each worker with the file that `dome credentials --worker` prints."
+        )
+
+
+_Broker = Annotated[
+    str | None, Option("--broker", envvar="DOME_BROKER_URL", hidden=True, is_eager=True, callback=_refuse_broker)
+]
 
 
 @app.command()
@@ -49,6 +61,7 @@ def serve(
     prefer_workers: Annotated[
         bool, Option("--prefer-workers", help="Run a job here only if no worker could, busy or not.")
     ] = False,
+    _: _Broker = None,
 ) -> None:
     """Run the contest, in the foreground."""
     from pipeline.cli import serve
@@ -61,8 +74,6 @@ def serve(
         workers = checked_address(workers, "--workers")
     elif prefer_workers:
         raise BadInput("--prefer-workers needs --workers HOST:PORT too.")
-    elif os.environ.get("DOME_BROKER_URL"):
-        terminal.complain("DOME_BROKER_URL is no longer read. To have workers, give --workers HOST:PORT.")
     address = bind_address.Address(host, port, url, certificate, key, ssh_port)
     grading = executors.GradingOptions(jobs, workers, prefer_workers)
     serve.run(context.obj, wiring.Options(address, grading, mongo, publish))
@@ -77,6 +88,7 @@ def worker(
         Option(metavar="GLOB", help="Programs or libraries of the server's that no entry needs. May be repeated."),
     ] = None,
     jobs: Jobs = None,
+    _: _Broker = None,
 ) -> None:
     """Run jobs for a server on another machine, in the foreground."""
     _require_dask()
