@@ -1,7 +1,7 @@
 """Things that can be made again, kept on disk by key until there are too many."""
 
+import io
 import json
-import marshal
 import os
 import tempfile
 import zlib
@@ -87,16 +87,29 @@ def _footprint(size: int) -> int:
 
 
 class BuildCache:
+    """A build is stored as a line of JSON that lists its files, and then their bytes. It may come from a worker."""
+
     def __init__(self, folder: Path) -> None:
         # The builds as they are stored, which is also how they travel between machines.
         self.entries = DiskCache(folder, 2048 * MIB)
 
     def get(self, key: str) -> Contents | None:
-        data = self.entries.read(key)
-        return None if data is None else {path: Content(*file) for path, file in marshal.loads(data).items()}
+        """Returns a build, or None if it is absent or malformed, and so has to be made again."""
+        stream, files = io.BytesIO(self.entries.read(key) or b""), {}
+        try:
+            for row in json.loads(stream.readline()):
+                match row:
+                    case [str(path), int(size), bool(executable)] if len(data := stream.read(size)) == size:
+                        files[path] = Content(data, executable)
+                    case _:
+                        return None
+        except (ValueError, TypeError):
+            return None
+        return files
 
     def put(self, key: str, files: Contents) -> None:
-        self.entries.write(key, marshal.dumps({path: tuple(file) for path, file in files.items()}))
+        listing = json.dumps([(path, file.size, bool(file.executable)) for path, file in files.items()])
+        self.entries.write(key, b"".join([listing.encode(), b"\n", *(file.data for file in files.values())]))
 
 
 class ResultCache:

@@ -6,6 +6,8 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from pydantic import PositiveInt
+
 from pipeline import conda
 from pipeline.grading.inventory import Inventory, broken_languages, our_places, our_version, shortfall, take_inventory
 from pipeline.grading.local import LocalExecutor
@@ -28,6 +30,16 @@ class Demand:
     places: dict[str, str]
     pinned: conda.Packages
     inventory: Inventory
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A worker's answer to a demand."""
+
+    name: str
+    slots: PositiveInt
+    # Why it cannot meet the demand, or nothing.
+    gap: str
 
 
 async def demand_for(pinned: conda.Packages, local: LocalExecutor) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -47,7 +48,8 @@ class Orders:
 
     async def _attend(self, order: str, messages: asyncio.Queue[Message], files: Mapping[str, File]) -> Any:
         pieces: Iterator[bytes] = iter(())
-        upload = None
+        # The end of one build comes by another connection than the start of the next, so the two may cross.
+        uploads: dict[str, ScratchFile] = defaultdict(ScratchFile)
         while message := await messages.get():
             match message:
                 case {"result": result}:
@@ -60,11 +62,9 @@ class Orders:
                     stored = await asyncio.to_thread(self._builds.read_pieces, checked_key(key))
                     pieces = stored or iter(())
                 case {"built": key, "batch": batch}:
-                    upload = upload or ScratchFile()
-                    await asyncio.to_thread(upload.extend, [batch])
+                    await asyncio.to_thread(uploads[key].extend, [batch])
                     if len(batch) < BATCH:
-                        await asyncio.to_thread(self._builds.write_pieces, checked_key(key), upload)
-                        upload = None
+                        await asyncio.to_thread(self._builds.write_pieces, checked_key(key), uploads.pop(key))
                         continue
             data = await asyncio.to_thread(next_batch, pieces)
             with suppress(OSError, RuntimeError):  # The scheduler is gone, so the task ends too.

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pipeline import conda, wording
 from pipeline.grading.machines import Declined, Lost, Toolchains
 from pipeline.grading.packing import pack
-from pipeline.grading.worker_toolchains import describe_gap
+from pipeline.grading.worker_toolchains import Offer, describe_gap
 from pipeline.kinds.jobs import Job
 from pipeline.model.documents import decode
 
@@ -64,7 +64,8 @@ class Peer:
     async def _prove(self, pinned: conda.Packages, demand: str) -> None:
         while self._gaps[pinned]:
             try:
-                self.name, self._offered, self._gaps[pinned] = await self._give_order("prove", demand, {})
+                offer = decode(Offer, await self._give_order("prove", demand, {}))
+                self.name, self._offered, self._gaps[pinned] = wording.clip(offer.name, 60), offer.slots, offer.gap
             except Exception as error:
                 self._gaps[pinned] = str(error) or "It gave no answer."
             self._update()

@@ -14,7 +14,6 @@ from typing import Any
 import distributed
 from distributed.comm.core import connect
 
-from pipeline import wording
 from pipeline.background import BackgroundTasks
 from pipeline.grading.cache import DiskCache
 from pipeline.grading.local import LocalExecutor
@@ -22,7 +21,7 @@ from pipeline.grading.machines import Declined
 from pipeline.grading.remote.cluster import NAME, Message, configure
 from pipeline.grading.remote.supplies import Supplies
 from pipeline.grading.worker_keys import REVOKED, Keys
-from pipeline.grading.worker_toolchains import WorkerToolchains
+from pipeline.grading.worker_toolchains import Offer, WorkerToolchains
 from pipeline.kinds.jobs import JobTools
 from pipeline.model.documents import encode
 from pipeline.model.errors import BadInput, describe
@@ -102,7 +101,7 @@ class Worker(distributed.WorkerPlugin):
         self._node.log_event(NAME, message | {"order": order})
 
     async def _prove(self, demand: str) -> Any:
-        return wording.clip(self._name, 60), self._local.slots, await self._toolchains.compare(demand)
+        return encode(Offer(self._name, self._local.slots, await self._toolchains.compare(demand)))
 
     async def _run(self, order: str, text: str) -> Any:
         loop, scheduler = asyncio.get_running_loop(), self._node.scheduler
