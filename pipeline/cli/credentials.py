@@ -27,16 +27,17 @@ def run(folder: Path, teams: list[str], jury: bool, reset: bool, form: str) -> N
 
 def print_worker_file(folder: Path, reset: bool) -> None:
     """It needs no server, so that a file can be revoked before the next launch. One that runs notices by itself."""
-    from pipeline.grading.worker_keys import KeyStore
+    from pipeline.grading.worker_keys import KeyStore, require_out_of_sight
 
     lookup.require_contest(folder)
     store = KeyStore(StateFolder.of(folder))
+    if file := secret_files.stdout_file():
+        require_out_of_sight(file)
+    secret_files.keep_stdout_private()
+    secret_files.keep_stdout_out_of_git()
     if reset:
         store.reset()
-    text = store.file_for_workers()
-    secret_files.keep_stdout_out_of_git()
-    secret_files.keep_stdout_private()
-    terminal.say_file(text.encode())
+    terminal.say_file(store.file_for_workers().encode())
 
 
 def _print_rows(rows: list[dict[str, Any]], form: str, jury: bool) -> None:

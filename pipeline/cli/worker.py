@@ -15,7 +15,6 @@ from pipeline.grading.remote.worker import Worker
 from pipeline.grading.worker_toolchains import WorkerToolchains
 from pipeline.model.errors import BadInput
 from pipeline.model.limits import MIB
-from pipeline.sandbox import bubblewrap
 from pipeline.sandbox.pool import Pool
 from pipeline.server import host
 
@@ -26,8 +25,6 @@ _SPARE_SANDBOXES = 2
 def run(key_file: Path, name: str | None, without: Sequence[str], jobs: int | None) -> None:
     terminal.show_log()
     keys = worker_keys.read_file(key_file)
-    if bubblewrap.in_sight(bubblewrap.View(), [key_file]):
-        raise BadInput(f"Teams' code could read {key_file} where it is. Move it to your home or to /etc/gitdome.")
     if key_file.is_file() and key_file.stat().st_mode & 0o004:
         terminal.complain(f"Every user of this machine can read {key_file}. Run `chmod 600` on it.")
     host.check_programs()

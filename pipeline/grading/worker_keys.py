@@ -10,6 +10,7 @@ import socket
 import ssl
 import tempfile
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +23,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
 from pipeline.parsing.settings import read_text
+from pipeline.sandbox.exposure import exposing_folder
 
 _NEW_FILE = "On the server, `dome credentials --worker > worker.key` makes one."
 REVOKED = f"The server at {{address}} has other keys: this file was revoked, or is another contest's. {_NEW_FILE}"
@@ -55,6 +57,14 @@ def checked_address(text: str, where: str) -> str:
     return found[0]
 
 
+def require_out_of_sight(path: Path, what: str = "it") -> None:
+    """Raises BadInput if teams' code could read the keys at that path."""
+    if folder := exposing_folder(path):
+        raise BadInput(
+            f"Teams' code could read {path}, since sandboxes see {folder}. Keep {what} elsewhere, such as in your home."
+        )
+
+
 class KeyStore:
     """A contest's keys, in its state folder."""
 
@@ -63,6 +73,8 @@ class KeyStore:
 
     def open_at(self, address: str) -> None:
         """Notes where the scheduler listens, and makes the keys if there are none."""
+        # The server hides its folder from its own sandboxes, but a worker on this machine would not.
+        require_out_of_sight(self._path, "a contest that has workers")
         if not self._path.exists():
             self._write(_new_keys() | {"address": address})
         elif (stored := self._read())["address"] != address:
@@ -94,6 +106,9 @@ class KeyStore:
 
     def _write(self, stored: dict[str, str]) -> None:
         with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as draft:
+            # What root writes must stay readable to a server that runs as another user.
+            with suppress(PermissionError):
+                os.fchown(draft.fileno(), self._path.parent.stat().st_uid, -1)
             json.dump(stored, draft)
             draft.flush()
             os.fsync(draft.fileno())
@@ -102,6 +117,7 @@ class KeyStore:
 
 def read_file(path: Path) -> Keys:
     """Returns the keys in a worker's file. No message quotes that file, which holds a secret."""
+    require_out_of_sight(path)
     try:
         with path.open("rb") as file:
             data = file.read(_LARGEST_FILE)

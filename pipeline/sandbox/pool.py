@@ -17,6 +17,7 @@ from pipeline.sandbox import images
 from pipeline.sandbox.box import Box
 from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.cgroups import Cgroup
+from pipeline.sandbox.exposure import SOURCES
 from pipeline.sandbox.nursery import Nurseries
 from pipeline.sandbox.runs import Breach, Command, Pipes, Run, Sprint
 from pipeline.sandbox.toolchains import image_in
@@ -31,7 +32,7 @@ class Pool:
 
     def __init__(self, cgroup: Cgroup | None, secrets: Iterable[Path] = ()) -> None:
         self.cgroup = cgroup
-        self._nurseries = Nurseries([*secrets, bundled.CHALLENGES, Path("/usr/src")])
+        self._nurseries = Nurseries([*secrets, bundled.CHALLENGES, SOURCES])
         self._lock = threading.Lock()
         self._spares: list[Box] = []
         # The used sandboxes, oldest first, each with the only owner that may use it again.

@@ -53,17 +53,26 @@ def put_in_place(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
+def stdout_file() -> Path | None:
+    """Returns the file to which the shell sends our output, if it is one. Under sudo, its path may be closed to us."""
+    return Path(os.readlink("/proc/self/fd/1")) if os.path.isfile("/proc/self/fd/1") else None
+
+
 def keep_stdout_out_of_git() -> None:
     """Makes `git add -A` pass over the file to which the shell sends our output, if it is in a work tree."""
-    if (file := Path("/proc/self/fd/1").resolve()).is_file():
+    if (file := stdout_file()) and os.path.isfile(file):
         workspace.keep_out_of_git(file)
 
 
 def keep_stdout_private() -> None:
-    """Lets only its owner read the file to which the shell sends our output."""
-    if (file := Path("/proc/self/fd/1")).is_file():
-        with suppress(PermissionError):  # Under sudo, the file is another user's.
-            file.chmod(0o600)
+    """Lets only its owner read the file to which the shell sends our output, or raises BadInput if it cannot."""
+    if (file := stdout_file()) and os.fstat(1).st_mode & 0o077:
+        try:
+            os.fchmod(1, 0o600)
+        except PermissionError:  # Under sudo, the file is another user's.
+            raise BadInput(
+                f"Other users may read {file}. Run `chmod 600` on it, and then this command again."
+            ) from None
 
 
 @contextmanager

@@ -1,19 +1,26 @@
 """What needs no scheduler: a worker's file, jobs as JSON, and the comparison of toolchains."""
 
+import asyncio
 import json
+import marshal
+import os
 import socket
 import sys
+import sysconfig
 import tempfile
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 from pipeline.cli import doctor
+from pipeline.grading.cache import BuildCache
 from pipeline.grading.inventory import Inventory, shortfall
 from pipeline.grading.machines import Declined, toolchains_of
 from pipeline.grading.packing import pack, unpack
+from pipeline.grading.remote.peer import Peer
 from pipeline.grading.worker_keys import KeyStore, checked_address, read_file
 from pipeline.grading.worker_toolchains import ProvenSandboxes
 from pipeline.kinds.builds import Build
@@ -26,10 +33,11 @@ from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Verdict
 from pipeline.model.state_folder import StateFolder
 from pipeline.parsing.limits import LimitSettings
+from pipeline.sandbox.exposure import exposing_folder
 from pipeline.sandbox.pool import Pool
 from pipeline.sandbox.runs import Content
 from pipeline.sandbox.toolchains import Toolchain
-from tests.support.commands import run
+from tests.support.commands import DOME, dome, run
 from tests.support.contests import write
 
 LIMITS = LimitSettings().for_builds()
@@ -123,14 +131,70 @@ def test_a_bad_file_is_refused_without_its_key(store, tmp_path):
         read_file(tmp_path / "missing")
 
 
-def test_a_file_that_a_sandbox_would_see_is_refused(store, tmp_path, monkeypatch):
-    from pipeline.cli import worker
+def test_keys_are_refused_wherever_a_sandbox_would_see_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.conda.cache_folder", lambda: tmp_path / "cache")
+    for link, target in {"cache": "disk", "cache/images": "larger-disk"}.items():
+        (tmp_path / target).mkdir()
+        (tmp_path / link).symlink_to(tmp_path / target)
+    (tmp_path / "link").symlink_to("/usr/local")
+    ours = ["link", "cache/programs/lua-1/etc", "disk/libraries/1", "larger-disk/1/root"]
+    for folder in [Path("/usr/local"), Path(sysconfig.get_path("purelib")), *map(tmp_path.joinpath, ours)]:
+        with pytest.raises(BadInput, match="Teams' code could read"):
+            read_file(folder / "worker.key")
+        with pytest.raises(BadInput, match="Keep a contest that has workers elsewhere"):
+            KeyStore(StateFolder(folder / "absent")).open_at("a:1")
+    for folder in (Path.home(), Path("/etc/gitdome"), Path("/usr/src/app"), Path(sys.prefix).parent):
+        assert not exposing_folder(folder / "worker.key")
 
-    (file := tmp_path / "worker.key").write_text(store.file_for_workers())
-    monkeypatch.setattr("pipeline.sandbox.toolchains.folders", lambda _: [tmp_path])
-    monkeypatch.setattr("pipeline.cli.terminal.show_log", lambda: None)
-    with pytest.raises(BadInput, match="Teams' code could read"):
-        worker.run(file, None, [], 1)
+
+def test_no_file_is_printed_where_a_sandbox_would_see_it_and_nothing_is_revoked(tmp_path):
+    paths = StateFolder.of(write(tmp_path / "contest", {"contest.toml": "", ".dome/a": ""}))
+    (store := KeyStore(paths)).open_at("a:1")
+    before, file = store.file_for_workers(), tmp_path / "gitdome/worker.key"
+    file.parent.mkdir()
+    line = f"{DOME[0]} credentials --worker --reset > {file}"
+    said = run("sh", "-c", line, cwd=paths.root.parent, env={"XDG_CACHE_HOME": str(tmp_path)}, status=2)
+    assert f"Teams' code could read {file}" in said
+    assert (file.read_text(), store.file_for_workers()) == ("", before)
+
+
+def test_new_keys_belong_to_the_servers_user_even_if_root_makes_them(store, tmp_path):
+    os.chown(tmp_path, owner := os.geteuid() or 65534, -1)
+    store.reset()
+    assert (tmp_path / "worker_keys.json").stat().st_uid == owner
+
+
+@pytest.mark.parametrize("command", ["serve", "worker"])
+def test_a_broker_is_refused_without_its_password(tmp_path, command):
+    said = dome(tmp_path, command, "--broker", "rediss://:secret@host", status=2)
+    assert "Start the server with --workers" in said
+    assert "secret" not in said
+
+
+def test_a_build_is_plain_data_and_a_malformed_one_is_made_again(tmp_path):
+    builds = BuildCache(tmp_path)
+    for files in ({}, {"a/": Content(b""), "a/caf\udce9\n": Content(b"\n\0", True), "b": Content(b"b")}):
+        builds.put("key", files)
+        assert builds.get("key") == files
+    for data in (marshal.dumps({"a": (b"a", False)}), b"", b"1\n", b"[[1, 0, true]]\n", b'[["a", 2, true]]\na'):
+        builds.entries.write("key", data)
+        assert builds.get("key") is None
+
+
+def test_a_worker_whose_offer_is_malformed_gets_no_jobs():
+    async def main():
+        async def answer(*_):
+            return {"name": "odd", "slots": "many", "gap": ""}
+
+        changes = asyncio.Queue()
+        peer = Peer(answer, lambda: changes.put_nowait(None))
+        await (demand := asyncio.create_task(asyncio.sleep(0, "")))
+        peer.prove({(): demand})
+        for _ in ("asked", "answered"):
+            await changes.get()
+        assert (peer.slots, peer.takes(frozenset([()]))) == (0, False)
+
+    asyncio.run(main())
 
 
 @pytest.mark.parametrize("address", ["", "4", "localhost", ":8786", "::1:8786", "a:0", "a:65536", "tls://a:1", 'a":1'])
