@@ -14,8 +14,10 @@ from tests.drills import assignment, burst, cheats, crashes, debian_image, load,
 from tests.support.workers import ServerWithWorker
 
 if os.environ.get("WORKER"):
-    for module in (assignment, cheats, load, outages):
+    for module in (assignment, burst, cheats, load, outages):
         module.Server = ServerWithWorker
+    # The first release has no such workers.
+    burst.beside_the_first_release = burst.drill
 seed = int(os.environ.get("SEED") or secrets.randbelow(10**6))
 DRILLS = {
     "load": lambda scratch: load.drill(scratch, 1000, 60, most_seconds=3),
