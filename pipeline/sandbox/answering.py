@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
     from pipeline.sandbox.callers import Attempt
 
-_RECEIVE, _SEND, _IS_WAITING = map(ctypes.c_ulong, (0xC0502100, 0xC0182101, 0x40082102))
-_LET_THROUGH = 1
+_RECEIVE, _SEND, _IS_WAITING, _SET_FLAGS = map(ctypes.c_ulong, (0xC0502100, 0xC0182101, 0x40082102, 0x40082104))
+_LET_THROUGH = _ON_THE_SAME_CORE = 1
 # Nothing tells us when a file is closed or a futex changes, so a call that waits is tried again after a pause. That is
 # a share of the time since the last call, within these bounds in seconds.
 _SHARE_OF_QUIET, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 0.00005, 0.02
@@ -83,6 +83,8 @@ class _Answerer:
         self._last_call = 0.0
 
     def serve(self) -> None:
+        # A caller and we then take turns on one core, which is quicker. Linux before 6.6 refuses, and does without.
+        libc.ioctl(self._listener, _SET_FLAGS, ctypes.c_ulong(_ON_THE_SAME_CORE))
         while True:
             if self._has_call(self._pause()):
                 self._take_call()

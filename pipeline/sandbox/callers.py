@@ -51,7 +51,11 @@ def _copy(function: Any, thread: int, address: int, value: Any) -> None:
 
 
 def process_of(thread: int) -> int:
-    return int(slurp(f"/proc/{thread}/status").partition(b"\nTgid:")[2].split(None, 1)[0])
+    try:
+        os.close(os.pidfd_open(thread))  # This takes only a process's first thread, and is far quicker than /proc.
+    except OSError:
+        return int(slurp(f"/proc/{thread}/status").partition(b"\nTgid:")[2].split(None, 1)[0])
+    return thread
 
 
 def _copy_of(fd: int, pidfd: int) -> int:
