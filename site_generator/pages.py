@@ -249,7 +249,7 @@ def _reveal_basis(view: Scoreboard, renderer: Renderer) -> object:
     if not view.progress.can_reveal or view.progress.phase == "over":
         return view, renderer
     disqualified = {row.place.id for row in view.rows if row.is_disqualified}
-    return board.thawed_from, board.clock.freeze_receipt, board.spec, disqualified, renderer
+    return board.thawed_from, board.clock.freeze_receipt, board.spec, board.proofs, disqualified, renderer
 
 
 def _overviews(view: Scoreboard, renderer: Renderer) -> Iterator[tuple[str, Source]]:

@@ -115,6 +115,11 @@ class Boards:
         frozen = await self._while_frozen()
         return frozen.results() if frozen else self.results()
 
+    async def results_at_freeze(self) -> Results | None:
+        """Returns what the last freeze shows, even after a thaw, or None if the board was never frozen."""
+        freeze = await self._last_freeze()
+        return freeze.results() if freeze else None
+
     def _frozen_results(self, frozen: Interim) -> PublicResults:
         state, shown = self.state, frozen.results()
         basis = shown, len(self.changed_tasks)

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pipeline.background import Signal
@@ -20,6 +21,8 @@ from pipeline.state.faults import Faults
 from pipeline.state.version_reader import VersionReader
 from pipeline.views.firsts import can_be_first, claims, has_draw
 
+# After a judge error, the search is made again this soon, even if the contest is over.
+_RETRY_SECONDS = 120
 log = logging.getLogger(__name__)
 
 
@@ -27,7 +30,8 @@ log = logging.getLogger(__name__)
 class FixProver:
     """Runs all of a challenge's tests on each entry that would be first, until one passes them.
 
-    No round waits for it. It stores nothing, since after a restart its jobs meet their stored results.
+    No round waits for it. It stores nothing, since after a restart its jobs meet their stored results. So it must keep
+    no proof that it would not find again.
     """
 
     state: ContestState
@@ -36,18 +40,27 @@ class FixProver:
     entries: Entries
     run: Runner
     faults: Faults
+    until_published: Callable[[], Awaitable[None]]
     rewrite_site: Callable[[], None]
     changed: Signal = field(default_factory=Signal)
-    # What the proofs were last worked out from.
+    # What the proofs were last worked out from, and whether that met a judge error.
     _basis: object = None
+    _has_failed: bool = False
+    # By challenge: the proofs that the public's results call for, and those that the results behind a freeze do.
+    _shown: dict[str, Proofs] = field(default_factory=dict)
+    _hidden: dict[str, Proofs] = field(default_factory=dict)
     # By deployment, challenge and entry.
     _known: dict[tuple[int, str, str], bool] = field(default_factory=dict)
 
     async def follow_rounds(self) -> None:
         while True:
-            await self.changed.until(lambda: self._basis != self._inputs())
-            self._basis = self._inputs()
-            await self.faults.retry("find who is first", self._catch_up)
+            # A round's publication must not have to share the cores with us.
+            await self.until_published()
+            self._basis, self._has_failed = self._inputs(), False
+            await self.faults.retry_or_record("find who is first", self._catch_up)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RETRY_SECONDS if self._has_failed else None):
+                    await self.changed.until(lambda: self._basis != self._inputs())
 
     def _inputs(self) -> object:
         """Returns all that can change who would be first. An idle round is none of that."""
@@ -57,25 +70,52 @@ class FixProver:
 
     async def _catch_up(self) -> None:
         """A frozen board gets only the proofs that its own results call for, since others would tell of hidden ones."""
-        with self.faults.containing("find who is first"):
-            boards = self.boards
-            shown = await self._proofs(await boards.shown_results())
-            if shown != boards.shown_proofs:
-                boards.shown_proofs, boards.proofs = shown, {**boards.proofs, **shown}
-                self.rewrite_site()
-            if self.state.clock.frozen_after is not None:
-                boards.proofs = {**shown, **await self._proofs(boards.results())}
+        # After a thaw, the reveal still begins with the stars of the frozen board.
+        at_freeze = await self.boards.results_at_freeze()
+        shown, latest = [at_freeze] if at_freeze else [], [self.boards.results()]
+        is_frozen = self.state.clock.frozen_after is not None
+        await self._renew(self._shown, shown if is_frozen else shown + latest)
+        await self._renew(self._hidden, latest if is_frozen else [])
 
-    async def _proofs(self, results: Results) -> Proofs:
+    async def _renew(self, by_challenge: dict[str, Proofs], all_results: Sequence[Results]) -> None:
+        """Finds the proofs that these results call for. No challenge's star waits for that of another."""
         deployment, spec = self.state.deployment, self.state.spec
+
+        async def renew(name: str) -> None:
+            found = [await self._proofs(deployment, results, name) for results in all_results]
+            by_challenge[name] = {key: is_fix for proofs in found for key, is_fix in proofs.items()}
+            self._hand_to_boards()
+
+        work = (renew(each.name) for each in spec.challenges if has_draw(spec, each))
+        # Each runs to its end, so that none can overwrite what a later search finds.
+        for failure in filter(None, await asyncio.gather(*work, return_exceptions=True)):
+            raise failure
+
+    def _hand_to_boards(self) -> None:
+        """Proofs that are as they were stay the same object, for which no page is made again."""
+        boards = self.boards
+        shown = {key: is_fix for proofs in self._shown.values() for key, is_fix in proofs.items()}
+        every = {key: is_fix for proofs in self._hidden.values() for key, is_fix in proofs.items()} | shown
+        if shown != boards.shown_proofs:
+            boards.shown_proofs = shown
+            self.rewrite_site()
+        if every != boards.proofs:
+            boards.proofs = every
+            if self.state.clock.frozen_after is None:
+                self.rewrite_site()
+
+    async def _proofs(self, deployment: Deployment, results: Results, name: str) -> Proofs:
+        """Tries one entry at a time, round by round, up to the first round that has a fix or may have one."""
         proofs: dict[tuple[str, str], bool] = {}
-        for name in (each.name for each in spec.challenges if has_draw(spec, each)):
-            try:
-                while claimed := claims(results, name, proofs):
-                    found = await asyncio.gather(*(self._is_fix(deployment, each) for each in claimed))
-                    proofs |= {(name, each.entry): is_fix for each, is_fix in zip(claimed, found, strict=True)}
-            except JudgeError as error:
-                log.warning("Nobody is first in %s until its tests can be run: %s", name, describe(error))
+        for tied in await asyncio.to_thread(claims, results, name):
+            for status in tied:
+                try:
+                    proofs[name, status.entry] = await self._is_fix(deployment, status)
+                except JudgeError as error:
+                    self._has_failed = True
+                    log.warning("Could not yet tell if %s is first in %s: %s", status.team, name, describe(error))
+            if any(proofs.get((name, status.entry), True) for status in tied):
+                break
         return proofs
 
     async def _is_fix(self, deployment: Deployment, status: Status) -> bool:

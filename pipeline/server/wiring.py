@@ -230,7 +230,9 @@ async def _run_contest(
     ledger_writer = LedgerWriter(state, boards, rounds, receipts, Ledger(paths.ledger), setup.seed, rounds_lock)
     publisher = Publisher(state, boards, ledger_writer, site.write, rehearser.rehearse_soon, faults)
     proving = grader.runner(JobRequest(Urgency.LATER, "/firsts"))
-    fix_prover = FixProver(state, boards, reader, entries, proving, faults, publisher.rebuild)
+    fix_prover = FixProver(
+        state, boards, reader, entries, proving, faults, publisher.until_published, publisher.rebuild
+    )
     unfinished = Unfinished(state, boards, reader, entries, issuer.landing, live.unjudged)
     package_writer = PackageWriter(state, boards, reader, entries, converting, standalone)
     exporter = Exporter(state, boards, reader, entries, unfinished, package_writer)

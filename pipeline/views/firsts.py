@@ -1,6 +1,8 @@
 """When a team really fixed a challenge, and which teams can be the first to have done so."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from pipeline.model.board import Proofs
@@ -10,6 +12,8 @@ from pipeline.model.results import Results
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.rules import attempts
 from pipeline.rules.table import RULES
+
+_ROUND = attrgetter("round")
 
 
 class Fix(NamedTuple):
@@ -44,7 +48,8 @@ def fix_of(spec: ContestSpec, challenge: Challenge, history: Sequence[Status], p
     if not history or challenge.has_rivals:
         return None
     if not challenge.policy:
-        if not (status := _earliest_pass(history, proofs)):
+        whole = (each for each in _passes(history) if proofs.get((challenge.name, each.entry), True))
+        if not (status := next(whole, None)):
             return None
         is_unproven = has_draw(spec, challenge) and (challenge.name, status.entry) not in proofs
         return Fix(round=status.round, is_unproven=is_unproven)
@@ -58,17 +63,17 @@ def fix_of(spec: ContestSpec, challenge: Challenge, history: Sequence[Status], p
     return Fix(receipt=completing.receipt) if completing else None
 
 
-def claims(results: Results, name: str, proofs: Proofs) -> list[Status]:
-    """Returns the entries to a challenge with a draw that are to be proven next, since they would be first."""
+def claims(results: Results, name: str) -> list[list[Status]]:
+    """Returns the entries that could be first in a challenge, by the round that they first passed, earliest first."""
     histories = (results.status_changes.get((each.team, name), ()) for each in results.standings if can_be_first(each))
-    passes = [status for history in histories if (status := _earliest_pass(history, proofs))]
-    earliest = min((status.round for status in passes), default=0)
-    return [status for status in passes if status.round == earliest and (name, status.entry) not in proofs]
+    earliest: dict[str, Status] = {}
+    for status in sorted((status for history in histories for status in _passes(history)), key=_ROUND):
+        earliest.setdefault(status.entry, status)
+    return [list(tied) for _, tied in groupby(earliest.values(), _ROUND)]
 
 
-def _earliest_pass(history: Sequence[Status], proofs: Proofs) -> Status | None:
-    """Returns the first status of the earliest entry that has passed a round, and is not known to fail any test."""
+def _passes(history: Sequence[Status]) -> Iterator[Status]:
+    """Yields each status of a team in which an entry passed that has never failed a round."""
     judged = [each for each in history if not each.provisional]
     broken = {each.entry for each in judged if each.tally.verdict.is_rejection}
-    passes = (each for each in judged if each.tally.verdict is Verdict.ACCEPTED and each.entry not in broken)
-    return next((each for each in passes if proofs.get((each.challenge, each.entry), True)), None)
+    return (each for each in judged if each.tally.verdict is Verdict.ACCEPTED and each.entry not in broken)

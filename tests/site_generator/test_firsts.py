@@ -17,8 +17,9 @@ from pipeline.views.reveal import reveal
 from pipeline.views.scoreboard import scoreboard
 from tests.support.boards import Game, spec_of
 from tests.support.commands import until
-from tests.support.contests import FIXED, make_contest
+from tests.support.contests import FIXED, adder, make_contest
 from tests.support.servers import Server
+from tests.support.web import get
 
 A, B = ("a", "oxygen"), ("b", "oxygen")
 
@@ -38,20 +39,45 @@ def firsts(board, domes=None):
     return new
 
 
-def test_luck_makes_nobody_first(tmp_path):
+def test_luck_makes_nobody_first_and_neither_a_freeze_nor_a_restart_tells_of_more(tmp_path):
     """The half fix passes every private test, so it is up in every round."""
 
-    def stars():
+    def fixers():
         page = server.public_files()["challenge/adder/index.html"].decode()
-        return [Markup(each).striptags() for each in re.findall(r"<li>(.*?)</li>", page, re.DOTALL) if "★" in page]
+        listed = re.search(r'(?s)id="fixers">.*?</ol>', page)[0]
+        return [Markup(each).striptags() for each in re.findall(r"<li>(.*?)</li>", listed, re.DOTALL)]
 
-    with Server(make_contest(tmp_path / "contest")) as server:
+    def stars_as_the_reveal_begins():
+        page = server.public_files()["reveal.html"].decode()
+        return re.findall(r'data-step="0"[^>]*><a class="up first" href="team/(\w+)', page)
+
+    half = "read a b; [ $a = 5 ] || echo $((a + b))\n"
+    entries = {"otters": half, "herons": FIXED, "newts": f"{half}#\n"}
+    barren = {"adder": adder({"challenge.toml": "produces = { oxygen = 0 }"})}
+    with Server(make_contest(tmp_path / "contest", "grace_rounds = 0", map(str.title, entries), barren)) as server:
         server.ask("start")
-        server.clone("otters").push({"adder/src/add.sh": "read a b; [ $a = 5 ] || echo $((a + b))\n"})
+        for team, entry in entries.items():
+            server.clone(team).push({"adder/src/add.sh": entry})
+            server.ask("round")
+        lucky, first = "Otters up not a whole fix", "Herons ★ first round 2"
+        until(lambda: fixers() == [first, "Newts round 3", lucky])
+
+        server.ask("freeze")
+        server.ask("grant", team="herons", amounts={"oxygen": "-100000"}, reason="A leak")
         server.ask("round")
-        server.clone("herons").push({"adder/src/add.sh": FIXED})
-        server.ask("round")
-        assert until(stars) == ["Herons ★ first round 2", "Otters up not a whole fix"]
+        # The proof that the Newts were lucky would tell that the Herons are dead.
+        jury = server.login("_jury")
+        until(lambda: get(f"{server.url}jury/challenge/adder/index.html", jury)[1].count("not a whole fix") == 2)
+        server.ask("announce", text="This has the site written again.")
+        assert fixers() == [first, "Newts round 3", lucky]
+
+        server.ask("thaw")
+        thawed = ["Herons dead round 2", "Newts up not a whole fix", lucky]
+        until(lambda: fixers() == thawed)
+        server.stop()
+        server.launch()
+        until(lambda: fixers() == thawed)
+        assert stars_as_the_reveal_begins() == ["herons"]
 
 
 def test_the_star_waits_for_the_proof_of_the_earliest_entry_and_stays_when_a_later_one_breaks():
