@@ -67,7 +67,7 @@ from pipeline.pushes.moved_refs import MovedRefs
 from pipeline.pushes.news import News
 from pipeline.pushes.receipts import ReceiptIssuer
 from pipeline.pushes.spool import Spool
-from pipeline.repos import packing, versions
+from pipeline.repos import versions
 from pipeline.repos.ledger import Ledger
 from pipeline.repos.teams import TeamRepos
 from pipeline.repos.watcher import watching_refs
@@ -89,6 +89,7 @@ from pipeline.server.dump_writer import DumpWriter
 from pipeline.server.executors import GradingOptions
 from pipeline.server.launch import Launch, prepare, report_problems
 from pipeline.server.listeners import Listeners
+from pipeline.server.packer import keep_large_files_packed, keep_packed
 from pipeline.server.replay_budget import keep_to_budget
 from pipeline.server.statement_documents import standalone
 from pipeline.server.statements import Statements, StatementsInForce
@@ -122,8 +123,6 @@ from pipeline.submissions.records import Records
 
 # What runs beside the server once it is up: the demo's teams, or the lines that say where it is.
 Companion = Callable[[ContestState, JuryDesk, Addresses], Coroutine[Any, Any, None]]
-_PACKING_SECONDS = 3600
-_LARGE_PACKING_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -359,9 +358,9 @@ async def _run_contest(
     tasks.start(publisher.rebuild_when(library.has_caught_up))
     tasks.start(sessions.end_those_of_removed_teams())
     tasks.start(submissions.keep_warm(attempts.changed, faults))
-    tasks.start(_keep_packed(paths, faults))
+    tasks.start(keep_packed(paths, faults))
     tasks.start(keep_to_budget(attachments, boards, faults))
-    tasks.start(_keep_large_files_packed(paths, faults))
+    tasks.start(keep_large_files_packed(paths, faults))
     from_thread = asyncio.get_running_loop().call_soon_threadsafe
     stack.enter_context(watching_refs(paths, lambda t: from_thread(lambda: tasks.start(moved_refs.check(t)))))
     commands = {**routes.commands(), **submission_commands.commands(), **signup_commands.commands()}
@@ -373,18 +372,6 @@ async def _run_contest(
     if state.clock.round:
         tasks.start(report_problems(grader, state.contest))
     tasks.start(companion(state, jury, addresses))
-
-
-async def _keep_packed(paths: StateFolder, faults: Faults) -> None:
-    while True:
-        await asyncio.sleep(_PACKING_SECONDS)
-        await faults.retry_or_record("pack the repositories", partial(packing.pack_untidy, paths))
-
-
-async def _keep_large_files_packed(paths: StateFolder, faults: Faults) -> None:
-    while True:
-        await asyncio.sleep(_LARGE_PACKING_SECONDS)
-        await faults.retry_or_record("pack the contest", partial(asyncio.to_thread, packing.pack_large_files, paths))
 
 
 def _stamp_log_in(zone: Callable[[], str]) -> None:
