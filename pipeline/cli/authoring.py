@@ -84,7 +84,7 @@ TEAMS_TEMPLATES = (_TEAMS, _STUDENTS)
 
 def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) -> None:
     if is_icpc and (is_course or is_demo):
-        raise BadInput("--icpc goes with neither --course nor --demo: it has its own rules, which take tasks only.")
+        raise BadInput("--icpc goes with neither --course nor --demo: it has its own rules.")
     if (folder / CONFIG).exists():
         raise BadInput(f"{folder} is a contest already. Choose another folder.")
     if folder.is_file():

@@ -16,7 +16,9 @@ adds_up_rounds = False
 
 def adapt(spec: ContestSpec) -> ContestSpec:
     if others := [challenge.name for challenge in spec.challenges if not challenge.policy]:
-        raise BadInput(f'The icpc rules take tasks only. Remove {wording.some(others)}, or use rules = "points".')
+        raise BadInput(
+            f'The icpc rules take only tasks and suites. Remove {wording.some(others)}, or use rules = "points".'
+        )
     challenges = tuple(
         replace(challenge, points=Fraction(1), policy=replace(challenge.policy, count="accepted", penalty="icpc"))
         for challenge in spec.challenges

@@ -176,6 +176,6 @@ def test_a_time_limit_that_was_worked_out_stays_when_the_toolchain_changes(tmp_p
 def test_icpc_takes_tasks_only_and_serve_wants_secret_tests(tmp_path):
     samples_only = package({path: None for path in package() if "secret" in path})
     folder = make_contest(tmp_path / "one", 'rules = "icpc"\n', challenges={"adder": adder()})
-    assert "The icpc rules take tasks only. Remove adder" in dome(folder, "check", status=2)
+    assert "The icpc rules take only tasks and suites. Remove adder" in dome(folder, "check", status=2)
     folder = make_contest(tmp_path / "two", challenges={"sum": samples_only})
     assert "It has only samples" in dome(folder, "serve", "--port", 0, status=2)
