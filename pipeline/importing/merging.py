@@ -82,7 +82,10 @@ def plan_import(found: Found, folder: Path, placeholders: Placeholders) -> Plan:
     if plan.settings:
         plan.files[CONFIG] = edited(content, plan.settings)
     if "rules" not in found.settings and is_new and config.rules == "dome":
-        plan.notes.append("This contest has the dome rules. For a classic contest, start from `dome init --icpc`.")
+        plan.notes.append(
+            "This contest has the dome rules. For a classic contest, start from `dome init --icpc`. "
+            f'To add up scores, set rules = "points" in {CONFIG}.'
+        )
     weighted = [name for name in plan.challenges if "points" in found.tables.get(name, {})]
     if weighted and plan.settings.get("rules", config.rules) == "icpc":
         plan.notes.append(
