@@ -19,7 +19,7 @@ _IN_ROUNDS = ("rounds", "round_length", "freeze_after")
 def _span(value: object) -> float:
     """Reads "4h45m", and also 4:45:00, as CLICS and DOMjudge write it."""
     text = re.sub(r"^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$", r"\1h\2m\3s", str(value).strip())
-    return 0 if re.fullmatch("(0+[hms]?)+", text) else round(seconds(text), 3)
+    return 0 if re.fullmatch("0[0.hms]*", text) else round(seconds(text), 3)
 
 
 Span = Annotated[float, BeforeValidator(_span), Field(le=10**8)]

@@ -91,11 +91,15 @@ def _fit_rules_to_problems(found: Found, is_stated: bool) -> None:
     """Leaves the icpc rules where they would drop the problems' scores or weights."""
     if not is_stated and any(map(domjudge_scores.is_scoring, found.challenges.values())):
         found.settings["rules"] = "points"
-    if found.settings["rules"] == "icpc" and problems.keep_proportions(found):
+    if found.settings["rules"] != "icpc":
+        return
+    # The points of a scoring problem are its highest score, which a pass-fail contest does not use.
+    for name in (name for name, files in found.challenges.items() if domjudge_scores.is_scoring(files)):
+        found.tables[name].pop("points", None)
+    if len({values.get("points", 1) for values in found.tables.values()}) > 1:
         found.settings["rules"] = "points"
-        for name, files in found.challenges.items():
-            weight = {"points": 1} if domjudge_scores.is_scoring(files) else {}
-            found.tables[name] |= {"count": "accepted", "penalty": "icpc", **weight}
+        for values in found.tables.values():
+            values |= {"points": values.get("points", 1), "count": "accepted", "penalty": "icpc"}
         found.notes.append(
             "The problems differ in points, so the rules are `points`, with the ICPC's penalty. Its minutes round up, "
             "and teams with the same points and penalty share a rank."

@@ -56,17 +56,12 @@ def read_one(source: Source) -> Found:
 def read_collection(source: Source) -> Found:
     found = Found("a folder of problem packages")
     add_all(source, found)
-    keep_proportions(found)
-    return found
-
-
-def keep_proportions(found: Found) -> bool:
-    """Returns whether some pass-fail problem has points. Each other is then worth 1, as in DOMjudge, and not 100."""
+    # A task is worth 100 points by default, and a pass-fail problem of DOMjudge's 1. They must keep their proportions.
     plain = [found.tables[name] for name, files in found.challenges.items() if not domjudge_scores.is_scoring(files)]
-    if is_weighted := any("points" in table for table in plain):
+    if any("points" in table for table in plain):
         for table in plain:
             table.setdefault("points", 1)
-    return is_weighted
+    return found
 
 
 def add_all(source: Source, found: Found) -> None:

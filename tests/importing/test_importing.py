@@ -53,6 +53,7 @@ PROBLEMS = """\
 - {id: sum, label: B, name: {de: Summe, en: Unused}, rgb: '#008100', time_limit: 2.50, memory_limit: 256}
 - {id: two.words, label: A, name: Two, color: Forest Green, time_limit: 9}
 """
+PLAIN = {"rules": "dome", "schedule.rounds": 36, "schedule.round_length": "5m"}
 
 
 def at(folder, files):
@@ -220,6 +221,17 @@ def test_problems_that_differ_in_points_keep_their_weights(tmp_path, folder):
     assert (spec.rules, spec.schedule.penalty_minutes) == ("points", 65)
     rows = [(each.points, each.policy.count, each.policy.penalty) for each in spec.challenges]
     assert rows == [(1, "accepted", "icpc"), (3, "accepted", "icpc")]
+
+
+def test_our_own_export_gives_all_but_its_problems_and_says_so(tmp_path, folder):
+    contest = {"duration": "0:00:51.917", "scoreboard_freeze_duration": "0:00:00.000", "penalty_time": "0:20:00.000"}
+    source = write(tmp_path / "export", {"contest.json": json.dumps(contest), "problems.json": '[{"id": "sum"}]'})
+    plan = plan_import(read(source), folder, Placeholders(PLAIN, ()))
+    assert {key: value for key, value in plan.settings.items() if value} == {
+        "rules": "icpc",
+        "schedule.duration": "52s",
+    }
+    assert plan.notes[-1].startswith("No problem was imported: the source lists sum")
 
 
 def test_the_older_files_of_a_contest_are_read_as_windows_saves_them(tmp_path):
