@@ -110,7 +110,7 @@ def _plan_challenges(found: Found, folder: Path, folders: Mapping[str, Tree], pl
             problems.append(f"{other} exists already, with other files. {advice}")
     if lacking := [name for name in found.tables if name not in found.challenges and name not in folders]:
         plan.notes.append(
-            f"No problem was imported: the source lists {wording.some(lacking, 30)}, and holds none of their tests. "
+            f"The source has no tests for {wording.some(lacking, 30)}, so no problem was imported. "
             "Copy each problem's folder to challenges/ under that name, and then import again for its label and colour."
         )
     problems.raise_any()

@@ -231,7 +231,7 @@ def test_our_own_export_gives_all_but_its_problems_and_says_so(tmp_path, folder)
         "rules": "icpc",
         "schedule.duration": "52s",
     }
-    assert plan.notes[-1].startswith("No problem was imported: the source lists sum")
+    assert plan.notes[-1].startswith("The source has no tests for sum, so no problem was imported.")
 
 
 def test_the_older_files_of_a_contest_are_read_as_windows_saves_them(tmp_path):
