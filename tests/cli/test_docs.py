@@ -10,7 +10,7 @@ import typer
 
 from pipeline.cli.commands import app
 from pipeline.contest.config import read_config
-from tests.support.commands import DOME, git, run
+from tests.support.commands import DOME, dome, git, run
 from tests.support.contests import commit_all, write
 from tests.support.ordinary_user import PROJECT
 from tests.support.servers import Server
@@ -23,12 +23,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / page).read_text(), re.M | re.S)
 
 
-def follow(folder, block, until=None):
-    """Types a block's lines in one shell, up to the one that begins so."""
-    script = block.partition(f"\n{until}")[0] if until else block
+def follow(folder, block):
+    """Types a block's lines in one shell."""
     path = f"{Path(DOME[0]).parent}:{os.environ['PATH']}"
-    editor = write(folder, {"editor": "#!/bin/sh\necho Moths >> $1\n"}) / "editor"
-    return run("bash", "-ec", script.replace("~", str(folder)), cwd=folder, env={"PATH": path, "EDITOR": str(editor)})
+    return run("bash", "-ec", block.replace("~", str(folder)), cwd=folder, env={"PATH": path})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -43,6 +41,11 @@ def test_every_command_option_and_link_exists(page):
         assert target.exists()
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_readme_lists_every_page():
+    table = (PROJECT / "README.md").read_text().partition("| Reader | Pages |")[2]
+    assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in table] == []
 
 
 def test_the_manual_names_every_command_and_option():
@@ -64,14 +67,15 @@ def test_an_author_can_follow_the_page_on_battles_in_a_contest(tmp_path):
 
 
 def test_an_organiser_and_a_team_can_follow_their_pages(tmp_path):
-    [setting_up, deploying] = blocks("docs/running.md", "sh")
-    assert "All is sound." in follow(tmp_path, setting_up, until="dome serve")
+    [deploying] = blocks("docs/running.md", "sh")
     folder = tmp_path / "spring"
+    dome(tmp_path, "init", folder)
+    dome(folder, "new", "debug", "readings")
     with Server(folder) as server:
         server.ask("start")
         first, merging, asking = blocks("docs/teams.md", "sh")
         fix = f"cp {shlex.quote(str(folder))}/challenges/readings/PRIVATE/src/* readings/src\ngit add"
-        typed = first.replace("ADDRESS", server.clone_url("moths")).replace("git add", fix)
+        typed = first.replace("ADDRESS", server.clone_url("otters")).replace("git add", fix)
         assert "  ok    readings" in follow(tmp_path, typed)
         commit_all(write(folder, {"challenges/readings/PUBLIC/README.md": "Clearer\n"}))
         assert "Deployed" in follow(folder, deploying)
