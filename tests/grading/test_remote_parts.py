@@ -166,7 +166,7 @@ def test_new_keys_belong_to_the_servers_user_even_if_root_makes_them(store, tmp_
 
 @pytest.mark.parametrize("command", ["serve", "worker"])
 def test_a_broker_is_refused_without_its_password(tmp_path, command):
-    said = dome(tmp_path, command, "--broker", "rediss://:secret@host", status=2)
+    said = dome(tmp_path, command, "--broker", "tls://:secret@host", status=2)
     assert "Start the server with --workers" in said
     assert "secret" not in said
 
