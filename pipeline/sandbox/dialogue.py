@@ -6,8 +6,9 @@ import select
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from pipeline.model.errors import JudgeError
 from pipeline.sandbox.pool import Sandbox
-from pipeline.sandbox.runs import Command, Run
+from pipeline.sandbox.runs import Breach, Command, Run
 
 
 def converse(
@@ -17,6 +18,7 @@ def converse(
 
     Once the host has ended, the guest is stopped unless the host's run says that it `may_go_on`.
     Neither ever gets SIGPIPE or blocks on a peer that has ended: we read on in its place.
+    A guest that runs out of time while a busy machine holds the host back is not blamed: that is a judge error.
     """
     with ExitStack() as stack:
         reads, writes = zip(os.pipe(), os.pipe(), strict=True)
@@ -48,4 +50,12 @@ def converse(
                         boxes[1].stop()
                 elif not os.read(fd, 1 << 16):
                     poll.unregister(fd)
-        return runs[0], runs[1]
+    if runs[1].breach is Breach.WALL and _time_kept_waiting(runs[0], runs[1]) > guest[0].limits.wall / 2:
+        raise JudgeError("This machine was too busy to run the program that the entry talks to.")
+    return runs[0], runs[1]
+
+
+def _time_kept_waiting(host: Run, guest: Run) -> float:
+    """Returns how long the guest may have waited because the host began later than it, or had no core."""
+    lateness = (host.ended - host.wall) - (guest.ended - guest.wall)
+    return max(lateness, 0) + host.starved
