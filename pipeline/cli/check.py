@@ -110,7 +110,8 @@ def _opening_rounds(contest: Contest) -> dict[str, int]:
 def _forecast_line(fate: Fate) -> str:
     team = "An idle team"
     if fate.fixes:
-        share = "every challenge" if fate.plan == "all" else f"the {len(fate.fixes)} with the fewest points"
+        count = "one" if len(fate.fixes) == 1 else len(fate.fixes)
+        share = "every challenge" if fate.plan == "all" else f"the {count} with the fewest points"
         team = f"A team that fixes {share} by round {max(fate.fixes.values())}"
     if fate.died is not None:
         return f"{team} dies in round {fate.died}."

@@ -102,7 +102,9 @@ def log(rows: Sequence[Report]) -> list[str]:
 
 
 def rejudge(report: Report) -> Iterator[str]:
-    scope = "Rounds {} to {}".format(*report["rounds"]) if report.get("speaks_of_rounds", True) else "A rejudge"
+    first, last = report["rounds"]
+    rounds = f"Round {first}" if first == last else f"Rounds {first} to {last}"
+    scope = rounds if report.get("speaks_of_rounds", True) else "A rejudge"
     yield f"{scope} of {wording.some(report['challenges'], 20)}."
     if verdicts := report["verdicts"]:
         rows = [(each["team"], each["challenge"], _where(each), each["from"], each["to"]) for each in verdicts]
