@@ -13,7 +13,7 @@ from pipeline.kinds.missing import Lack
 from pipeline.kinds.precompiled import USUAL, Precompiled, precompiled
 from pipeline.kinds.preparations import VARIABLE, Preparation
 from pipeline.kinds.remedies import remedies
-from pipeline.kinds.sources import cleaned, is_name_in_the_way, java_file_name, java_outline, moved
+from pipeline.kinds.sources import cleaned, is_name_in_the_way, is_pascal_unit, java_file_name, java_outline, moved
 from pipeline.model.errors import JudgeError
 from pipeline.model.excerpts import Excerpt
 from pipeline.model.files import File, Tree
@@ -120,7 +120,8 @@ class Compiler:
         driver = _named_main(self.sources(included, name))
         named_classes = (main,) if main and main not in files and not driver else ()
         own = self.sources(files, name)
-        main = main if main and main in files else _named_main(own) or own[0]
+        if not main or main not in files:
+            main = _named_main(own) or min(own, key=lambda path: is_pascal_unit(path, files[path]))
         is_imported = bool(driver) and not driver.endswith((".go", ".java"))
         if len(own) == 1 and not is_imported and not alone:
             # Nothing refers to this file by its name, so it can have any that its compiler takes.

@@ -14,6 +14,7 @@ _JAVA_TOKEN = (
     r'//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|"""(?:\\[\s\S]|[^\\])*?(?:"""|\\?\Z)'
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|(?P<token>[\w$\x80-\U0010ffff]+|\S)"""
 )
+_PASCAL_UNIT = r"(?is)(?:[\s\ufeff]|\{.*?\}|\(\*.*?\*\)|//[^\n]*)*+unit\b"
 _JAVA_NAME = re.compile(r"(?!\d)(?:[\w$]|[^\x00-\x7f])+")
 # A file's name may have 255 bytes, ".class" included.
 _LONGEST_JAVA_NAME = 240
@@ -40,6 +41,11 @@ def cleaned(path: str, file: File) -> File:
     else:
         clean = content.removeprefix(codecs.BOM_UTF8)
     return file if clean == content else File.of(clean, file.executable)
+
+
+def is_pascal_unit(path: str, file: File) -> bool:
+    """Returns whether a source is a unit, which a program uses but which cannot be started."""
+    return path.lower().endswith(_PASCAL) and bool(re.match(_PASCAL_UNIT, file.text()))
 
 
 def is_name_in_the_way(path: str, file: File) -> bool:

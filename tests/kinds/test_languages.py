@@ -15,6 +15,11 @@ from tests.support.tasks import RIGHT, grade, kjudge, pins
 AWKWARD = tomllib.loads(Path(__file__).with_name("awkward.toml").read_text())["program"]
 
 
+def require_pascal():
+    if not shutil.which("fpc") and not os.environ.get("CI"):
+        pytest.skip("conda-forge has no Free Pascal, and installing it takes root.")
+
+
 def test_every_language_has_an_awkward_program():
     assert {program["language"] for program in AWKWARD} == set(LANGUAGES)
 
@@ -22,13 +27,24 @@ def test_every_language_has_an_awkward_program():
 @pytest.mark.parametrize("program", AWKWARD, ids=lambda program: f"{program['language']}: {program['name']}")
 def test_an_awkward_correct_program_is_accepted(tmp_path, program):
     name = program["language"]
-    if name == "pascal" and not shutil.which("fpc") and not os.environ.get("CI"):
-        pytest.skip("conda-forge has no Free Pascal, and installing it takes root.")
+    if name == "pascal":
+        require_pascal()
     files = {".stages": "-deep\n--large\n", "tests/1.in": "ü\n", "tests/1.out": "ü-deepé--largeé\n"}
     files["challenge.toml"] = pins(name) + 'limits = { time = "10s", memory = "256 MB" }'
     source = program["source"].replace("\n", "\r\n").encode(program.get("encoding", "utf-8-sig"))
     report = grade(tmp_path, files, source, program["name"])
     assert (report["verdict"], report["notes"]) == ("accepted", []), report
+
+
+def test_a_pascal_program_is_started_in_place_of_a_unit_that_sorts_first(tmp_path):
+    require_pascal()
+    unit = "{ Adds. } (* Twice. *) UNIT adding; interface function sum(a, b: int64): int64;"
+    unit += "implementation function sum(a, b: int64): int64; begin sum := a + b end; end."
+    program = "{ unit adding; } uses adding; var a, b: int64; begin read(a, b); writeln(sum(a, b)) end."
+    files = {"problem.yaml": "name: Sum\n", "data/secret/1.in": "1 2\n", "data/secret/1.ans": "3\n"}
+    files |= {"problem_statement/problem.en.md": "Add two numbers.\n"}
+    files |= {"submissions/accepted/both/adding.pp": unit, "submissions/accepted/both/solution.pas": program}
+    assert "All is sound." in dome(write(tmp_path / "task", files), "check")
 
 
 def test_a_contest_adds_and_changes_languages_and_doctor_proves_them(tmp_path):
