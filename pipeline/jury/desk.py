@@ -98,10 +98,10 @@ class JuryDesk:
                 raise BadInput(f"Round {number} is not open any more, so nothing was done.")
             return clocks.close_early(clock, schedule, now)
 
-        return await self._close(close)
+        return await self._status_once_published(await self.timekeeper.change(close))
 
     async def end(self) -> Report:
-        return await self._close(clocks.end)
+        return await self._status_once_published(await self.timekeeper.end())
 
     async def pause(self, message: str = "") -> Report:
         return await self._change_clock(
@@ -267,8 +267,8 @@ class JuryDesk:
                 return None
             raise
 
-    async def _close(self, how: Change) -> Report:
-        clock = await self.timekeeper.change(how)
+    async def _status_once_published(self, clock: Clock) -> Report:
+        """Waits until the last round that this clock has sealed is published, and returns the status."""
         await self.publisher.until_published(clock.round - 1)
         return await self.status()
 

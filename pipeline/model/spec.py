@@ -139,6 +139,10 @@ class ContestSpec:
         """Returns this spec for a contest that is under way."""
         return replace(self, schedule=self.schedule.continuing(running.schedule))
 
+    def ending_with(self, last_round: int) -> "ContestSpec":
+        """Returns this spec with that round as its last."""
+        return replace(self, schedule=replace(self.schedule, rounds=last_round))
+
     def challenge_named(self, typed: str) -> str | None:
         """Returns the name of the challenge that was typed: by its name, or by its label in either case."""
         labelled = {each.label.casefold(): each.name for each in self.challenges if each.label}

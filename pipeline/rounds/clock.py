@@ -94,17 +94,14 @@ def close_early(clock: Clock, schedule: Schedule, now: float) -> Clock:
 
 
 def end(clock: Clock, schedule: Schedule, now: float) -> Clock:
-    """Ends a contest that has a duration, ahead of its time."""
+    """Ends a contest that has a duration ahead of its time, with the open round as its last."""
     if clock.is_over:
         return clock
     _require_open(clock, schedule)
     if not schedule.duration:
         raise BadInput(f"To end a contest of rounds, deploy rounds = {clock.round}, and run `dome round`.")
     text = f"The jury ended the contest, {wording.duration(clock.until_due(schedule, now) or 0)} early."
-    clock = note(clock, Event("closed_early", now, text))
-    while not clock.is_over:
-        clock = _seal(clock, schedule, now)
-    return clock
+    return _seal(note(clock, Event("closed_early", now, text)), replace(schedule, rounds=clock.round), now)
 
 
 def pause(message: str, clock: Clock, schedule: Schedule, now: float) -> Clock:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pipeline.contest.contest import Contest
@@ -57,6 +57,8 @@ class DeploymentWriter:
         earlier = earlier if clock.round else ()
         names = {*contest.open_at(clock.round, now), *(earlier[-1].challenges if clock.is_over else ())}
         spec = contest.spec_after([each.spec for each in earlier]).with_open(names)
+        if clock.is_over:
+            spec = spec.ending_with(clock.latest_round)
         files = contest.starter(c.name for c in spec.challenges) | handout.starter(spec, proved, contest.config.push)
         files = await self.readable_statements(contest, spec, proved) | files
         parent = earlier[-1].upstream if earlier else self.welcome
@@ -71,6 +73,12 @@ class DeploymentWriter:
             await RoundStore(self.db).save(Settled(opening))
         await ContestStore(self.db).save_deployment(deployment)
         return WrittenDeployment(deployment, contest, logins, opening)
+
+    async def write_last_round(self, latest: Deployment, number: int) -> Deployment:
+        """Stores a deployment that differs from the latest only in having the round with that number as its last."""
+        deployment = replace(latest, number=latest.number + 1, since=number, spec=latest.spec.ending_with(number))
+        await ContestStore(self.db).save_deployment(deployment)
+        return deployment
 
     async def hand_out(self, deployments: Deployments) -> None:
         """Gives the teams the files of the latest deployment, unless they have them already."""

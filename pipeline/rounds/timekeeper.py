@@ -111,6 +111,18 @@ class Timekeeper:
             await self._move_to(how(self.state.clock, self._schedule, now), now)
             return self.state.clock
 
+    async def end(self) -> Clock:
+        """Ends a contest that has a duration now, and returns the new clock."""
+        async with self.advance_and_hold() as now:
+            clock = clocks.end(self.state.clock, self._schedule, now)
+            # All else knows the last round by the schedule. If the server stops between these two writes, the contest
+            # goes on, and the open round lasts until its end.
+            if clock.latest_round < self._schedule.rounds:
+                deployment = await self.writer.write_last_round(self.state.deployments.all[-1], clock.latest_round)
+                self.state.add_deployment(deployment, self.state.contest, None)
+            await self._move_to(clock, now)
+            return self.state.clock
+
     async def record(self, event_type: EventType, text: str, team: str = "") -> None:
         """Records an event as of now."""
         async with self.advance_and_hold() as now:

@@ -9,6 +9,10 @@ from pipeline.contest.config import read_config
 from pipeline.model.errors import BadInput
 from pipeline.model.records import Clock
 from pipeline.rounds import clock as clocks
+from tests.support.commands import dome, dome_json
+from tests.support.contests import FIXED, adder, make_contest
+from tests.support.servers import Server
+from tests.support.tasks import RIGHT, kjudge
 
 START = 1_800_000_000.25
 HOUR = 3600
@@ -92,6 +96,31 @@ def test_only_the_command_for_it_ends_the_contest_early():
     with pytest.raises(BadInput, match="dome end"):
         run.act(clocks.close_early)
     assert Run('duration = "5h"\nfreeze = "1h"').to(50).act(clocks.end).times() == ([], 50)
+
+
+def test_a_server_that_comes_back_after_days_has_no_rounds_to_catch_up_on():
+    run = Run('duration = "90d"').to(50)
+    clock = clocks.tick(run.clock, run.schedule, START + 50 + 240 * HOUR)
+    assert (clock.round, clock.seals) == (1, ())
+
+
+def test_a_course_that_is_ended_early_settles_only_the_open_round(tmp_path):
+    config = 'rules = "points"\n[schedule]\nduration = "90d"\n'
+    folder = make_contest(tmp_path / "course", config, challenges={"sum": kjudge(), "adder": adder()})
+    with Server(folder) as server:
+        server.ask("start")
+        server.ask("round")
+        server.clone("otters").push({"sum/a.py": RIGHT, "adder/src/add.sh": FIXED})
+        assert server.ask("end")["phase"] == "over"
+        assert server.ledger("round")["round"] == 2
+        assert [each["verdict"] for each in server.ledger("verdicts") if each["team"] == "otters"] == ["accepted"] * 2
+        # Neither a later deploy nor a correction by it brings back the rounds that were never played.
+        server.deploy({"challenges/adder/PUBLIC/NEWS": "News"})
+        dome(folder, "rejudge", "--challenge", "sum")
+        dome(folder, "rejudge", "--apply")
+        assert server.ask("end")["phase"] == "over"
+    report = dome_json(folder, "verify", "--regrade")
+    assert (report["rounds"], report["corrections"], report["regraded"]) == (2, 1, True)
 
 
 def test_a_dome_keeps_its_rounds():
