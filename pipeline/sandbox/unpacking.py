@@ -19,6 +19,7 @@ from pipeline.sandbox import images
 from pipeline.sandbox.bubblewrap import NOBODY
 
 PACKAGES = ("skopeo >=1.14",)
+# A layer's member whose name begins with the first removes a file. The second is the name of one that empties a folder.
 _REMOVED, _EMPTIED = ".wh.", ".wh..wh..opq"
 _UNREADABLE = (tarfile.TarError, OSError, EOFError, zlib.error, lzma.LZMAError)
 _NO_ARCHIVE = "{} cannot be read as a tar archive. Check the path, or save the image again."
@@ -116,16 +117,16 @@ def _apply(layer: tarfile.TarFile, top: Path) -> None:
     for member in layer:
         if (name := posixpath.basename(member.name)) == _EMPTIED:
             for path in _within(top, member.name).parent.glob("*"):
-                _remove(path)
+                _remove(path, top)
         elif name.startswith(_REMOVED):
-            _remove(_within(top, posixpath.join(posixpath.dirname(member.name), name.removeprefix(_REMOVED))))
+            _remove(_within(top, posixpath.join(posixpath.dirname(member.name), name.removeprefix(_REMOVED))), top)
         else:
             additions.append(member)
     for member in additions:
         path = _within(top, member.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_symlink() or not (member.isdir() and path.is_dir()):
-            _remove(path)
+            _remove(path, top)
         if member.isdir():
             path.mkdir(exist_ok=True)
         elif member.issym():
@@ -141,13 +142,17 @@ def _apply(layer: tarfile.TarFile, top: Path) -> None:
 
 
 def _within(top: Path, name: str) -> Path:
+    """Returns the path of a layer's member in the root folder `top`. Raises TarError if a link leads out of that."""
     folder, last = posixpath.split(posixpath.normpath(f"/{name}").lstrip("/"))
     if not (parent := (top / folder).resolve()).is_relative_to(top):
         raise tarfile.TarError(f"{name} leads out of the image, through a link.")
     return parent / last
 
 
-def _remove(path: Path) -> None:
+def _remove(path: Path, top: Path) -> None:
+    if path == top:
+        # With a link in its place, a folder of the host's would become the image, and be given to the sandbox's user.
+        raise tarfile.TarError("A layer would replace or remove the image's root folder.")
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
