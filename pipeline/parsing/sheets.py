@@ -1,11 +1,12 @@
-"""CSV as spreadsheets and other programs save it: with any separator, and with titles or empty rows."""
+"""Reads CSV as spreadsheets and other programs save it: with any separator, and with titles or empty rows."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 from pipeline.model.errors import BadInput
 from pipeline.parsing.settings import read_text
@@ -23,9 +24,12 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
+    """The rows of a CSV file, with what it takes to write the file back with some cells changed."""
+
     headings: list[str]
     # The rows below the headings that are not empty, each with a cell for every heading.
     rows: list[Row]
+    # The number of the row that has the headings.
     header_number: int
     separator: str
     # Every row as the file has it, with its quotes and its line end.
@@ -70,16 +74,19 @@ def plain_heading(heading: str) -> str:
 
 
 def _header(text: str, separator: str, is_header: Callable[[Sequence[str]], object]) -> Row | None:
-    for number, line in enumerate(text[:100_000].splitlines()[:20], 1):
-        if is_header(cells := next(csv.reader([line], delimiter=separator, skipinitialspace=True))):
-            return Row(number, cells)
-    return None
+    """Returns the header, if this separator brings one out among the first rows."""
+    rows = islice(_reader(text[:100_000], separator, strict=False), 20)
+    return next((Row(number, cells) for number, cells in enumerate(rows, 1) if is_header(cells)), None)
+
+
+def _reader(text: str, separator: str, strict: bool) -> Any:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _rows(text: str, where: str, separator: str) -> Iterator[tuple[Row, str]]:
     """Yields each row with its text, which has several lines if a cell does."""
     lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = _reader(text, separator, strict=True)
     number = start = 0
     try:
         for number, cells in enumerate(reader, 1):

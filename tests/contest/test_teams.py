@@ -28,6 +28,14 @@ def test_csv_as_people_save_it(text):
     assert [(team.id, team.name, team.score) for team in read(text)] == [(*team, 0) for team in EXPECTED]
 
 
+@pytest.mark.parametrize(
+    "top", ['"Finals\n2027"\nname,note\n', "Finals\u20282027\nname,note\n", '"Our\nnote",name\n'], ids=repr
+)
+def test_a_line_break_within_a_title_or_a_heading_loses_no_team(top):
+    rows = read_roster(f"{top}Otters,Otters\nHerons,Herons\n".encode(), "teams.csv", ())
+    assert [row.team.name for row in rows] == ["Otters", "Herons"]
+
+
 def test_json_with_names_or_the_original_competitions_objects():
     assert [(team.id, team.name) for team in read('["Otters", {"name": "Silly Cônes"}]', "t.json")] == EXPECTED
     [team] = read('[{"id": "a_b", "name": "A", "score": 3, "oxygen": 1250, "energy": 1}]', "t.json")
