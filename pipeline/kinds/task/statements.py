@@ -1,10 +1,12 @@
 """Decides which files are a task's statement, and leaves out of them what their readers were not meant to see."""
 
+import posixpath
 import re
 
 from pipeline.kinds.statements import StatementFiles, is_solution, pictures, translations
 from pipeline.kinds.task.model import Remarks
-from pipeline.model.files import File, Tree
+from pipeline.kinds.task.statement_comments import without_comments
+from pipeline.model.files import Tree
 from pipeline.parsing.latex import INCLUSION, included_paths
 
 # A statement's name and extensions, in a package's folder for it, and at the top of a kjudge problem.
@@ -15,16 +17,6 @@ _PRIVATE = (
     r"data/(?!sample/.*\.(png|jpe?g|svg|pdf)$).*|(tests|submissions|\w*validators?|graders|generators|include)/.*"
     r"|(sol|compare|between)([-_.\d][^/]*)?"
 )
-_HTML_COMMENT = rb"(?P<hidden><!--.*?-->)"
-# These find comments, by extension. Code is matched as well, so that what looks like a comment in it stays.
-_COMMENTS = {
-    ".html": _HTML_COMMENT,
-    ".md": rb"^ *(```+|~~~+).*?^ *\1|(`+)(?:[^\n]|\n(?!\s*\n))+?\2|^(?: {4}|\t)[^\n]*|" + _HTML_COMMENT,
-    ".tex": rb"\\begin\{([vV]erbatim\*?|lstlisting|minted|alltt)\}.*?\\end\{\1\}"
-    rb"|\\(?:verb\*?|lstinline)([^\w\s{\[])[^\n]*?\2|\\(?:url|href|lstinline)\{[^}]*\}"
-    rb"|(?P<hidden>\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b(?:(?!\\if(?!f\b)|\\else).)*?\\fi\b"
-    rb")|\\.|(?P<sign>%)[^\r\n]*",
-}
 _TEX_TITLE = re.compile(r"\\problemname\s*\{((?:\\.|[^\\{}]|\{(?:\\.|[^\\{}])*\})*)\}")
 # A legacy package gives this comment where its title has markup.
 _PLAIN_TITLE = re.compile(r"^%%\s*plainproblemname:(.*)", re.MULTILINE)
@@ -62,10 +54,12 @@ def latex_title(folder: Tree) -> str:
 
 
 def _statements(folder: Tree, naming: tuple[str, str]) -> Tree:
-    return Tree({path: _without_comments(path, folder[path]) for path in translations(folder, *naming)})
+    extensions = {path: posixpath.splitext(path)[1].lower() for path in translations(folder, *naming)}
+    return Tree({path: without_comments(folder[path], extension) for path, extension in extensions.items()})
 
 
 def _with_inclusions(folder: Tree, texts: Tree) -> Tree:
+    """Returns the statements with every file of the folder that they include, directly or through another."""
     found = dict(texts)
     unread = [path for path in texts if path.lower().endswith(".tex")]
     for source in unread:
@@ -74,18 +68,6 @@ def _with_inclusions(folder: Tree, texts: Tree) -> Tree:
             if path and path not in found and not is_solution(path):
                 found[path] = folder[path]
                 if not inclusion["listing"]:
-                    found[path] = _without_comments(".tex", folder[path])
+                    found[path] = without_comments(folder[path], ".tex")
                     unread.append(path)
     return Tree(found)
-
-
-def _without_comments(path: str, file: File) -> File:
-    if not (pattern := _COMMENTS.get(f".{path.rpartition('.')[2].lower()}")):
-        return file
-
-    def kept(found: re.Match[bytes]) -> bytes:
-        # In LaTeX, the sign that starts a comment also swallows the line end.
-        return b"" if found["hidden"] else found.groupdict().get("sign") or found[0]
-
-    text = re.sub(pattern, kept, file.read(), flags=re.DOTALL | re.MULTILINE)
-    return File.of(text, file.executable)

@@ -50,6 +50,14 @@ def test_a_package_gives_no_leftover_and_no_folder_that_its_format_keeps_back():
         ("problem.tex", "\\begin{verbatim}\n5 % 2\n\\end{verbatim} \\verb|%d| \\url{a%20b} c", None),
         ("problem.md", "a <!-- use\nDP --> b, 50%", "a  b, 50%"),
         ("problem.md", "`<!-- a -->`\n```\n<!-- b -->\n```\n\n    <!-- c -->\n", None),
+        ("problem.md", "1. a\n   - b\n\n     <!-- DP -->\n", "1. a\n   - b\n\n     \n"),
+        ("problem.md", "<table>\n    <!-- DP -->\n</table>", "<table>\n    \n</table>"),
+        ("problem.md", "a\r\n\tb <!-- DP -->\r\n\r\n\t<!-- c\r\n\r\n<!-- DP -->", "a\r\n\tb \r\n\r\n\t<!-- c\r\n\r\n"),
+        (
+            "problem.md",
+            "```a``` <!-- DP -->\n\n> ~~~\n> <!-- b -->\n\n```\n",
+            "```a``` \n\n> ~~~\n> <!-- b -->\n\n```\n",
+        ),
     ],
 )
 def test_a_statement_loses_its_comments_and_keeps_its_code(name, text, seen):
