@@ -179,9 +179,11 @@ def _out_of_reach(root: Group, best: Fraction) -> Iterator[str]:
 
 
 def _bounds(files: Tree, problem: Problem, settings: TaskSettings, root: Group | None) -> tuple[Fraction, Fraction]:
+    """Returns the worst and the best score. `root` is None if the groups do not tell how much can be scored."""
     if problem.grading.objective == "min":
         low, high = package_data.score_range(files)
-        if low is None or not (high := settings.max_score or high) or high <= low:
+        high = settings.max_score or high
+        if low is None or high is None or high <= low:
             raise BadInput("The lowest score wins, so data/testdata.yaml needs a finite `range`. Add one.")
         return high, low
     if not (best := settings.max_score or (root and scoring.best_of(root))):

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 from pipeline import wording
 from pipeline.kinds.task.model import Expectation, Solution
 from pipeline.kinds.task.package_yaml import LenientSettings, checked, read_yaml
+from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Verdict
 from pipeline.parsing.settings import Number
@@ -112,7 +113,10 @@ def matches(pattern: str, path: str) -> bool:
     """Tells whether the glob, with its braces, matches the path or a folder that holds it."""
     import bracex
 
-    choices = bracex.expand(pattern.rstrip("/").replace(" ", ""))
+    try:
+        choices = bracex.expand(pattern.rstrip("/").replace(" ", ""))
+    except bracex.ExpansionLimitException:
+        raise BadInput(f"{_PATH}: the braces in {wording.clip(pattern, 80)} give too many choices. Use *.") from None
     # A brace with one choice in it, which the shell would leave alone, counts here.
     choices = [re.escape(re.sub("[{}]", "", choice)).replace(r"\*", "[^/]*") for choice in choices]
     return bool(re.fullmatch(f"(?:{'|'.join(choices)})(?:/.*)?", path.replace(" ", "")))

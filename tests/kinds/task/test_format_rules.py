@@ -212,3 +212,9 @@ def test_a_number_of_any_length_is_bounded_or_refused(text, number):
 def test_a_range_with_a_huge_exponent_is_refused():
     with pytest.raises(BadInput, match="should be two numbers"):
         opened(package(LEGACY | {"data/testdata.yaml": "range: 0 1e999999999"}))
+
+
+def test_a_glob_with_too_many_choices_is_refused():
+    changes = {"problem.yaml": TIMED, "submissions/submissions.yaml": "accepted/{1..99999}.py: {permitted: [AC]}"}
+    with pytest.raises(BadInput, match=r"submissions\.yaml: the braces in accepted/"):
+        opened(package(changes))

@@ -85,6 +85,8 @@ def test_the_lowest_score_can_win(tmp_path):
     }
     assert result(grade(tmp_path, package(ONE_TEST | changes), "print(2)"))[:2] == ("accepted", 2)
     assert result(grade(tmp_path, package(ONE_TEST | changes), "print(4)"))[:2] == ("partial", 4)
+    changes["data/testdata.yaml"] = "range: -8 0\n"
+    assert result(grade(tmp_path, package(ONE_TEST | changes), "print(-8)"))[:2] == ("accepted", -8)
 
 
 def test_modern_scoring_with_dependencies_and_multipliers(tmp_path):
