@@ -62,11 +62,15 @@ class Arena:
         return AtHome(version_commands_of(languages), (*commands, play))
 
     def entry(self, folder: Tree) -> Upload:
-        """Returns the upload. A bot may use our files, which count only where it names them, and alone are no bot."""
+        """Returns a team's upload, in which a file of the starter's counts only if the bot names it.
+
+        The upload is empty if the team has added no file, and has changed none that counts.
+        """
         files = folder.where(lambda path: not path.startswith((".", *self._source.kept_from_bots)))
-        if all(path in self._starter for path in files):
+        own = counted(files, self._is_given)
+        if all(path in self._starter for path in files) and all(own[path] == self._starter[path] for path in own):
             return Upload(Tree(), Tree())
-        return Upload(counted(files, self._is_given), files)
+        return Upload(own, files)
 
     def _is_given(self, path: str) -> bool:
         """Tells whether a file is ours. A team that has not merged may have kits that we have since removed."""

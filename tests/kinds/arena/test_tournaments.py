@@ -339,3 +339,14 @@ def test_a_bot_that_a_note_keeps_from_building_leaves_the_field_and_voids_no_mat
     season.folders["team02"] = bot(20)
     assert season.round() == {"team00": 0, "team01": Fraction(1, 2), "team02": 1}
     assert not season.result.failure
+
+
+@pytest.mark.parametrize("edited", ["bot.sh", "strategy.sh"])
+def test_a_starter_bot_at_the_top_of_the_challenge_plays_once_its_team_has_changed_it(edited):
+    season = arena([20])
+    starter = bot(30, ". ./strategy.sh\n") | {"strategy.sh": "depth=1\n", "README.md": "Play."}
+    season.deploy(season.files | starter)
+    season.folders["idle"] = starter | {"README.md": "We will play."}
+    season.folders["busy"] = starter | {edited: starter[edited] + "depth=2\n"}
+    assert not season.kind.entry(tree(season.folders["idle"])).folder
+    assert season.round()["busy"] == 1
