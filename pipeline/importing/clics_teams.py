@@ -29,7 +29,7 @@ def read_teams(source: Source, main_group: str, found: Found) -> None:
     # In our own export a display name is an alias, which must not replace the name or be dropped for it.
     is_ours = _is_our_export(source)
     if is_ours and any(text(team, "display_name") != text(team, "name") for team in teams.values()):
-        found.settings["names"] = "aliases"
+        found.roster_settings["names"] = "aliases"
     rows, hidden = [], []
     for team in teams.values():
         ids = _group_ids(team)
@@ -62,7 +62,7 @@ def _unrank(rows: Sequence[dict[str, str]], hidden: Sequence[bool], found: Found
         elif row["category"].casefold() not in _GUESTS:
             unranked[row["category"]] = None
     if len(unranked) > len(_GUESTS):
-        found.settings["unranked"] = list(unranked)
+        found.roster_settings["unranked"] = list(unranked)
     if any(hidden):
         found.notes.append(f"Hidden teams ({sum(hidden)}) are guests here: the board lists them, with no rank.")
 

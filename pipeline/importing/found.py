@@ -62,6 +62,8 @@ class Found:
     # By challenge: values for its table in contest.toml, likewise. A problem that is only listed has one too.
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     roster: Roster | None = None
+    # Values for contest.toml that say how those teams are shown and ranked. They are taken only with the roster.
+    roster_settings: dict[str, Any] = field(default_factory=dict)
     # What the organiser should know, in whole sentences.
     notes: list[str] = field(default_factory=list)
     # The files and folders of the source that were not used.

@@ -79,6 +79,8 @@ def plan_import(found: Found, folder: Path, placeholders: Placeholders) -> Plan:
     _plan_settings(found.settings, given, placeholders.settings if is_new else None, plan)
     if found.roster:
         _plan_teams(found.roster, folder, config, () if has_run else placeholders.teams_files, plan)
+    if plan.roster:
+        _plan_settings(found.roster_settings, given, None if has_run else placeholders.settings, plan)
     if plan.settings:
         plan.files[CONFIG] = edited(content, plan.settings)
     if "rules" not in found.settings and is_new and config.rules == "dome":

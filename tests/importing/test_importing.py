@@ -163,6 +163,23 @@ def test_a_contest_package_gives_its_clock_problems_and_teams(tmp_path, folder):
     assert (tool.link, tool.executable) == (False, True)
 
 
+@pytest.mark.parametrize("has_own_teams", [False, True])
+def test_guests_and_aliases_come_with_the_teams_and_only_with_them(tmp_path, folder, has_own_teams):
+    own = {"teams.csv": "name,category\nMoths,Firms\n"} if has_own_teams else at("challenges/warmup", package())
+    commit_all(write(folder, own))
+    files = {
+        "contest.yaml": CONTEST,
+        "api.json": '{"provider": {"name": "gitdome"}}',
+        "teams.json": '[{"id": "7", "name": "Acme", "display_name": "Red Fox", "group_ids": ["4"]}]',
+        "groups.json": '[{"id": "4", "name": "Firms", "hidden": true}]',
+    }
+    dome(folder, "import", write(tmp_path / "spring", at("sum", package()) | files))
+    contest = opened(folder)
+    [team] = contest.spec.teams
+    expected = ("Moths", False, "names") if has_own_teams else ("Acme", True, "aliases")
+    assert (team.name, team.is_guest, contest.config.names) == expected
+
+
 def test_what_the_organiser_has_chosen_stays(tmp_path, folder):
     mine = (folder / "contest.toml").read_text().replace('"contest"', '"Mine"  # Agreed.').replace("= 36", "= 12")
     write(folder, {"contest.toml": mine + "[challenges.sum]\nlabel = 'Z'\n", "teams.csv": "name\nMoths\n"})
