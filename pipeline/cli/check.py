@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from pipeline import wording
-from pipeline.cli import lookup, terminal
+from pipeline import progress, wording
+from pipeline.cli import lookup, progress_bar, terminal
 from pipeline.contest.challenges import LoadedChallenge, converted_statement, examine
 from pipeline.contest.config import CONFIG
 from pipeline.contest.contest import Contest, gather_contest
@@ -74,7 +74,11 @@ def once(folder: Path, names: list[str], jobs: int | None, as_json: bool, watche
     found: dict[str, Findings] = {}
     if challenges:
         host.fetch_toolchains(challenges.values())
-        with host.sandboxes([folder, *paths]) as pool, host.executor(pool, jobs, None) as executor:
+        with (
+            host.sandboxes([folder, *paths]) as pool,
+            host.executor(pool, jobs, None) as executor,
+            progress_bar.shown(),
+        ):
             grader = Grader(executor, watcher.results if watcher else None)
             found = asyncio.run((watcher.examine if watcher else _examine)(challenges, grader, as_json))
     problems = len(unreadable) + sum(len(each.problems) for each in found.values())
@@ -160,8 +164,10 @@ async def _examine(challenges: Mapping[str, LoadedChallenge], grader: Grader, qu
                 terminal.say_table([_HEADINGS, *map(_cells, found.solutions)], indent=8)
             terminal.say(*(f"      ! {text}".replace("\n", "\n        ") for text in found.warnings))
             terminal.say(*(f"      - {text}".replace("\n", "\n        ") for text in found.problems))
+        progress.current().advance()
         return found
 
+    progress.current().begin(f"Checking {wording.count(len(challenges), 'challenge')}", len(challenges))
     return dict(zip(challenges, await asyncio.gather(*map(one, challenges)), strict=True))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pipeline import wording
-from pipeline.cli import terminal
+from pipeline.cli import progress_bar, terminal
 from pipeline.model.errors import BadInput
 from pipeline.model.marks import MARKS
 from pipeline.parsing import quantities
@@ -40,7 +40,8 @@ def run(
         secret_files.folder_for(target or Path(home, form)) as own,
     ):
         draft = own / "draft"
-        lacking = dump_client.write(folder, MARKS if fill_in else form, draft, mongo, seconds, now)
+        with progress_bar.shown():
+            lacking = dump_client.write(folder, MARKS if fill_in else form, draft, mongo, seconds, now)
         if is_written := draft.exists():
             if fill_in:
                 draft.write_bytes(fill_in(draft.read_bytes()))

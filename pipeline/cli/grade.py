@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline import conda, wording
-from pipeline.cli import lookup, terminal
+from pipeline import conda, progress, wording
+from pipeline.cli import lookup, progress_bar, terminal
 from pipeline.grading.cache import ResultCache
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
@@ -64,7 +64,9 @@ def _teams_copy(path: Path) -> "TeamsCopy | None":
 async def _report(grading: Awaitable[Grade], points: Fraction, is_scored: bool, as_json: bool) -> int:
     """Prints the grade as soon as it is known, before the sandboxes are taken down, and returns the exit status."""
     try:
-        grade = await grading
+        with progress_bar.shown():
+            progress.current().begin("Grading")
+            grade = await grading
     except JudgeError as error:
         grade = Grade(Verdict.JUDGE_ERROR, Fraction(0), points, (), (str(error),))
     (_print_json if as_json else _print)(grade, is_scored)

@@ -2,26 +2,21 @@
 
 import json
 import textwrap
-import threading
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline import wording
-from pipeline.cli import authoring, lookup, terminal
+from pipeline.cli import authoring, lookup, progress_bar, terminal
 from pipeline.contest.challenges import check_name
 from pipeline.contest.config import CONFIG
 from pipeline.importing.config_editing import as_typed, flattened
 from pipeline.importing.found import Found
 from pipeline.importing.merging import Placeholders, Plan, plan_import
-from pipeline.importing.progress import Progress
 from pipeline.importing.reading import read_source
 from pipeline.importing.writing import carry_out
 from pipeline.model.errors import BadInput
 from pipeline.repos import versions
 
-_SECONDS_BETWEEN_REPORTS = 2
 _MOST_LISTED = 200
 
 
@@ -29,16 +24,16 @@ def run(folder: Path, path: Path, name: str | None, is_dry_run: bool) -> None:
     lookup.require_contest(folder)
     versions.head(folder)
     edited_before = versions.uncommitted(folder)
-    with _shown_progress() as progress:
+    with progress_bar.shown():
         try:
-            found = read_source(path, folder, progress)
+            found = read_source(path, folder)
             if name is not None:
                 _rename(found, name)
             plan = plan_import(found, folder, _placeholders(folder))
         except BadInput as error:
             raise BadInput(*error.problems, "Nothing was imported.") from None
         message = f"Import {wording.printable(path.resolve().name)}"
-        is_committed = not is_dry_run and carry_out(plan, folder, message, progress)
+        is_committed = not is_dry_run and carry_out(plan, folder, message)
     if is_dry_run:
         terminal.say(f"{path} is {found.format}. Nothing was written. An import would take this:")
     elif is_committed:
@@ -94,21 +89,3 @@ def _wrapped(items: list[str]) -> list[str]:
     more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
     lines = textwrap.wrap(", ".join(shown) + more, 100, break_long_words=False, break_on_hyphens=False)
     return ["  " + line.replace("\0", " ") for line in lines]
-
-
-@contextmanager
-def _shown_progress() -> Iterator[Progress]:
-    """Says on stderr how far the work has come, every few seconds. Quick work shows nothing."""
-    progress, is_over = Progress(), threading.Event()
-
-    def show() -> None:
-        while not is_over.wait(_SECONDS_BETWEEN_REPORTS):
-            amount = f": {wording.size(progress.done)} of {wording.size(progress.total)}" if progress.total else ""
-            terminal.complain(f"{progress.step}{amount}...")
-
-    (thread := threading.Thread(target=show)).start()
-    try:
-        yield progress
-    finally:
-        is_over.set()
-        thread.join()

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from pipeline import wording
-from pipeline.cli import terminal
+from pipeline import progress, wording
+from pipeline.cli import progress_bar, terminal
 from pipeline.gateway import jury_socket
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
@@ -14,7 +14,9 @@ from pipeline.views import reports
 
 
 def ask(folder: Path, command: str, **arguments: object) -> Any:
-    return jury_socket.ask(StateFolder.of(folder).run, command, **arguments)
+    with progress_bar.shown():
+        progress.current().begin("Waiting for the server")
+        return jury_socket.ask(StateFolder.of(folder).run, command, **arguments)
 
 
 def start(folder: Path, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TextIO
 
+from pipeline.cli import progress_bar
 from pipeline.wording import printable, table
 
 
@@ -18,7 +19,8 @@ def say(*texts: str, stream: TextIO | None = None) -> None:
 
 def _write(text: str, stream: TextIO) -> None:
     try:
-        print(text, file=stream, flush=True)
+        with progress_bar.cleared():
+            print(text, file=stream, flush=True)
     except BrokenPipeError:
         # The reader has had enough, which changes neither the work nor the exit status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from pipeline import wording
-from pipeline.cli import terminal
+from pipeline.cli import progress_bar, terminal
 from pipeline.grading.grader import Grader
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
@@ -17,7 +17,8 @@ from pipeline.state.version_reader import VersionReader
 
 def run(folder: Path, ledger: Path | None, regrade: bool, jobs: int | None, as_json: bool) -> int:
     paths = StateFolder.of(folder)
-    audit = Audit.of(ledger or paths.ledger)
+    with progress_bar.shown():
+        audit = Audit.of(ledger or paths.ledger)
     rounds, problems = max(audit.pages, default=0), audit.problems
     if regrade := regrade and not problems:
         if not audit.seed:
@@ -49,4 +50,5 @@ async def _regrade(audit: Audit, seed: str, paths: StateFolder, grader: Grader) 
     version_reader = VersionReader(paths.contest)
     for deployment in audit.deployments().all:
         host.fetch_toolchains((await version_reader.of(deployment)).opened.values())
-    return [line async for line in differences(audit, seed, version_reader, TeamRepos(paths), grader)]
+    with progress_bar.shown():
+        return [line async for line in differences(audit, seed, version_reader, TeamRepos(paths), grader)]

@@ -13,7 +13,7 @@ from weakref import WeakSet
 from cachetools import LRUCache
 from pydantic import ValidationError
 
-from pipeline import conda
+from pipeline import conda, progress
 from pipeline.grading.isolation import AttemptIsolation
 from pipeline.grading.machines import Declined, Executor, Load, Lost, Machine, Toolchains, toolchains_of
 from pipeline.grading.order import JobQueue, JobRequest, Sort, Urgency, to_displace
@@ -156,7 +156,9 @@ class Grader:
         self._needs.add(ticket.toolchains)
         self._dispatch()
         try:
-            return await waiter
+            result = await waiter
+            progress.current().jobs_done += 1
+            return result
         finally:
             del ticket.waiters[waiter]
             self._forget_if_unawaited(ticket)

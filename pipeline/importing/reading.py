@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pipeline.importing import clics, cs_games, problems
 from pipeline.importing.found import Found
-from pipeline.importing.progress import Progress
 from pipeline.importing.source import Source, list_folder, open_folder, open_zip
 from pipeline.model.errors import BadInput, located
 
@@ -21,7 +20,7 @@ _FORMATS: tuple[tuple[Callable[[Collection[str]], bool], Reader], ...] = (
 _OF_POLYGON = re.compile(r"((problems/)?[^/]+/)?problem\.xml")
 
 
-def read_source(path: Path, contest: Path, progress: Progress) -> Found:
+def read_source(path: Path, contest: Path) -> Found:
     """Reads the folder or the zip at `path`, and raises BadInput with all that is wrong with it."""
     real, contest = path.resolve(), contest.resolve()
     if real == contest:
@@ -30,9 +29,9 @@ def read_source(path: Path, contest: Path, progress: Progress) -> Found:
         entries = list_folder(real, contest)
         # The wrong folder may be huge, so it is refused before any file is read.
         read = _reader(entries, path)
-        source = open_folder(real, entries, progress)
+        source = open_folder(real, entries)
     elif real.is_file() and (path.suffix.lower() == ".zip" or _begins_like_a_zip(real)):
-        source = open_zip(path, progress)
+        source = open_zip(path)
         read = _reader(source.files, path)
     elif real.exists():
         raise BadInput(f"{path} is neither a folder nor a zip. Give the folder that it is in, or unpack it first.")

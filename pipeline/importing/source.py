@@ -9,8 +9,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from pipeline import wording
-from pipeline.importing.progress import Progress
+from pipeline import progress, wording
 from pipeline.kinds.archives import read_zip
 from pipeline.model.errors import BadInput, located
 from pipeline.model.files import File, Tree
@@ -33,11 +32,10 @@ _NEVER_TAKEN = re.compile(r"(^|[/\\])((\.git|git~1)[. ]*([/\\:]|$)|\.(dome|gitmo
 class Source:
     """The files of a source. It keeps track of those that are used, so that the rest can be listed."""
 
-    def __init__(self, name: str, files: Tree, progress: Progress, folder: Path | None = None) -> None:
+    def __init__(self, name: str, files: Tree, folder: Path | None = None) -> None:
         self.name = name
         self.files = files.where(lambda path: not _NEVER_TAKEN.search(path))
         self.notes: list[str] = []
-        self._progress = progress
         self._folder = folder
         self._unused = set(files)
         self._unzipped = 0
@@ -64,7 +62,7 @@ class Source:
         return self._taken(files, path)
 
     def inner_zip(self, path: str) -> "Source":
-        inner = _of_zip(self._file(path), path, self._progress)
+        inner = _of_zip(self._file(path), path)
         self._unzipped += sum(file.size for file in inner.files.values())
         if self._unzipped > MAX_UNZIPPED:
             raise BadInput(f"The zips hold over {wording.size(MAX_UNZIPPED)} together. Unpack them first.")
@@ -142,23 +140,23 @@ def list_folder(folder: Path, contest: Path) -> dict[str, os.DirEntry[str]]:
     return found
 
 
-def open_folder(folder: Path, entries: Mapping[str, os.DirEntry[str]], progress: Progress) -> Source:
-    progress.begin("Reading", sum(entry.stat(follow_symlinks=False).st_size for entry in entries.values()))
+def open_folder(folder: Path, entries: Mapping[str, os.DirEntry[str]]) -> Source:
+    progress.current().begin("Reading", sum(entry.stat(follow_symlinks=False).st_size for entry in entries.values()))
     files = {}
     for path, entry in entries.items():
         if file := on_disk(entry):
             files[path] = file
-            progress.done += file.size
-    progress.begin("Checking")
-    return Source(folder.name, Tree(files), progress, folder)
+            progress.current().advance(file.size)
+    progress.current().begin("Checking")
+    return Source(folder.name, Tree(files), folder)
 
 
-def open_zip(path: Path, progress: Progress) -> Source:
-    return _of_zip(hash_file(str(path)), path.name, progress)
+def open_zip(path: Path) -> Source:
+    return _of_zip(hash_file(str(path)), path.name)
 
 
-def _of_zip(file: File, where: str, progress: Progress) -> Source:
-    progress.begin(f"Reading {where}")
+def _of_zip(file: File, where: str) -> Source:
+    progress.current().begin(f"Reading {where}")
     files = read_zip(file, where, with_modes=True)
     if faults := list(_unfit_members(files)):
         raise BadInput(*(f"{where} holds {fault}. Zip it again." for fault in faults[:10]))
@@ -167,8 +165,8 @@ def _of_zip(file: File, where: str, progress: Progress) -> Source:
     folders = files.by_folder()
     if len(folders) == 1 and "data" not in folders and all("/" in path or path == ".DS_Store" for path in files):
         [(name, files)] = folders.items()
-    progress.begin("Checking")
-    return Source(name, files, progress)
+    progress.current().begin("Checking")
+    return Source(name, files)
 
 
 def _unfit_members(files: Tree) -> Iterator[str]:

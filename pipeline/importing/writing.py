@@ -7,15 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from pipeline import wording
+from pipeline import progress, wording
 from pipeline.importing.merging import Plan
-from pipeline.importing.progress import Progress
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
 from pipeline.repos import versions, workspace
 
 
-def carry_out(plan: Plan, folder: Path, message: str, progress: Progress) -> bool:
+def carry_out(plan: Plan, folder: Path, message: str) -> bool:
     """Writes the files and commits them. Returns whether there was anything to commit."""
     size = sum(file.size for files in plan.challenges.values() for file in files.values())
     # git keeps a second copy.
@@ -26,15 +25,15 @@ def carry_out(plan: Plan, folder: Path, message: str, progress: Progress) -> boo
     paths += _uncommitted([f"challenges/{name}" for name in plan.present], folder)
     if not paths:
         return False
-    progress.begin("Copying", size)
+    progress.current().begin("Copying", size)
     with tempfile.TemporaryDirectory(prefix=".importing-", dir=folder) as scratch:
         # Should this process be killed, git passes over what it leaves.
         Path(scratch, ".gitignore").write_text("*\n")
         new = Path(scratch, "new")
         for name, files in plan.challenges.items():
-            _write(files, new / "challenges" / name, progress)
-        _write(Tree({name: File.of(text) for name, text in plan.files.items() if text is not None}), new, progress)
-        progress.begin("Committing")
+            _write(files, new / "challenges" / name)
+        _write(Tree({name: File.of(text) for name, text in plan.files.items() if text is not None}), new)
+        progress.current().begin("Committing")
         with _swapped_in(changed, new, Path(scratch, "old"), folder):
             workspace.stage(folder, *(path for path in paths if (folder / path).exists()))
     workspace.commit(folder, message, *paths)
@@ -47,7 +46,7 @@ def _uncommitted(paths: list[str], folder: Path) -> list[str]:
     return [path for path in paths if any(f"{path}/".startswith(up) or up.startswith(f"{path}/") for up in waiting)]
 
 
-def _write(files: Tree, folder: Path, progress: Progress) -> None:
+def _write(files: Tree, folder: Path) -> None:
     """Writes the files with their modes. Links come last, so that nothing can be written through one."""
     for parent in {os.path.dirname(path) for path in files}:
         (folder / parent).mkdir(parents=True, exist_ok=True)
@@ -60,7 +59,7 @@ def _write(files: Tree, folder: Path, progress: Progress) -> None:
         )
         with open(descriptor, "wb") as target:
             for piece in file.pieces():
-                progress.done += target.write(piece)
+                progress.current().advance(target.write(piece))
 
 
 @contextmanager

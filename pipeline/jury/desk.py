@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any, TypeVar
 
-from pipeline import wording
+from pipeline import progress, wording
 from pipeline.grading.grader import Grader
 from pipeline.jury import grants
 from pipeline.jury.overruling import Overruling
@@ -232,6 +232,7 @@ class JuryDesk:
 
     async def apply_rejudge(self, salt: str | None = None) -> Report | None:
         report = await self.rejudging.apply(salt)
+        progress.current().begin("Publishing")
         await self.publisher.until_published()
         return report
 
@@ -269,6 +270,7 @@ class JuryDesk:
 
     async def _status_once_published(self, clock: Clock) -> Report:
         """Waits until the last round that this clock has sealed is published, and returns the status."""
+        progress.current().begin("Judging and publishing", count_jobs_left=lambda: self.grader.backlog)
         await self.publisher.until_published(clock.round - 1)
         return await self.status()
 

@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TextIO
 
+from pipeline import progress
 from pipeline.contest.challenges import converted_statement
 from pipeline.contest.contest import Contest
 from pipeline.kinds.describable import Describable
@@ -74,10 +75,11 @@ class PackageWriter:
             by_team.setdefault(each.push.team, []).append(each)
         # A team at a time, since few repositories are kept open.
         used: dict[str, str] = {}
-        for done, own in enumerate(by_team.values(), 1):
+        for done, own in enumerate(progress.current().through("Writing the sources", by_team.values()), 1):
             used |= await asyncio.to_thread(self._write_sources, own, kinds, target / "submissions")
             if done % _TEAMS_BETWEEN_COLLECTIONS == 0:
                 gc.collect()
+        progress.current().begin("Writing the statements and the feed")
         files = await self._write_statements(board.spec, contest, deployments.latest, target / "problems")
         view = Package(board, times, columns, aliases, files)
         await asyncio.to_thread(_write_objects, view, tasks, submitted, used, target)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
+from pipeline import progress
 from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.model.draws import Draw
@@ -43,7 +44,7 @@ async def differences(
     finals: dict[str, Final] = {}
     settled: Seal | None = None
     unfinished: Sequence[str] = ()
-    for before, page in pairwise(pages):
+    for before, page in progress.current().through("Running everything again", list(pairwise(pages))):
         about = page.json("round.json")
         plan = RoundPlan(deployments, page.round, about["closed"], extensions, before.json("round.json")["states"])
         plan = replace(

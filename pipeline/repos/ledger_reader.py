@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import pygit2
 from pygit2.enums import SortMode
 
+from pipeline import progress
 from pipeline.model.documents import decode
 from pipeline.model.errors import BadInput
 from pipeline.model.files import File, Tree
@@ -62,9 +63,10 @@ def commits(path: Path) -> Iterator[tuple[str, LedgerRound]]:
         tip = repo.head.target
     except pygit2.GitError:
         raise BadInput(f"{path} is not a ledger. `dome serve` keeps one in .dome/results.git.") from None
-    for commit in repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE):
-        own = LedgerRound(trees.read_tree(path, str(commit.id)))
+    ids = [str(commit.id) for commit in repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)]
+    for commit in progress.current().through("Reading the ledger", ids):
+        own = LedgerRound(trees.read_tree(path, commit))
         if "contest.json" not in own.files:
-            raise BadInput(f"{path} is not a ledger: commit {str(commit.id)[:7]} has no contest.json.")
+            raise BadInput(f"{path} is not a ledger: commit {commit[:7]} has no contest.json.")
         check_format(own.json("contest.json").get("format"), str(path))
-        yield str(commit.id), own
+        yield commit, own

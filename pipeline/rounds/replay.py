@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from pipeline import progress
 from pipeline.grading.order import JobRequest
 from pipeline.model.deployments import Deployments, Reach, Rejudge
 from pipeline.model.history import History, Settled
@@ -49,6 +50,7 @@ class Replay:
         has_only_tasks = rejudge.scope.keys() <= tasks - others
         play = self.judge.play_tasks if has_only_tasks else self.judge.play
         standing, unfinished = self._standing_statuses(teams, tasks - others), [*rejudge.scope]
+        progress.current().begin("Judging again", self.old.last.number + 1 - rejudge.first)
         async for was in self._summaries(teams is None or not has_only_tasks):
             seal, last = was.round.seal, new.last
             left = last.states, last.finals, new.statuses, rejudge, last.seal, unfinished, self.overrules
@@ -64,6 +66,7 @@ class Replay:
             if keep and teams is None and _summary(settled) != _summary(was):
                 await keep(settled)
             new = new.after(settled)
+            progress.current().advance()
             if seal.round % _ROUNDS_AT_A_TIME == 0:
                 await asyncio.sleep(0)  # Pushes are served meanwhile.
         return new if teams is None else self.old.with_part(new, teams, rejudge.first), failures

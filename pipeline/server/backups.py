@@ -6,6 +6,7 @@ import tarfile
 from contextlib import suppress
 from pathlib import Path
 
+from pipeline import progress
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import DUMP, StateFolder
 from pipeline.repos import packing
@@ -36,6 +37,7 @@ def backup(folder: Path, file: Path, mongo: str | None) -> None:
             for path in (paths.root / LABEL, paths.ssh_key, paths.ledger, paths.spool):
                 _add(tar, path, paths.root)
             dump_client.write(folder, DUMP, dump, mongo)
+            progress.current().begin("Copying the repositories")
             _add(tar, dump, dump.parent)
             _add(tar, paths.attachments, paths.root)
             for path in (paths.teams, paths.contest, paths.shared / "objects", paths.shared / "config"):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pipeline import progress
 from pipeline.gateway import jury_socket
 from pipeline.model.errors import BadInput
 from pipeline.model.state_folder import StateFolder
@@ -21,10 +22,13 @@ def write(
     An export takes `wait` and `is_partial`, and returns the results that it lacks, as `Exporter.write` does.
     """
     paths = require_record(contest)
+    progress.current().begin("Waiting for the server")
     try:
         where = str(target.resolve())
         return list(jury_socket.ask(paths.run, "archive", what=what, target=where, wait=wait, is_partial=is_partial))
     except jury_socket.NoServer:
         from pipeline.server import dump_writer  # Slow to import.
 
+        # MongoDB may have to be fetched, which has a progress bar of its own.
+        progress.current().begin("")
         return dump_writer.while_stopped(paths, what, target, mongo, wait, is_partial)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from pipeline import progress
 from pipeline.background import BackgroundTasks
 from pipeline.kinds.jobs import Job, Runner
 from pipeline.model.documents import decode
@@ -76,6 +77,7 @@ def while_stopped(
 
     async def write(contest_id: str) -> list[str]:
         async with databases.opened(paths, mongo) as db, aclosing(BackgroundTasks()) as queries:
+            progress.current().begin("Reading the database")
             await databases.stored_setup(db, paths, contest_id)
             if what == DUMP:
                 await dumps.dump(db, target, nullcontext())

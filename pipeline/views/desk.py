@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pipeline.model.records import Clock, Event
 from pipeline.model.spec import Challenge, ContestSpec, Schedule
 from pipeline.model.submissions import Submission, receipt_in
+from pipeline.progress import Report
 from pipeline.views.public import Number
 from pipeline.views.verdicts import Tone, points_of, tone_of
 
@@ -41,6 +42,7 @@ class Work(NamedTuple):
     # Why it has failed, if it has.
     problems: tuple[str, ...]
     result: object
+    progress: Report
 
 
 class Sheet(NamedTuple):

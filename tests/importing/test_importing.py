@@ -15,7 +15,6 @@ from pipeline.contest.contest import gather_contest
 from pipeline.importing import writing
 from pipeline.importing.config_editing import edited, flattened
 from pipeline.importing.merging import Placeholders, plan_import
-from pipeline.importing.progress import Progress
 from pipeline.importing.reading import read_source
 from pipeline.model.errors import BadInput, Problems
 from pipeline.repos.folders import read_folder
@@ -81,7 +80,7 @@ def opened(folder):
 
 
 def read(source):
-    return read_source(source, source.parent / "contest", Progress())
+    return read_source(source, source.parent / "contest")
 
 
 @pytest.fixture
@@ -322,7 +321,7 @@ def test_a_failure_while_writing_leaves_the_contest_as_it_was(tmp_path, folder):
     plan = plan_import(read(write(source, {"bugs/bugs.json": None})), folder, Placeholders({}, ()))
     write(folder, {"challenges/late/notes.txt": "Written meanwhile.\n"})
     with pytest.raises(OSError, match="not empty"):
-        writing.carry_out(plan, folder, "Import", Progress())
+        writing.carry_out(plan, folder, "Import")
     assert git(folder, "status", "--porcelain", "--ignored", "--untracked-files") == "?? challenges/late/notes.txt"
     assert os.listdir(folder / "challenges") == ["late"]
 

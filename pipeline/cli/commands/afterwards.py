@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Context, Option
 
-from pipeline.cli import terminal
+from pipeline.cli import progress_bar, terminal
 from pipeline.cli.commands.options import Jobs, Json
 
 app = typer.Typer()
@@ -58,7 +58,8 @@ def backup(context: Context, file: Annotated[Path, Argument(help="Such as spring
     """Write the whole contest into one file."""
     from pipeline.server import backups
 
-    backups.backup(context.obj, file, mongo)
+    with progress_bar.shown():
+        backups.backup(context.obj, file, mongo)
     terminal.say(f"Wrote {file}. It holds every token and private test, so keep it to yourself.")
 
 

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from pipeline.background import BackgroundTasks
 from pipeline.model.errors import BadInput, describe
+from pipeline.progress import Progress, watched_by
 from pipeline.views.desk import Work
 
 T = TypeVar("T")
@@ -19,6 +20,7 @@ class SlowWork(Generic[T]):
         self.name = name
         self._problems: tuple[str, ...] = ()
         self._result: T | None = None
+        self._progress = Progress()
         self._task = tasks.start(self._run(work))
 
     @property
@@ -26,7 +28,7 @@ class SlowWork(Generic[T]):
         return not self._task.done()
 
     def progress(self) -> Work:
-        return Work(self.name, self.is_running, self._problems, self._result)
+        return Work(self.name, self.is_running, self._problems, self._result, self._progress.report())
 
     async def wait_briefly(self) -> bool:
         """Tells whether the work has ended within a moment. Raises BadInput if it has failed by then."""
@@ -42,7 +44,8 @@ class SlowWork(Generic[T]):
 
     async def _run(self, work: Coroutine[Any, Any, T]) -> None:
         try:
-            self._result = await work
+            with watched_by(self._progress):
+                self._result = await work
         except BadInput as error:
             self._problems = error.problems
         except Exception as error:
