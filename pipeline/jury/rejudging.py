@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from pipeline.grading.order import SEALED, JobRequest, Urgency
 from pipeline.model.deployments import Deployments, Reach, Rejudge
 from pipeline.model.errors import BadInput
 from pipeline.model.history import History, Key, Settled
-from pipeline.model.records import Attempt, Overrule
+from pipeline.model.records import Attempt, Overrule, Standing, Status
 from pipeline.rounds.attempts import Attempts
 from pipeline.rounds.judge import Judge
 from pipeline.rounds.pending import Pending
@@ -29,6 +29,7 @@ from pipeline.store.contests import ContestStore
 from pipeline.store.drafts import DraftStore
 from pipeline.store.rounds import RoundStore
 from pipeline.views import rejudges as view
+from pipeline.views.interim import Interim
 
 _IN_THE_BACKGROUND = JobRequest(Urgency.LATER, "/rejudge")
 _FOR_AN_OVERRULE = JobRequest(Urgency.ROUND, "/overrule")
@@ -43,6 +44,8 @@ class Rejudging:
     judge: Judge
     attempts: Attempts
     pending: Pending
+    # Returns the statuses that attempts have changed since the last round.
+    live_statuses: Callable[[], Mapping[Key, Status]]
     store: ContestStore
     rounds: RoundStore
     drafts: DraftStore
@@ -176,16 +179,33 @@ class Rejudging:
         new, failures = await replay.run(keep)
         was_made, is_made = [await self._attempts(each, rejudge, request) for each in (before, deployments)]
         failures |= {name: why for (_, name), why in self.attempts.failures(deployments).items()}
-        return new, view.report(self.state.spec, self.state.clock, rejudge, (old, new), (was_made, is_made), failures)
+        standings = self._standings(before, rejudge, old, was_made), self._standings(deployments, rejudge, new, is_made)
+        return new, view.report(self.state.spec, rejudge, (old, new), (was_made, is_made), standings, failures)
+
+    def _standings(
+        self, deployments: Deployments, rejudge: Rejudge, history: History, attempts: Mapping[Key, Sequence[Attempt]]
+    ) -> Sequence[Standing]:
+        """Returns the standings that the board would have now, with these attempts in the rejudge's scope."""
+        interim = Interim.after(history, deployments, self.state.clock)
+        if not self.state.is_complete:
+            plan = self._plan(deployments, rejudge)
+            outside = {key: status for key, status in self.live_statuses().items() if not rejudge.concerns(*key)}
+            within = {key: self.attempts.known.status(plan, key, made) for key, made in attempts.items()}
+            interim.follow(outside | {key: status for key, status in within.items() if status})
+        return interim.results().standings
+
+    def _plan(self, deployments: Deployments, rejudge: Rejudge) -> RoundPlan:
+        """Returns the plan that goes through all the pushes in a rejudge's scope, up to the latest round."""
+        latest = RoundPlan.of(self.state, self.state.clock.latest_round)
+        return replace(latest, deployments=deployments, only=rejudge, settled=None)
 
     async def _attempts(
         self, deployments: Deployments, rejudge: Rejudge, request: JobRequest
     ) -> dict[Key, list[Attempt]]:
         """Returns the attempts in a rejudge's scope by these deployments, those of the open round too."""
-        plan = replace(RoundPlan.of(self.state, self.state.clock.latest_round), deployments=deployments, only=rejudge)
-        plan, teams = replace(plan, settled=None), plan.teams
-        found = await asyncio.gather(*(self.attempts.of_team(plan, team, request) for team in teams))
-        return {(team, name): made for team, each in zip(teams, found, strict=True) for name, made in each.items()}
+        plan = self._plan(deployments, rejudge)
+        found = await asyncio.gather(*(self.attempts.of_team(plan, team, request) for team in plan.teams))
+        return {(team, name): made for team, each in zip(plan.teams, found, strict=True) for name, made in each.items()}
 
     async def _amend_receipts(self, rejudge: Rejudge) -> None:
         teams = Reach((rejudge,)).teams

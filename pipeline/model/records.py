@@ -197,6 +197,10 @@ class Clock:
     def frozen_after(self) -> int | None:
         return None if self.is_thawed else self.freeze
 
+    def ends_with(self, number: int) -> bool:
+        """Tells whether the contest is over, and that round was its last."""
+        return self.is_over and number == self.latest_round
+
     def end(self, schedule: Schedule) -> float | None:
         """Returns when the last round will close, as far as is known."""
         if self.deadline and schedule.duration:

@@ -129,11 +129,9 @@ class Boards:
         return PublicResults(shown, self._hidden[1])
 
     def _latest(self) -> Interim:
-        state, basis = self.state, self._basis()
+        state, basis = self.state, self.state.basis
         if not self._interim or self._interim[0] != basis:
-            events, has_next_round = state.history.unsettled_events(state.clock), not state.is_complete
-            has_new_spec = state.spec != state.deployments.spec(state.history.last.number)
-            self._interim = basis, Interim(state.spec, state.history, events, has_next_round, has_new_spec)
+            self._interim = basis, Interim.after(state.history, state.deployments, state.clock)
         self._interim[1].follow(self.live_statuses())
         return self._interim[1]
 
@@ -172,8 +170,5 @@ class Boards:
         """Returns all that a freeze is worked out from. Once its rounds have settled, an idle round is none of that."""
         state, history = self.state, self.state.history
         if history.last.number <= freezes.last_round_on_show(state.clock):
-            return self._basis()
+            return state.basis
         return history.statuses, history.last.revision, state.deployments, len(state.events())
-
-    def _basis(self) -> object:
-        return self.state.history, self.state.deployments, self.state.clock.round, len(self.state.clock.events)

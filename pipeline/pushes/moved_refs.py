@@ -43,6 +43,9 @@ class MovedRefs:
                 await asyncio.sleep(0)
             await asyncio.sleep(RESCAN_SECONDS)
 
+    def check_soon(self, team: str) -> None:
+        self.tasks.start(self.check(team))
+
     async def check(self, team: str) -> None:
         await self.faults.retry_or_record(f"read the main of {team}", partial(self._check, team))
 

@@ -40,7 +40,7 @@ class LiveStatuses:
         The mapping stays the same object for as long as it holds, and so does each status. Every push asks for it, so
         it looks only at the teams of which something new is known.
         """
-        if not self._plan or self._plan[0] != self._basis():
+        if not self._plan or self._plan[0] != self.state.basis:
             self._catch_up()
         elif news := self.known.versions.items() - self._versions.items():
             self._catch_up({team for team, _ in news if team in self.state.deployment.teams})
@@ -66,12 +66,9 @@ class LiveStatuses:
             found[key] = self.known.status(plan, key, made)
         return found
 
-    def _basis(self) -> object:
-        return self.state.history, self.state.deployments, self.state.clock.round, len(self.state.clock.events)
-
     def _catch_up(self, teams: Collection[str] | None = None) -> None:
         """Looks at those teams again, or else at all."""
-        state, basis = self.state, self._basis()
+        state, basis = self.state, self.state.basis
         if not self._plan or self._plan[0] != basis:
             self._plan = basis, RoundPlan.of(state, state.clock.latest_round)
         plan, before = self._plan[1], self._teams

@@ -62,7 +62,7 @@ class Scheduler:
             return
         await self.wait_for_stamps(seal.round)
         async with self.settling:
-            is_last = state.clock.is_over and seal.round == state.clock.latest_round
+            is_last = state.clock.ends_with(seal.round)
             await (self.pending.retry_all(SEALED) if is_last else self.pending.retry_fixed(SEALED))
             before = state.history
             plan = RoundPlan.of(self.state, seal.round, seal.time)

@@ -77,7 +77,12 @@ class ContestState:
     @property
     def is_complete(self) -> bool:
         """Whether the contest is over, and its last round has settled."""
-        return self.clock.is_over and self.history.last.number == self.clock.latest_round
+        return self.clock.ends_with(self.history.last.number)
+
+    @property
+    def basis(self) -> object:
+        """A value that changes with each round, deployment, admission, rejudge and event, but not with a push."""
+        return self.history, self.deployments, self.clock.round, len(self.clock.events)
 
     @property
     def upload_size(self) -> int:

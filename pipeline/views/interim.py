@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from pipeline.model.deployments import Deployments
 from pipeline.model.history import History, Key
-from pipeline.model.records import Event, Standing, Status
+from pipeline.model.records import Clock, Event, Standing, Status
 from pipeline.model.results import Results
 from pipeline.model.spec import ContestSpec
 from pipeline.rules import fold
@@ -45,6 +46,13 @@ class Interim:
         # By team. Their ranks are out of date.
         self._rows = {standing.team: standing for standing in rows}
         self._results: Results | None = None
+
+    @staticmethod
+    def after(history: History, deployments: Deployments, clock: Clock) -> "Interim":
+        """Returns what follows the last round of that history, by the spec and the events that hold on that clock."""
+        spec, last = deployments.in_force(clock), history.last.number
+        has_next_round, has_new_spec = not clock.ends_with(last), spec != deployments.spec(last)
+        return Interim(spec, history, history.unsettled_events(clock), has_next_round, has_new_spec)
 
     @cached_property
     def _merits(self) -> list[Merit]:

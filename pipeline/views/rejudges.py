@@ -8,10 +8,10 @@ from pipeline import wording
 from pipeline.model.deployments import Rejudge
 from pipeline.model.history import History, Key
 from pipeline.model.outcomes import Verdict
-from pipeline.model.records import Attempt, Clock, Notice, Standing, Status, Tally
+from pipeline.model.records import Attempt, Notice, Standing, Status, Tally
 from pipeline.model.spec import ContestSpec
 from pipeline.model.submissions import submission_id
-from pipeline.views import boards, reports
+from pipeline.views import reports
 
 Attempts = Mapping[Key, Sequence[Attempt]]
 _ERROR = Verdict.JUDGE_ERROR.words
@@ -20,10 +20,10 @@ _MOST_LINES = 10
 
 def report(
     spec: ContestSpec,
-    clock: Clock,
     rejudge: Rejudge,
     histories: tuple[History, History],
     attempts: tuple[Attempts, Attempts],
+    standings: tuple[Sequence[Standing], Sequence[Standing]],
     failures: Mapping[str, str],
 ) -> dict[str, Any]:
     """Returns the verdicts and standings that a rejudge changes. Each pair holds a value before it, and after it."""
@@ -31,7 +31,7 @@ def report(
     keys = sorted(key for key in histories[1].status_changes if rejudge.concerns(*key) and key[1] not in by_attempts)
     verdicts = [row for key in keys for row in _by_rounds(key, histories)]
     verdicts += [row for key in sorted({*attempts[0], *attempts[1]}) for row in _by_receipt(key, attempts)]
-    old, new = ({each.team: each for each in boards.standings(spec, clock, history)} for history in histories)
+    old, new = ({each.team: each for each in table} for table in standings)
     pairs = ((team, _figures(old[team]), _figures(standing)) for team, standing in new.items())
     broken = {row["challenge"] for row in verdicts if row["to"] == _ERROR}
     return {

@@ -101,6 +101,21 @@ def test_penalties_first_solves_and_receipts_follow_and_a_judge_error_replaces_n
     assert dome_json(server.folder, "verify")["ok"]
 
 
+def test_a_preview_has_the_standings_that_the_attempts_of_the_open_round_give(tmp_path):
+    weak = kjudge({path: None for path in kjudge() if "large" in path})
+    with Server(make_contest(tmp_path / "contest", 'rules = "icpc"\n', challenges={"sum": weak})) as server:
+        server.ask("start")
+        server.clone("otters").push({"sum/a.py": SMALL_ONLY})
+        server.clone("herons").push({"sum/a.py": RIGHT})
+        server.deploy({f"challenges/sum/{path}": text for path, text in kjudge().items()})
+        # The solve of herons lies outside this rejudge, and still puts them ahead.
+        [change] = rejudge(server, team="otters")["standings"]
+        assert (change["team"], change["from"]["score"], change["to"]["score"]) == ("otters", 1, 0)
+        assert (change["from"]["rank"], change["to"]["rank"]) == (1, 2)
+        assert "It changes 1 verdict and 1 standing." in dome(server.folder, "rejudge", "--apply")
+        assert [(team["rank"], team["score"]) for team in server.ask("status")["teams"]] == [(1, 1), (2, 0)]
+
+
 def test_where_teams_meet_all_are_rejudged_and_a_crash_leaves_all_of_it_or_none(tmp_path):
     folder = make_contest(tmp_path / "contest", 'rules = "points"\n', challenges={"game": highest("matches = 10")})
     with Server(folder) as server:
@@ -109,7 +124,8 @@ def test_where_teams_meet_all_are_rejudged_and_a_crash_leaves_all_of_it_or_none(
             server.clone(team).push({"game/bot.sh": names(number)})
         server.ask("round")
         server.deploy({"contest.toml": 'title = "Test Dome"\nrules = "points"\n[challenges.game]\npoints = 1000'})
-        assert rejudge(server, team="otters")["standings"][0]["to"]["score"] == 1000
+        # The board has had the new points since the deploy, and the rejudge takes them into the ledger.
+        assert rejudge(server, team="otters")["standings"] == []
         with server.database() as db:
             old = {name: list(db[name].find()) for name in ("rounds", "status", "standings", "exhibits")}
         server.ask("apply_rejudge")
