@@ -41,7 +41,7 @@ class LoadedChallenge:
     has_rivals: bool
     # The name of its row in the table of kinds. `settings.kind` is empty where the folder's shape decides.
     kind_name: str
-    # The pins that it names itself. The contest's may be meant for other challenges.
+    # The packages that its own `toolchain` pins. Those of the contest's may be meant for other challenges.
     own_pins: tuple[str, ...] = ()
 
     def starter(self) -> Tree:
@@ -76,13 +76,8 @@ def open_challenge(
     kind_name = _kind_name(folder, overrides.get("kind") or own.get("kind"))
     form = KINDS[kind_name]
     files = without_links(folder, lambda path: form.reads(folder, path) and not is_emacs_lock(path))
-    values: dict[str, Any] = {}
-    places = {}
     layers = {**form.manifests(files), MANIFEST: own, f"its table in {CONFIG}": overrides, "the command": settled or {}}
-    for place, layer in layers.items():
-        for key, value in layer.items():
-            both = key in ("limits", "configs") and isinstance(value, dict) and isinstance(values.get(key), dict)
-            values[key], places[key] = values[key] | value if both else value, place
+    values, places = _merged(layers)
     problems = Problems()
     settings = form.settings().model_construct()
     with problems.gather():
@@ -101,6 +96,17 @@ def open_challenge(
             raise BadInput(f"{places['feedback']}: `feedback` shows hidden tests, and this kind has none. Remove it.")
     problems.raise_any()
     return LoadedChallenge(settings, kind, form.has_rivals, kind_name, own_pins)
+
+
+def _merged(layers: Mapping[str, Mapping[str, Any]]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Returns the settings of these layers, of which the later wins, and by setting the layer that last gave it."""
+    values: dict[str, Any] = {}
+    places = {}
+    for place, layer in layers.items():
+        for key, value in layer.items():
+            is_merged = key in ("limits", "configs") and isinstance(value, dict) and isinstance(values.get(key), dict)
+            values[key], places[key] = values[key] | value if is_merged else value, place
+    return values, places
 
 
 class OpenChallenges:

@@ -12,7 +12,7 @@ from pipeline.model.files import Tree
 from pipeline.model.streams import start_of
 from pipeline.sandbox.toolchains import package_name, toolchain
 
-# Other compilers call these, and so do the rules that are built into make.
+# These packages may be in use though no script names them: other compilers call them, and so do make's built-in rules.
 _CALLED_UNSEEN = {"gcc", "gxx"}
 _MOST_READ_OF_A_FILE = 1 << 17
 
@@ -36,7 +36,10 @@ class _Fetched:
 
 
 def idle_pins(pinned: conda.Packages, own: Collection[str], scripts: Mapping[str, str], files: Tree) -> Iterator[str]:
-    """Yields a warning for each pin that the scripts pass by. Only the challenge's `own` pins must be of use to it."""
+    """Yields a warning for each pinned package whose program the scripts take from the host instead.
+
+    It also warns of each of the challenge's `own` pins that it never uses. The contest's may be for other challenges.
+    """
     fetched, called = _Fetched(pinned), set(words_in(scripts.values()))
     # The program under test may start another.
     named = called | _words_of_sources(files)

@@ -29,7 +29,8 @@ from pipeline.views import signups as view
 
 # For so long, a form that is sent again is shown its token again.
 _REPEAT_SECONDS = 3600
-# From all addresses together, unless `per_minute` is more. Behind a proxy that does not name them, clients can lie.
+# The limit for all addresses together, unless `per_minute` is higher. The limit for each address is not enough, since
+# behind some proxies a client can claim any address.
 _TEAMS_A_MINUTE = 300
 _LONGEST_KEYS = 4000
 # None of these can be misread as another. Twelve of them are 59 bits, which no rate of guessing can find.
@@ -46,7 +47,7 @@ class Signups:
     repos: TeamRepos
     store: SignupStore
     faults: Faults
-    # This is `Rehearser.rehearse_push`.
+    # Is given a team and challenges, and has its entries for those judged ahead of the deadline.
     rehearse: Callable[[str, Collection[str]], None]
     # The invitation code. Until the jury first asks for it there is none, and so no code is right.
     _code: str

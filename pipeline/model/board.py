@@ -41,7 +41,8 @@ class Snapshot:
         )
 
 
-# By challenge and entry: whether it passes all the tests, and not just those that rounds drew. Few entries are tried.
+# By challenge and entry: whether it passes all the tests, and not just those that rounds drew. It has only the entries
+# that may have been the first to fix their challenge.
 Proofs = Mapping[tuple[str, str], bool]
 
 
@@ -89,7 +90,7 @@ class Board:
     at_freeze: FrozenBoard | None = None
     # Whether the standings take in attempts that came after `round`.
     is_ahead: bool = False
-    # With `thawed_from`: the rounds that changed any standing, since to compare the timeline's would rank them all.
+    # Given with `thawed_from`: the rounds that changed any standing. To find them in `timeline` would rank every round.
     moves: Sequence[int] = ()
     # The last round up to `round` that changed any standing, or 0.
     last_move: int = 0

@@ -14,7 +14,7 @@ from pipeline.model.records import STORED_AS_EDITION, STORED_IF_SET, Clock, Over
 from pipeline.model.signups import Admission, admitted
 from pipeline.model.spec import Challenge, ContestSpec
 
-# No name is near this long, and to normalise a run of accents takes the square of its length.
+# Typed names are cut to this length, since normalising a long run of accents takes quadratic time.
 _LONGEST_TYPED = 1000
 
 
@@ -23,6 +23,7 @@ class CheckResult:
     """What checking a challenge found. It holds for as long as the challenge has that fingerprint."""
 
     fingerprint: str
+    # Its limits in a few words, for its statement.
     brief: str
     # Settings that were worked out by measuring.
     settled: Mapping[str, Any]
@@ -42,6 +43,7 @@ class Deployment:
     spec: ContestSpec = field(metadata={"alias": "terms"})
     # The commit that has its public files.
     upstream: str
+    # By challenge, whether it is open or not.
     proved: Mapping[str, CheckResult]
 
     @cached_property
@@ -68,6 +70,7 @@ class Deployment:
 
 
 def plain_name(name: str) -> str:
+    """Returns a name in the form in which names are compared: whatever their case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name[:_LONGEST_TYPED]).casefold().split())
 
 
@@ -83,9 +86,9 @@ class Rejudge:
     last: int
     # By challenge: the one team, or None for all.
     scope: Mapping[str, str | None]
-    # Such a rejudge judges nothing anew. It takes into the last round the attempts that were pending when that settled.
+    # These two kinds of rejudge use the results that exist. The first takes into the last round the attempts that were
+    # pending when that settled. The second takes an overrule into the rounds before the one that it was made in.
     is_for_pending: bool = False
-    # Nor does one that takes this overrule into the rounds before the one that it was made in.
     overrule: Overrule | None = field(default=None, metadata=STORED_IF_SET)
 
     def concerns(self, team: str, challenge: str) -> bool:
@@ -163,7 +166,8 @@ class Deployments:
         # It does not refer to `self`, so that it is freed as soon as the next sign-up replaces that.
         deployments, admissions, specs = self.all, self.admissions, dict[tuple[int, int], ContestSpec]()
 
-        # Each has its own tables of the teams, so few are kept. Their specs all are, to stay the same objects.
+        # Each result caches its own tables of the teams, so few are kept. All specs are kept, since callers compare
+        # them by identity.
         @lru_cache(8)
         def with_admitted(number: int, count: int) -> Deployment:
             stored = deployments[number]
@@ -189,7 +193,11 @@ class Deployments:
         return next(deployment.upstream for deployment in self.all if team in deployment.teams)
 
     def ruling(self, number: int, team: str | None, challenge: str, deployment: int) -> tuple[int, str]:
-        """Returns the deployment and the salt that judge what `deployment` first did. Team None stands for all."""
+        """Returns the deployment and the salt by which a team's challenge is judged in the round `number`.
+
+        They are those of the last rejudge that covers it, or else `deployment`, which judged it first, and no salt.
+        A team of None asks only for rejudges of all teams.
+        """
         for each in reversed(self.judged_anew):
             is_in_range = each.first <= number <= each.last and deployment <= each.deployment
             if is_in_range and each.concerns(team or "", challenge):

@@ -8,6 +8,7 @@ from itertools import chain
 from operator import attrgetter
 
 from pipeline.model import on_show
+from pipeline.model.deployments import Reach
 from pipeline.model.displays import Display, Ratings
 from pipeline.model.records import Clock, Event, Round, Seal, Status
 from pipeline.model.timeline import Ranking, Timeline
@@ -48,7 +49,7 @@ class Statuses(dict[Key, Status]):
 class History:
     last: Round
     timeline: Timeline
-    # Oldest first.
+    # By team and challenge: every status that it has had, oldest first, and the latest alone.
     status_changes: Mapping[Key, tuple[Status, ...]]
     statuses: Statuses
     # Each challenge's displays of the last round that had any, all its ratings, and its recent matches.
@@ -66,6 +67,7 @@ class History:
         return Seal(number, self.closing_times[number], self.events[number])
 
     def as_of(self, key: Key, number: int) -> Status | None:
+        """Returns the status that a team's challenge had after that round, if it had any."""
         statuses = self.status_changes.get(key, ())
         return statuses[count - 1] if (count := bisect_right(statuses, number, key=_ROUND)) else None
 
@@ -79,6 +81,10 @@ class History:
             statuses = self.status_changes[key]
             for index in range(bisect_right(statuses, first - 1, key=_ROUND), bisect_right(statuses, last, key=_ROUND)):
                 yield statuses[index], statuses[index - 1] if index else None
+
+    def changes_within(self, reach: Reach, last: int) -> Iterator[Change]:
+        """Yields the statuses that some rejudges may have changed, up to the round `last`."""
+        return self.changes(reach.first, last, [key for key in self.statuses if reach.covers(*key)])
 
     def after(self, settled: Settled) -> "History":
         done, changes, statuses = settled.round, self.status_changes, self.statuses
@@ -120,7 +126,7 @@ class History:
         )
 
     def with_part(self, part: "History", teams: Collection[str], first: int) -> "History":
-        """Returns it with another past for `only` these teams, which differs from that round on."""
+        """Returns this history with the past of these teams taken from `part`, which differs from round `first` on."""
         timeline = self.timeline.with_part(part.timeline, first)
         changes = {key: each for key, each in self.status_changes.items() if key[0] not in teams}
         changes |= part.status_changes
@@ -133,6 +139,7 @@ class History:
         )
 
     def unsettled_events(self, clock: Clock) -> list[Event]:
+        """Returns the events after the last settled round: those of sealed rounds, and then those of the open one."""
         sealed = (event for seal in clock.seals if seal.round > self.last.number for event in seal.events)
         return [*sealed, *clock.events]
 

@@ -85,7 +85,10 @@ class _Shelf:
 
 
 def is_recent(seats: Iterable[str], later: Counter[str]) -> bool:
-    """Tells whether a match is among the last of any of its teams, and adds it to the counts of `later` matches."""
+    """Tells whether a match is among the last `RECENT` of any of its teams.
+
+    `later` has how many later matches each seat has played, and this match is added to it.
+    """
     is_wanted = False
     for seat in seats:
         later[seat] += 1

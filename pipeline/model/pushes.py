@@ -17,7 +17,7 @@ class Pushes:
 
     def add(self, receipt: Receipt) -> None:
         if receipt.ref == MAIN:
-            # A new list, since threads read the old one.
+            # The list is replaced and not changed, since threads may be reading the old one.
             pushes = list(self.of(receipt.team))
             bisect.insort(pushes, receipt, key=lambda push: push.number)
             self._by_team[receipt.team] = pushes
@@ -41,5 +41,5 @@ class Pushes:
 
 
 def _round(push: Receipt) -> int:
-    """Returns a push's round. One to `main` that counts for none came after the end."""
+    """Returns a push's round as a sort key. A push to `main` with no round came after the end, and so sorts last."""
     return push.round or sys.maxsize

@@ -52,7 +52,7 @@ class Reply:
 
     outcome: Outcome | None
     note: str = ""
-    # For an attempt: what tells its source from another, whatever the file is called.
+    # For an attempt: a hash of its source, which stays the same when the file is renamed.
     source: str = ""
     # The salt of the rejudge which gave the outcome, if any did.
     salt: str = ""
@@ -85,14 +85,14 @@ EventType = Literal[
 
 @dataclass(frozen=True)
 class Overrule:
-    """The jury's decision on one submission. With no verdict, it ignores that, or else undoes the decision before."""
+    """The jury's decision on one submission: to give it a verdict, to ignore it, or with neither, to undo the last."""
 
     # They are counted from 1.
     number: int
     team: str
     challenge: str
     receipt: int
-    # The round that the submission counts for, and the one that was open. After the end, that is one past the last.
+    # The round that the submission counts for, and the round that was open at the decision (`Clock.round`).
     round: int
     made_in: int
     verdict: Verdict | None
@@ -165,9 +165,11 @@ class Clock:
     round: int = 0
     # None while no round is open.
     deadline: float | None = None
+    # When the server was last known to be running.
     heartbeat: float = 0.0
-    # The start, moved on by pauses and downtime.
+    # The time of the start, plus all pauses and downtime since.
     origin: float = 0.0
+    # The events of the open round.
     events: tuple[Event, ...] = ()
     # The rounds that are sealed and may not have settled yet.
     seals: tuple[Seal, ...] = ()
@@ -243,6 +245,7 @@ class Standing:
     rank: int | None
     score: Fraction
     gauges: Mapping[str, Gauge]
+    # The round in which its dome died.
     died: int | None = None
     penalty: int = 0
     is_disqualified: bool = False
@@ -254,6 +257,8 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """A push that changed a task's source, and its result after any late factor. `elapsed` is as in its receipt."""
+
     receipt: int
     elapsed: float
     verdict: Verdict
@@ -369,13 +374,14 @@ class Setup:
 
     # Ties a database to its state folder.
     id: str
+    # The secret from which every draw follows.
     seed: str
     # The commit that each team's `main` has before the start.
     welcome: str
     # The HEAD of the contest folder at the last launch.
     head: str
-    # What the site shows of statements, unless contest.toml says. An earlier release showed only a README, so
-    # the organiser of a contest that it began may take all else to be for teams alone.
+    # What the site shows of statements, unless contest.toml says. A contest that was stored without this showed only
+    # its READMEs, and must not begin to publish more.
     public_statements: Publicity = "readme"
 
 

@@ -42,7 +42,7 @@ def difference(old: Sequence[Attempt], new: Sequence[Attempt]) -> tuple[list[Att
 
 
 def amended(old: Sequence[Attempt], added: Sequence[Attempt], withdrawn: Iterable[int] = ()) -> Sequence[Attempt]:
-    """Returns the attempts that have that `difference` from the old ones."""
+    """Returns the old attempts with these added or replaced, and those withdrawn. It is the inverse of `difference`."""
     if withdrawn or (old and added and added[0].receipt <= old[-1].receipt):
         by_receipt = {each.receipt: each for each in (*old, *added)}
         return tuple(by_receipt[receipt] for receipt in sorted(by_receipt.keys() - set(withdrawn)))

@@ -14,17 +14,19 @@ from pipeline.kinds.protocol import Findings
 from pipeline.model.deployments import CheckResult
 from pipeline.model.errors import JudgeError, as_judge_error, describe
 
+_CHECKING = JobRequest(Urgency.PUSH, "/check")
 log = logging.getLogger(__name__)
 
 
 async def findings(contest: Contest, names: Iterable[str], grader: Grader, thorough: bool) -> dict[str, Findings]:
     """Checks those challenges as one owner of jobs, so that they hold up pushes no more than a team would."""
-    run = grader.runner(JobRequest(Urgency.PUSH, "/check"))
+    run = grader.runner(_CHECKING)
     checks = {name: examine(contest.opened[name], run, thorough) for name in names}
     return dict(zip(checks, await asyncio.gather(*checks.values()), strict=True))
 
 
 def proofs(contest: Contest, found: Mapping[str, Findings]) -> dict[str, CheckResult]:
+    """Returns what a deployment stores of each challenge's check. It holds until the challenge changes."""
     return {name: CheckResult(contest.fingerprint(name), each.brief, each.settled) for name, each in found.items()}
 
 
@@ -33,7 +35,7 @@ async def with_guides(contest: Contest, proved: Mapping[str, CheckResult], grade
 
     Give it the contest without the settings that were measured, so that no guide changes with those.
     """
-    run = grader.runner(JobRequest(Urgency.PUSH, "/check"))
+    run = grader.runner(_CHECKING)
 
     async def guided(name: str) -> CheckResult:
         try:

@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from pipeline.background import BackgroundTasks
 from pipeline.grading.grader import Grader
@@ -29,12 +30,14 @@ from pipeline.store.receipts import ReceiptStore
 from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.views import push as view
 
-# After this long a push is told that grading goes on. After the longer wait it is let go, and loses its urgency.
+# After the first wait, a push is told that grading goes on. After the second, `git push` returns without the verdicts,
+# and its jobs lose their urgency.
 NOTICE_SECONDS = 3.0
 WAIT_SECONDS = 30.0
-# Each waiting push holds a git, a hook and a place in the git queue. Any more are let go almost at once.
+# Each waiting push holds a git, a hook and a place in the git queue. Any more than this wait only `HURRIED_SECONDS`.
 MOST_WAITING = 40
 HURRIED_SECONDS = 0.5
+# While so many of a team's attempts at one task are being judged, its pushes to `main` are refused.
 MOST_UNJUDGED = 5
 
 
@@ -61,7 +64,7 @@ class Feedback:
     _waiting: int = 0
     # By team: how many attempts at each challenge are being judged.
     _unjudged: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    # By team, ref and challenge: what ends the public tests that are under way.
+    # By team, ref and challenge: the event that a newer push sets, to end the public tests that are under way.
     _replace: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
 
     def is_swamped_by(self, team: str) -> bool:
@@ -69,6 +72,7 @@ class Feedback:
         return max(self._unjudged[team].values(), default=0) >= MOST_UNJUDGED
 
     async def stream(self, receipts: Sequence[Receipt]) -> AsyncIterator[str]:
+        """Yields a push's lines as they become known: each receipt, its verdicts, and last the team's standing."""
         self._waiting += 1
         try:
             for receipt in receipts:
@@ -132,6 +136,7 @@ class Feedback:
         return changes, running
 
     async def _reply(self, receipt: Receipt, name: str, kind: Kind, entry: Tree, urgent_for: float) -> Reply:
+        """Grades one entry of a push. Its jobs go ahead of all others for `urgent_for` seconds, and then fall back."""
         is_attempt = bool(receipt.round and self.state.deployments.all[receipt.deployment].challenges[name].policy)
         number = receipt.round or 0
         plan = RoundPlan.for_attempt(self.state, receipt, name) if is_attempt else RoundPlan.of(self.state, number)
@@ -165,12 +170,16 @@ class Feedback:
                 return await in_its_turn()
             finally:
                 self._unjudged[receipt.team][name] -= 1
+        return await self._unless_replaced((receipt.team, receipt.ref, name), in_its_turn())
 
-        # A team's newest push must not queue behind its older ones, which could pile up without end.
-        key = receipt.team, receipt.ref, name
+    async def _unless_replaced(self, key: tuple[str, str, str], work: Coroutine[Any, Any, Reply]) -> Reply:
+        """Returns the work's reply, or gives it up when a newer push comes for the same team, ref and challenge.
+
+        A team's newest push must not queue behind its older ones, which could pile up without end.
+        """
         self._replace.get(key, asyncio.Event()).set()
         self._replace[key] = replaced = asyncio.Event()
-        grading, watching = asyncio.create_task(in_its_turn()), asyncio.create_task(replaced.wait())
+        grading, watching = asyncio.create_task(work), asyncio.create_task(replaced.wait())
         try:
             await asyncio.wait([grading, watching], return_when=asyncio.FIRST_COMPLETED)
             return grading.result() if grading.done() else Reply(None, view.REPLACED)

@@ -36,7 +36,7 @@ class ReceiptIssuer:
     store: ReceiptStore
     repos: TeamRepos
     faults: Faults
-    # By number: the stamps whose ref is not yet known to have moved. The signal is for when one of them is.
+    # By number: the stamps whose ref is not yet known to have moved. The signal is sent when one leaves.
     _landing: dict[int, Receipt] = field(default_factory=dict)
     _landed: Signal = field(default_factory=Signal)
     _last_number: int = 0
@@ -167,7 +167,10 @@ class ReceiptIssuer:
         return any(stamp.round and stamp.round <= number for stamp in self._landing.values())
 
     def _base(self, stamp: Receipt) -> str:
-        """Returns the commit to compare with. A try of the commit on `main` is about what that push changed."""
+        """Returns the commit that a push is compared with, to find what it changed. That is the team's `main`.
+
+        A push to `try` of the very commit on `main` would change nothing, so it takes the base of that earlier push.
+        """
         pushes = self.state.pushes.of(stamp.team)
         is_try_of_main = pushes and stamp.ref == TRY and stamp.commit == pushes[-1].commit
         return pushes[-1].base if is_try_of_main else self.tip(stamp.team)

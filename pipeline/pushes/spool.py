@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
@@ -40,11 +39,7 @@ class SpoolFile:
     def flush(self) -> None:
         """Waits until the request would outlive a power cut too."""
         flush(self.path)
-        folder = os.open(self.path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        flush(self.path.parent)
 
     def open_request(self) -> BinaryIO:
         file = self.path.open("rb", buffering=0)

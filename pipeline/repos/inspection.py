@@ -57,7 +57,7 @@ class _Usage:
         )
 
 
-# A push changes few of the folders at the top of its commit. The others are known by their name, id and limits.
+# The usage of each top-level folder that has passed, by its name, its id and the limits. A push changes few of them.
 _passed: LRUCache[object, _Usage] = LRUCache(50_000, lambda usage: 1 + len(usage.pointers))
 _passed_lock = threading.Lock()
 

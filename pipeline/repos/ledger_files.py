@@ -49,12 +49,12 @@ def of_correction(
     receipts: Sequence[Receipt],
     seed: str,
 ) -> Tree:
-    """Returns the files of the last of these rounds, and beside them all of the past that is within that reach.
+    """Returns the files of the last of these rounds, and in `corrected/` all the past that the rejudges may change.
 
-    The earlier rounds themselves are needed only if it reaches all teams.
+    Unless they reach all teams, `rounds` need hold only that last round.
     """
     first, last = reach.first, rounds[-1].round.number
-    changes = history.changes(first, last, [key for key in history.statuses if reach.covers(*key)])
+    changes = history.changes_within(reach, last)
     standings = (
         {"round": number} | _unranked(standing_of(team, row))
         for number in range(first, last + 1)
@@ -97,7 +97,7 @@ def _standing_files(
         files["rejudges.json"] = _rows(map(encode, rejudges))
     if done.number == spec.schedule.rounds:
         files["seed.txt"] = seed
-    # Each deployment is there in the round in which it came, and again with a rejudge that is later than its rounds.
+    # A round has the deployments that came in it, and any later ones up to the one that has rejudged it.
     newest = max((rejudge.deployment for rejudge in rejudges), default=-1)
     new = [
         each

@@ -20,7 +20,7 @@ NOT_FOR_TEAMS = (
     "`git lfs track` lists, run `git add --renormalize .`, commit, and push with --no-verify."
 )
 NOT_STORED = "The server could not store the file."
-# git-lfs takes no larger file for a pointer, and none is smaller.
+# The sizes that a pointer can have. git-lfs takes no larger file for one.
 _SIZES = range(110, 1024)
 # An editor may have added a byte-order mark, or changed the line ends.
 _POINTER = re.compile(

@@ -43,7 +43,7 @@ class Attempts:
     new_errors: asyncio.Queue[tuple[Receipt, str, str]] = field(default_factory=asyncio.Queue)
     # By receipt, challenge and salt: why an attempt is pending, and the last deployment that it was tried by.
     _errors: dict[tuple[Receipt, str, str], tuple[str, int]] = field(default_factory=dict)
-    # The tasks that have been searched for an early solution, each with a team's last receipt before it arrived.
+    # What `_find_early_solutions` has looked at: a team's last receipt before a task was opened, and that task.
     _searched: set[tuple[int, str]] = field(default_factory=set)
 
     @property

@@ -34,7 +34,7 @@ def tick(clock: Clock, schedule: Schedule, now: float, windows: Sequence[Window]
         # A freeze at the very deadline comes after it, so that the round is shown whole.
         clock = _seal(_freeze_on_time(clock, schedule, deadline - _ROUNDING, last_receipt), schedule, deadline)
     clock = _freeze_on_time(clock, schedule, now, last_receipt)
-    # As when it was deployed after that round.
+    # `freeze_after` may have been deployed after that round had closed.
     if clock.freeze is None and clock.deadline and schedule.freeze_after in range(clock.round):
         clock = freeze(clock, schedule, now)
     return replace(clock, heartbeat=now)
@@ -45,7 +45,7 @@ def was_away(clock: Clock, now: float) -> bool:
 
 
 def elapsed(clock: Clock, time: float) -> float:
-    """Returns the seconds from the start to that time, less pauses and downtime. In either, they stand still."""
+    """Returns the seconds from the start to that time, less pauses and downtime. The count stands still during both."""
     return round((clock.paused or max(time, clock.heartbeat)) - clock.origin, 3)
 
 

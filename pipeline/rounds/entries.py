@@ -42,7 +42,7 @@ class Entries:
         self._known: dict[str, tuple[Kind, FIFOCache[str | None, Tree]]] = {}
 
     def lineup(self, name: str, kind: Kind, commits: Mapping[str, str], teams: int) -> dict[str, Tree]:
-        """Returns each team's entry at its commit. `teams` is how many there are in all."""
+        """Returns each team's entry at its commit. `teams` is how many the contest has, and sizes the caches."""
         with self._lock:
             if self._tops.maxsize < (room := 4 * teams + 16):
                 self._tops, self._known = FIFOCache(room), {}
@@ -61,7 +61,7 @@ class Entries:
 
         found = {}
         for team, commit in commits.items():
-            # This is all that most teams need, and it runs for every team and challenge of every round.
+            # Most entries are in the cache. This is written out, since it runs for every team, challenge and round.
             with self._lock:
                 top = self._tops.get(commit)
                 entry = None if top is None else known.get(top.get(f"{name}/"))

@@ -120,7 +120,7 @@ class KnownAttempts:
 
 
 def gist(outcome: Outcome) -> Outcome:
-    """Returns all of an outcome that counts. Most attempts share theirs with many others."""
+    """Returns an outcome without its details and evidence. Equal ones are the same object, to save memory."""
     return _shared_outcome(outcome.verdict, outcome.fraction, outcome.summary, tuple(outcome.groups.items()))
 
 

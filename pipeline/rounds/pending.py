@@ -81,6 +81,7 @@ class Pending:
         """Judges ahead of its round each push that an extension, or a new due date, has made an attempt."""
 
         def basis() -> object:
+            """Returns what changes whenever a due date may have moved."""
             return self.state.deployments, self.state.clock.round, len(self.state.clock.events)
 
         async def judge(plan: RoundPlan, team: str, name: str) -> None:

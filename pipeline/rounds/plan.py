@@ -30,7 +30,7 @@ class RoundPlan:
     statuses: Statuses = field(default_factory=Statuses)
     # If it is set, only what this rejudge touches is judged.
     only: Rejudge | None = None
-    # The round that left `statuses`, and the tasks whose statuses that round may have left behind their attempts.
+    # The round that left `statuses`, and the tasks for which it could not go through all the attempts.
     settled: Seal | None = None
     unfinished: Collection[str] = ()
     overrules: Overrules = field(default_factory=Overrules)

@@ -74,7 +74,7 @@ class Rehearser:
             if clock.round > before.last.number + 1 or clock.is_over:
                 return
             closing = max(clock.deadline or 0, time.time())
-            plan = RoundPlan.of(self.state, before.last.number + 1, closing).following(before)
+            plan = RoundPlan.of(self.state, before.last.number + 1, closing)
             if not name:
                 await self.challenges.rehearse(plan, self.tasks)
             elif name in plan.challenges and (not team or team in self.state.deployment.teams):

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 class Sources(Mapping[int, Mapping[str, str]]):
     """By receipt: the source of each task that it changed.
 
-    A course has 200,000, so they are kept in two lists with a place for each receipt. Each item is a text of words.
+    A large course has 200,000 receipts, so they are kept in two lists that are indexed by the receipt's number. One has
+    the names of its tasks, and the other their sources, each joined by spaces.
     """
 
     def __init__(self) -> None:

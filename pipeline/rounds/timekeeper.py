@@ -22,7 +22,7 @@ from pipeline.state.faults import Faults
 from pipeline.store.contests import ContestStore
 
 HEARTBEAT = 1.0
-# In so many turns of the event loop, a request that the kernel has whole is accepted, read and marked.
+# The event loop needs up to so many turns to accept, read and mark a request that the kernel has received in full.
 _TURNS_TO_READ = 12
 Change = Callable[[Clock, Schedule, float], Clock]
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class Timekeeper:
     # In the order of their times.
     _marks: deque[_Mark] = field(default_factory=deque)
     _marked: asyncio.Event = field(default_factory=asyncio.Event)
-    # All up to this time has been decided, so no mark can count as earlier.
+    # The clock has been moved up to this time, so a mark that is earlier counts as of this time.
     _decided: float = 0
 
     @property

@@ -19,10 +19,12 @@ def made(pushes: Sequence[Attempt]) -> list[Attempt]:
 
 
 def judged(pushes: Sequence[Attempt]) -> list[Attempt]:
+    """Returns the attempts that have a verdict, which is all but those that a judge error has left pending."""
     return [push for push in pushes if push.verdict is not _BUILD_ERROR and push.verdict is not _JUDGE_ERROR]
 
 
 def cap(policy: Policy) -> int | None:
+    """Returns how many attempts a team may make, or None if there is no limit."""
     return 1 if policy.count == "once" else policy.max_attempts
 
 
@@ -40,6 +42,7 @@ def barred(policy: Policy, earlier: Sequence[Attempt], elapsed: float, source: s
 
 
 def tally(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Tally:
+    """Returns what all of a team's pushes to a task come to: the verdict, the fraction, the tries and the penalty."""
     attempts = judged(pushes)
     pending = len(made(pushes)) - len(attempts)
     if not attempts:
@@ -69,6 +72,7 @@ def scored(policy: Policy, pushes: Sequence[Attempt], schedule: Schedule) -> Att
 
 
 def _choice(policy: Policy, attempts: Sequence[Attempt], schedule: Schedule) -> tuple[int, Fraction]:
+    """Returns the index of the judged attempt that counts, and the fraction that it gives."""
     worths = worths_of(policy, attempts, schedule)
     if policy.count in ("once", "last"):
         index = 0 if policy.count == "once" else len(attempts) - 1

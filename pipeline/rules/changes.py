@@ -18,7 +18,10 @@ def moves_standing(old: Tally | None, new: Tally | None) -> bool:
 
 
 def touched(spec: ContestSpec, earlier: ContestSpec | None, seal: Seal, teams: Iterable[str]) -> set[str] | None:
-    """Returns the teams whose standing a round can change, given those whose tallies move it. None stands for all."""
+    """Returns the teams whose standing a round can change, or None for all.
+
+    `earlier` is the spec of the round before, and `teams` are those with a tally for which `moves_standing` holds.
+    """
     if RULES[spec.rules].adds_up_rounds or (spec is not earlier and spec != earlier):
         return None
     return {*teams, *(event.team for event in seal.events if event.team)}
@@ -27,7 +30,7 @@ def touched(spec: ContestSpec, earlier: ContestSpec | None, seal: Seal, teams: I
 def after_round(
     spec: ContestSpec, before: tuple[Standing, ...], seal: Seal, tallies: Tallies, teams: Collection[str] | None
 ) -> tuple[Standing, ...]:
-    """Returns the standings after a round, which has `touched` these teams. It needs only their tallies."""
+    """Returns the standings after a round. `teams` is what `touched` returns, and only their tallies are needed."""
     if teams is None:
         return fold.after_round(spec, before, seal, tallies)
     if not teams:

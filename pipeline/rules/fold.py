@@ -51,6 +51,7 @@ def ahead(
 
 
 def _brought_up_to_date(spec: ContestSpec, before: Sequence[Standing], events: Iterable[Event]) -> dict[str, Standing]:
+    """Returns the standings by team, with any new teams and resources, and with the jury's events applied."""
     known = {standing.team: standing for standing in before}
     if new := [t for t in spec.teams if t.id not in known or spec.resources.keys() - known[t.id].gauges.keys()]:
         for fresh in RULES[spec.rules].opening(replace(spec, teams=tuple(new))):

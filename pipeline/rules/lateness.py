@@ -12,7 +12,7 @@ from pipeline.model.records import Event
 from pipeline.model.spec import Challenge
 from pipeline.parsing.quantities import DAY
 
-# Keys of an event's amounts. The second is followed by a zone's name, so that the ledger means the same on any host.
+# Keys of an event's amounts. A zone's name follows `_DAYS_IN`, so that the ledger means the same on any host.
 _SECONDS = "seconds"
 _DAYS_IN = "days in "
 _STEPPED_BACK_FROM = "stepped back from"
@@ -101,7 +101,10 @@ def extension_amounts(days: int, seconds: float, zone: str) -> dict[str, Fractio
 
 
 def outage_amounts(windows: Iterable[Window], start: float, end: float) -> dict[str, Fraction]:
-    """Returns the amounts of an outage's event. They name the due dates in force, so that no later one is moved."""
+    """Returns the amounts of an outage's event. By challenge, they are the seconds that it lost while open.
+
+    Each key names the due date in force, so that a due date which is deployed later is not moved.
+    """
     lost = {_key(each.challenge, each.due): math.ceil(1000 * (end - max(start, each.opens))) for each in windows}
     return {key: Fraction(milliseconds, 1000) for key, milliseconds in lost.items() if milliseconds > 0}
 
@@ -112,6 +115,7 @@ def step_back_amounts(time: float) -> dict[str, Fraction]:
 
 
 def discounted(outcome: Outcome, factor: Fraction) -> Outcome:
+    """Returns the outcome of a late push, which earns its fraction times the late factor."""
     verdict = Verdict.PARTIAL if outcome.verdict is Verdict.ACCEPTED and factor < 1 else outcome.verdict
     groups = {name: share * factor for name, share in outcome.groups.items()}
     return replace(outcome, verdict=verdict, fraction=outcome.fraction * factor, groups=groups)

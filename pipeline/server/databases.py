@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
-from pymongo.errors import OperationFailure, PyMongoError
+from pymongo.errors import PyMongoError
 
 from pipeline.model.errors import BadInput, JudgeError, Unavailable
 from pipeline.model.records import Setup
@@ -23,8 +23,8 @@ async def opened(paths: StateFolder, url: str | None) -> AsyncIterator[database.
             await asyncio.to_thread(host.fetch, mongod.PACKAGES)
             url = await stack.enter_async_context(mongod.private_server(paths.database))
         db = await stack.enter_async_context(database.connect(url))
-        await results.create(db)
-        await evidence.create(db)
+        await database.create_capped(db, "results", results.CAPACITY)
+        await database.create_capped(db, "evidence", evidence.CAPACITY)
         await migrations.migrate(db)
         yield db
 
@@ -37,8 +37,7 @@ def _explaining_failures(paths: StateFolder) -> Iterator[None]:
     except Exception as error:
         disk.require_room(paths.root)
         if isinstance(error, PyMongoError | Unavailable):
-            details = error.details if isinstance(error, OperationFailure) else None
-            reason = (details or {}).get("errmsg") or str(error).partition(" (configured timeouts")[0]
+            reason = database.reason_in(error)
             raise JudgeError(f"MongoDB failed: {reason}. Put that right, and run the command again.") from None
         raise
 

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,11 @@ from pipeline.contest.clashes import roster_refusals
 from pipeline.contest.contest import Contest
 from pipeline.grading.grader import Grader
 from pipeline.kinds.preparations import Compiles
+from pipeline.kinds.protocol import Findings
 from pipeline.model.deployments import Deployments
 from pipeline.model.errors import Problems
 from pipeline.model.records import Clock, Setup
+from pipeline.model.signups import Signup
 from pipeline.model.state_folder import StateFolder
 from pipeline.pushes import deploy_checks
 from pipeline.pushes.deploy_refusals import spec_refusals
@@ -34,7 +37,8 @@ from pipeline.views import handout, reports
 
 
 async def prepare(grader: Grader, contest: Contest, is_new: bool = True) -> None:
-    # A look for an unknown resource does no harm, so it must not keep a stored version from running on.
+    """Fetches a version's toolchains, and has their preparations begun. Raises BadInput if its theme is broken."""
+    # A theme that styles an unknown resource does no harm, so that must not keep a stored version from running on.
     website.check_theme(contest.theme, contest.spec.resources if is_new else None)
     await asyncio.to_thread(host.fetch_toolchains, contest.opened.values())
     for challenge in contest.opened.values():
@@ -46,6 +50,17 @@ async def report_problems(grader: Grader, contest: Contest) -> None:
     """Checks a contest that has started, and logs what is found. The contest runs on regardless."""
     found = await deploy_checks.findings(contest, contest.opened, grader, thorough=False)
     host.tell(*deploy_checks.warnings(found), *deploy_checks.problems(found))
+
+
+async def _check_before_start(
+    grader: Grader, contest: Contest, deployments: Deployments, signups: Mapping[str, Signup]
+) -> dict[str, Findings]:
+    """Checks a contest that has not started, and returns what is found. Raises BadInput if it is not fit to run."""
+    found = await deploy_checks.findings(contest, contest.opened, grader, thorough=False)
+    host.tell(*deploy_checks.warnings(found))
+    refused = spec_refusals(contest.spec, deployments, Clock(heartbeat=time.time()))
+    Problems([*deploy_checks.problems(found), *refused, *roster_refusals(contest, signups)]).raise_any()
+    return found
 
 
 @dataclass
@@ -93,12 +108,8 @@ class Launch:
         if takes_head:
             host.tell(f"Checking {wording.some(list(contest.opened), 20)}.")
         # A contest that has started must go on at once. It is checked by `report_problems`, beside the server.
-        found = {} if clock.round else await deploy_checks.findings(contest, contest.opened, grader, thorough=False)
-        host.tell(*deploy_checks.warnings(found))
-        if not clock.round:
-            refused = spec_refusals(contest.spec, deployments, Clock(heartbeat=time.time()))
-            clashes = roster_refusals(contest, await SignupStore(db).all() if takes_head else {})
-            Problems([*deploy_checks.problems(found), *refused, *clashes]).raise_any()
+        signups = await SignupStore(db).all() if takes_head else {}
+        found = {} if clock.round else await _check_before_start(grader, contest, deployments, signups)
 
         repos.equip()
         repos.set_limits(contest.config.push)

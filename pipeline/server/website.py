@@ -69,12 +69,12 @@ class Website:
         self._public, self._private = _Audience(), _Audience()
         self._jury_copy: JuryCopy | None = None
         self._built: Callable[[bool], object] = lambda _: None
-        # All that the last build showed but for attempts.
+        # All that the last build showed, apart from attempts. A change to it makes the copy of the site urgent.
         self._beat: object = None
         # The theme of the version in force, and the working folder's if it was edited since that changed.
         self._deployed: str | None = None
         self._edited: Tree | None = None
-        # Those of the last board, which an edit is checked against.
+        # The resources of the last board, which an edit is checked against.
         self._resources: Collection[str] | None = None
         # What signed-in pages take from the last public board: its renderer, and the values of its header.
         self._header: tuple[Renderer, dict[str, Any]] = (

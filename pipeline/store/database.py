@@ -42,10 +42,22 @@ def is_outage(error: BaseException) -> bool:
 
 
 async def batches(cursor: AsyncCursor[Document]) -> AsyncIterator[list[Document]]:
-    """Yields what a query finds, a thousand at a time. By default, MongoDB sends what takes over 100 MB here."""
+    """Yields what a query finds, a thousand documents at a time. MongoDB's own batches take over 100 MB once read."""
     cursor.batch_size(1000)
     while batch := await cursor.to_list(1000):
         yield batch
+
+
+async def create_capped(db: Database, name: str, size: int) -> None:
+    """Makes a collection that drops its oldest documents to stay within so many bytes, unless it exists."""
+    if name not in await db.list_collection_names():
+        await db.create_collection(name, capped=True, size=size)
+
+
+def reason_in(error: BaseException) -> str:
+    """Returns what MongoDB or its client said, without the settings and the raw reply that pymongo appends."""
+    details = error.details if isinstance(error, OperationFailure) else None
+    return (details or {}).get("errmsg") or str(error).partition(" (configured timeouts")[0]
 
 
 def stored_size(value: object) -> int:
@@ -66,7 +78,7 @@ async def connect(url: str) -> AsyncIterator[Database]:
         try:
             contest, server = await database.contest.find_one(), await database.command("hello")
         except PyMongoError as error:
-            reason = str(error).partition(" (configured timeouts")[0]
+            reason = reason_in(error)
             raise BadInput(f"MongoDB cannot be used: {reason}. Check the URL, and that the server is up.") from None
         if contest:
             check_format(contest.get("format"), f"The database {database.name}")

@@ -1,4 +1,4 @@
-"""The collections `draft_*`: what a rejudge puts in place of the past, once its own document makes it take effect."""
+"""The collections `draft_*`: the rounds as a rejudge has changed them. They replace the old ones once it is stored."""
 
 import asyncio
 from dataclasses import dataclass
@@ -22,9 +22,9 @@ class DraftStore:
         await RoundStore(self.db, PREFIX).save_summary(settled)
 
     async def complete(self, revision: int, rejudge: Rejudge, history: History) -> None:
-        """Drafts the statuses and standings within a rejudge's reach, and then notes whose drafts they are."""
+        """Drafts the statuses and standings within a rejudge's reach, and then notes which rejudge they are for."""
         reach, last, drafts = Reach((rejudge,)), history.last.number, RoundStore(self.db, PREFIX)
-        changes = history.changes(reach.first, last, [key for key in history.statuses if reach.covers(*key)])
+        changes = history.changes_within(reach, last)
         rounds = ((number, history.timeline.changes(number, reach.teams)) for number in range(reach.first, last + 1))
         await drafts.insert("status", last, (encode_status(*change) for change in changes))
         await drafts.insert("standings", last, (each for pair in rounds for each in standings_documents(*pair)))

@@ -13,7 +13,7 @@ from pipeline.model.documents import decode, encode
 from pipeline.model.outcomes import Evidence, Outcome
 from pipeline.store.database import UNJOURNALLED, Database
 
-# Past this size the oldest evidence goes. Like any that a crash has lost, it can be had again by running the tests.
+# Past this size the oldest evidence is dropped. Running the tests again restores it, as it does after a crash.
 CAPACITY = 1 << 30
 # What comes within this time shares one write, which no push waits for.
 _GATHERING_SECONDS = 0.5
@@ -38,13 +38,8 @@ class StoredEvidence:
     # The number of the deployment whose challenge was run.
     deployment: int
     evidence: Evidence
-    # Whether it is of a run that the jury asked for, since that of the judging was not there.
+    # Whether it comes from a later run, which the jury asked for because the judging's own evidence was missing.
     is_of_later_run: bool = False
-
-
-async def create(db: Database) -> None:
-    if "evidence" not in await db.list_collection_names():
-        await db.create_collection("evidence", capped=True, size=CAPACITY)
 
 
 class EvidenceStore:
@@ -63,7 +58,7 @@ class EvidenceStore:
         return None
 
     def keep(self, judged: Judged, stored: StoredEvidence) -> None:
-        """Stores evidence in a moment, unless that judging has some already."""
+        """Queues evidence for the next write, unless that judging has some already."""
         if not self._unwritten:
             self._tasks.start(self._write_soon(), may_fail=True)
         self._unwritten.setdefault(judged.key(stored.is_of_later_run), stored)
@@ -83,7 +78,7 @@ class EvidenceStore:
 def _writes(waiting: dict[str, StoredEvidence]) -> list[UpdateOne]:
     writes = []
     for key, stored in waiting.items():
-        with suppress(ValueError):  # A kind that gives what is no text must not cost the others their evidence.
+        with suppress(ValueError):  # Evidence that cannot be encoded is skipped, so that the rest is stored.
             data = zlib.compress(json.dumps(encode(stored)).encode(), 1)
             writes.append(UpdateOne({"_id": key}, {"$setOnInsert": {"data": data}}, upsert=True))
     return writes

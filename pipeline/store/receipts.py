@@ -45,7 +45,7 @@ class ReceiptStore:
             done.set()
 
     async def wait_for_replies(self) -> None:
-        """Waits for the replies that are being stored. Their pushes do not, and so may have ended already."""
+        """Waits for the replies that are being stored. A push does not wait for that, and may have ended already."""
         for done in list(self._saving):
             await done.wait()
 
@@ -108,7 +108,7 @@ class ReceiptStore:
 
 
 def _receipt(found: Document, tips: dict[str, str]) -> Receipt:
-    """`tips` keeps each team's latest commit, which is the base of most pushes."""
+    """Decodes a receipt. `tips` has each team's latest commit, so that the next receipt shares it as its base."""
     team, base = intern(found["team"]), found["base"]
     texts = team, intern(found["ref"]), found["commit"], tips[team] if tips.get(team) == base else base
     tips[team] = found["commit"]

@@ -9,14 +9,9 @@ from pipeline.background import BackgroundTasks
 from pipeline.model.errors import Unavailable
 from pipeline.store.database import UNJOURNALLED, Database, is_outage
 
-# Past this size the oldest results go. A settled round has no more need of them, and any other runs its job again.
+# Past this size the oldest results are dropped. Settled rounds do not need them, and a job without one runs again.
 CAPACITY = 2 << 30
 _MOST_KEYS = 100
-
-
-async def create(db: Database) -> None:
-    if "results" not in await db.list_collection_names():
-        await db.create_collection("results", capped=True, size=CAPACITY)
 
 
 class StoredResults:

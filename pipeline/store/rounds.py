@@ -19,7 +19,8 @@ from pipeline.model.timeline import Ranking, Timeline, row_of
 from pipeline.store.database import UNJOURNALLED, Database, Document, batches
 from pipeline.store.overflow import OVERFLOW, Overflow
 
-# The ledger is redone from fixtures, and ratings are shown over time. Matches outlast their round for a while.
+# The displays that `prune` keeps: the ledger is redone from fixtures, ratings are shown over time, and matches stay
+# until `prune_matches` deletes them.
 _LASTING = ["ratings", "fixtures", "matches"]
 # So many rows fit a document of `standings`, however long their numbers are.
 _TEAMS_IN_A_DOCUMENT = 500

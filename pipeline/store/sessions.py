@@ -9,7 +9,7 @@ from pipeline.store.database import Database
 
 @dataclass(frozen=True)
 class SignIn:
-    """One browser's session. It is stored under the hash of its cookie, so the database opens no session."""
+    """One browser's session. It is stored under the hash of its cookie, so that the database holds no cookie."""
 
     user: str
     # The hash of the token that began it.

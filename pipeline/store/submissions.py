@@ -7,9 +7,8 @@ from typing import NamedTuple
 from pipeline.model.documents import decode
 from pipeline.model.records import Receipt, Reply
 from pipeline.model.submissions import LISTED_VERDICTS, ListedVerdict, NoVerdict
-from pipeline.store.database import Database, Document
+from pipeline.store.database import Database, Document, batches
 
-_BATCH = 1000
 # Of each reply: its challenge, and its verdict if it has one. MongoDB leaves out the rest, which is most of a receipt.
 _TOLD: Document = {"$map": {"input": {"$objectToArray": "$replies"}, "in": ["$$this.k", "$$this.v.outcome.verdict"]}}
 
@@ -21,7 +20,7 @@ class Told(NamedTuple):
     team: str
     # By challenge. None while the push is being graded.
     verdicts: Mapping[str, ListedVerdict] | None
-    # Whether it is done with. A push that met a judge error is graded again at the next launch.
+    # Whether its grading is over for good. A push that met a judge error is graded again at the next launch.
     is_graded: bool
 
 
@@ -33,8 +32,8 @@ class SubmissionStore:
         """Yields in order the confirmed pushes whose numbers lie in that span, or are among some others."""
         numbers = [{"_id": {"$gte": span.start, "$lt": span.stop}}, {"_id": {"$in": list(also)}}]
         fields: Document = {"team": True, "graded": True, "told": _TOLD}
-        cursor = self.db.receipts.find({"confirmed": True, "$or": numbers}, fields, batch_size=_BATCH).sort("_id")
-        while batch := await cursor.to_list(_BATCH):
+        cursor = self.db.receipts.find({"confirmed": True, "$or": numbers}, fields).sort("_id")
+        async for batch in batches(cursor):
             for each in batch:
                 told = each.get("told")
                 verdicts = {name: LISTED_VERDICTS.get(verdict, NoVerdict.NOT_JUDGED) for name, verdict in told or ()}
