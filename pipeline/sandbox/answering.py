@@ -1,8 +1,8 @@
 """Answers the system calls that the filter hands to the runner in place of the kernel. It is a part of the runner.
 
-They are those by which sandboxes could signal through a file that they share: see `locks.py` and `futexes.py`. A thread
-of the runner answers them, as seccomp_unotify(2) describes. It starts before the filter is loaded, so it alone is free
-of it. It sleeps while no run makes such a call, and its CPU time counts as the run's.
+These are the calls by which sandboxes could signal through a file that they share: see `locks.py` and `futexes.py`.
+A thread of the runner answers them, as seccomp_unotify(2) describes. That thread starts before the filter is loaded, so
+it alone is not filtered. It sleeps while no run makes such a call, and its CPU time counts as the run's.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ _LET_THROUGH = _ON_THE_SAME_CORE = 1
 # Nothing tells us when a file is closed or a futex changes, so a call that waits is tried again after a pause. That is
 # a share of the time since the last call, within these bounds in seconds.
 _SHARE_OF_QUIET, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.25, 0.00005, 0.02
-# For at most this long, new calls keep those that wait from being tried again.
+# New calls are taken before those that wait are tried again, but for at most this many seconds.
 _LONGEST_RUSH = 0.002
 
 
@@ -102,6 +102,7 @@ class _Answerer:
         return bool(select.select([self._listener], [], [], seconds)[0])
 
     def _pause(self) -> float | None:
+        """Returns the seconds until the calls that wait are tried again, or None if no call waits."""
         if not self._waiting:
             return None
         now = time.monotonic()

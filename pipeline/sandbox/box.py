@@ -1,4 +1,4 @@
-"""One sandbox, seen from outside."""
+"""Starts one sandbox, sends orders to the runner in it, and reads that runner's reports."""
 
 import marshal
 import os
@@ -86,6 +86,7 @@ class Box:
         return self._socket.fileno()
 
     def start(self, command: Command, limits: Limits, pipes: Pipes, **more: object) -> None:
+        """Sends the order for a run, with its files and with `more` among its keys. It does not wait for the run."""
         root = command.root
         given = [*(root.layer.values() if root else ()), *command.files.values()]
         # The files that we give are in memory too, a page and an inode at least, and are not the team's cost.
@@ -110,7 +111,7 @@ class Box:
             self._orders.flush()
 
     def sprint(self, command: Command, limits: Limits, inputs: Sequence[bytes]) -> Sprint | None:
-        """Runs the command on each input in turn. Returns None if the kernel stepped in, for we cannot tell where."""
+        """Runs the command on each input in turn. Returns None if the cgroup was breached, in whichever run."""
         self.start(command, limits, {}, inputs=list(inputs))
         try:
             reply = self._reply()
@@ -127,6 +128,7 @@ class Box:
             self._socket.sendall(bytes(4))
 
     def finish(self) -> Run:
+        """Waits for the run that is under way, and returns it. Raises JudgeError if the sandbox has failed."""
         try:
             run = self._report()
         except (OSError, EOFError) as error:

@@ -6,7 +6,7 @@ import ctypes
 import errno
 import os
 
-from pipeline.sandbox.kernel import libc, slurp
+from pipeline.sandbox.kernel import checked, libc, slurp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +20,6 @@ if TYPE_CHECKING:
 _PIDFD_GETFD = 438
 _OF_A_THREAD = os.O_EXCL
 _Span = ctypes.c_size_t * 2
-
-
-def checked(result: int) -> int:
-    """Returns what a call to `libc` has returned, and raises OSError if that says that it failed."""
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
 
 
 def as_int(argument: int) -> int:
@@ -51,6 +44,7 @@ def _copy(function: Any, thread: int, address: int, value: Any) -> None:
 
 
 def process_of(thread: int) -> int:
+    """Returns the id of the process that a thread belongs to."""
     try:
         os.close(os.pidfd_open(thread))  # This takes only a process's first thread, and is far quicker than /proc.
     except OSError:

@@ -13,7 +13,7 @@ from pipeline.sandbox.runs import Breach
 _V1 = ("memory", "pids", "cpu", "cpuacct")
 _NEEDED = {"memory", "pids"}
 _SYSTEMD_SECONDS = 10
-# A killed process may have had our id, and left its groups.
+# The numbers start from the clock, since a killed process may have had our id and left groups of those names.
 _serial = itertools.count(time.time_ns() // 1000)
 
 

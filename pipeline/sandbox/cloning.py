@@ -1,4 +1,4 @@
-"""Turns forks of a nursery into sandboxes. It is a part of the runner, and imports as little.
+"""Turns forks of a nursery into sandboxes. It is a part of the runner, and so imports few modules.
 
 A nursery is a runner that bubblewrap has started, and that never gets an order, so no fork of it knows of any entry.
 Each fork gets new namespaces of every kind, its own cgroups and the seccomp filter, and shares only the read-only view.
@@ -17,7 +17,7 @@ import marshal
 import os
 
 from pipeline.sandbox import answering
-from pipeline.sandbox.kernel import libc, slurp
+from pipeline.sandbox.kernel import CAPABILITIES_VERSION, descriptors_in, libc, slurp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 FILTER = "/pipeline/sandbox/filters"
 _NEW_MOUNTS, _NEW_CGROUP, _NEW_UTS, _NEW_IPC = 0x20000, 0x2000000, 0x4000000, 0x8000000
 _NEW_USER, _NEW_PIDS, _NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
-_CAPABILITIES_VERSION = 0x20080522
 _SET_FILTER, _WITH_LISTENER = 1, 8
 _DROP_FROM_BOUNDING_SET, _CAP_SYS_PTRACE = 24, 19
 _PTRACE_SCOPE = "/proc/sys/kernel/yama/ptrace_scope"
@@ -51,7 +50,7 @@ def clone_on_request(host: _socket.socket, reap: Callable[[int], object]) -> int
         request, attached, _, _ = host.recvmsg(1, _socket.CMSG_SPACE(64), _socket.MSG_CMSG_CLOEXEC)
         if not request:
             raise SystemExit  # We are process 1, so that ends every sandbox too.
-        given = [fd for *_, fds in attached for fd in memoryview(fds).cast("i")]
+        given = descriptors_in(attached)
         try:
             if not (child := _fork_as_process_1(own_pids)):
                 break
@@ -81,6 +80,7 @@ def _fork_as_process_1(own_pids: int) -> int:
 
 
 def _become_sandbox(isolate: Callable[[], None], socket: int, errors: int, cpu_fd: int = -1, *join_fds: int) -> int:
+    """Makes this fork a sandbox, with the descriptors of its request. Returns its CPU counter, or -1."""
     # This also closes our copy of the line on which the nursery gets its requests.
     for source, target in ((socket, 0), (socket, 1), (errors, 2)):
         os.dup2(source, target)
@@ -102,7 +102,7 @@ def _isolation() -> Callable[[], None]:
     load_filter = _filtering()
     with open("/proc/sys/kernel/cap_last_cap", "rb") as file:
         every_capability = range(int(file.read()) + 1)
-    ourselves, capabilities = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
+    ourselves, capabilities = (ctypes.c_uint32 * 2)(CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
     _require(libc.capget(ourselves, capabilities), "read its capabilities")
     capabilities[2] = capabilities[5] = 0  # None is inheritable.
     # With this one, `answering.py` reaches even a run that has made itself undumpable.

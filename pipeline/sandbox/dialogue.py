@@ -1,4 +1,4 @@
-"""Two sandboxes that talk to each other, through pipes that do not pass through us."""
+"""Runs two sandboxes that talk to each other, through pipes that do not pass through us."""
 
 import fcntl
 import os

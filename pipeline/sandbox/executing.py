@@ -142,7 +142,10 @@ def empty_report(status: int = 0, log: str = "") -> Report:
 
 
 def unwritable(error: OSError | RecursionError, top: str = "") -> Report:
-    """Returns a report that blames the entry for its files, since a failure of ours would keep its last outcome."""
+    """Returns the report of a run whose files cannot be laid out.
+
+    That is the entry's own failure. As a judge error, it would let the team keep the outcome of its entry before.
+    """
     if isinstance(error, RecursionError):
         return empty_report(126, "A folder cannot be written: it lies too deep.")
     path = f"{top}{error.filename}".replace("//", "/")[:200]
@@ -150,6 +153,7 @@ def unwritable(error: OSError | RecursionError, top: str = "") -> Report:
 
 
 def layer_report(files: Listing, links: dict[str, str], most: int) -> Report:
+    """Returns the part of a report that brings back a root's layer, or a breach if it is over `most` bytes."""
     if len(files) + len(links) > MOST_FILES_LEFT:
         return {"breach": "disk"}
     if sum(len(path) + size for path, size, _ in files) + sum(map(len, (*links, *links.values()))) > most:

@@ -11,7 +11,7 @@ import gc
 import os
 import sys
 
-from pipeline.sandbox.kernel import libc
+from pipeline.sandbox.kernel import CAPABILITIES_VERSION, SET_DUMPABLE, libc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 MODULES = ".modules"
 
 _capset, _prctl = libc.capset, libc.prctl
-_CAPABILITIES_VERSION, _SET_DUMPABLE = 0x20080522, 4
-_OURSELVES, _NO_CAPABILITIES = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
+_OURSELVES, _NO_CAPABILITIES = (ctypes.c_uint32 * 2)(CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
 
 
 def warm(name: str) -> ModuleType:
@@ -44,11 +43,11 @@ def fork(module: ModuleType, streams: list[tuple[Any, ...]]) -> int:
 
 
 def _run(module: ModuleType, streams: list[tuple[Any, ...]]) -> NoReturn:
-    """Is the whole life of a fork, which must never return to the runner's loop."""
+    """Runs the module's `main` in a fork, and ends that fork, which must never return to the runner's loop."""
     status = 1
     try:
         _keep_only(streams)
-        if _capset(_OURSELVES, _NO_CAPABILITIES) or _prctl(_SET_DUMPABLE, 1, 0, 0, 0):
+        if _capset(_OURSELVES, _NO_CAPABILITIES) or _prctl(SET_DUMPABLE, 1, 0, 0, 0):
             raise OSError(ctypes.get_errno(), "The run cannot give up its capabilities.")
         try:
             module.main()

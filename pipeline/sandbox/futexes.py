@@ -25,7 +25,7 @@ _LONGEST_SECONDS = 1
 
 
 class Wait:
-    """One thread's wait, which is an `Attempt`."""
+    """One thread's wait on a futex. Calling it returns 0 once the wait is over, and None until then."""
 
     def __init__(self, thread: int, arguments: list[int]) -> None:
         self._address, operation, expected, timeout = arguments[:4]

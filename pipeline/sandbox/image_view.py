@@ -16,7 +16,7 @@ PYTHON_ROOT = "/.python"
 # A script that starts our Python. It is the runner's `sys.executable`.
 LAUNCHER = f"{PYTHON_ROOT}/python"
 _WHOLE_IMAGE = "/.image"
-# Our loader would obey the last of these.
+# The last of these is left out since the host's loader, which starts our Python, would obey it.
 _NEVER_FROM_THE_IMAGE = ("/dev", "/proc", "/sys", "/tmp", "/mnt", "/pipeline", _WHOLE_IMAGE, "/etc/ld.so.preload")
 
 

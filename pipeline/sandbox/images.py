@@ -13,7 +13,7 @@ from pipeline import conda
 from pipeline.model.errors import JudgeError
 
 _USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-# Linux follows as many in one path.
+# Linux too follows at most this many links in one path.
 _MOST_LINKS = 40
 # This file lies beside an image's root folder, and holds the `hash_of_listing` that it was unpacked with.
 LISTING = "listing.sha256"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from pipeline.sandbox.kernel import PAGE, call, libc, mount
+from pipeline.sandbox.kernel import PAGE, checked, libc, mount
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def wipe() -> None:
     """Takes away the last tmpfs that was mounted, and all that lies in it."""
     detach = 2
     os.chdir("/")
-    call(libc.umount2(SCRATCH.encode(), detach))
+    checked(libc.umount2(SCRATCH.encode(), detach))
 
 
 def _parents(path: str) -> list[str]:

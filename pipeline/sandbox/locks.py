@@ -15,8 +15,8 @@ import errno
 import os
 
 from pipeline.sandbox import callers
-from pipeline.sandbox.callers import Borrowed, as_int, checked
-from pipeline.sandbox.kernel import call, libc
+from pipeline.sandbox.callers import Borrowed, as_int
+from pipeline.sandbox.kernel import checked, libc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Locks:
                 if command < _OFD_GETLK:
                     self._set(wanted, copy)
                 elif _is_own(copy):
-                    call(libc.fcntl(copy, _OFD_SETLK, ctypes.byref(wanted.as_flock())))
+                    checked(libc.fcntl(copy, _OFD_SETLK, ctypes.byref(wanted.as_flock())))
                 return 0
 
         return attempt
@@ -115,7 +115,7 @@ class Locks:
                 return held.as_flock(held.process)
         if not _is_own(copy):
             return None
-        call(libc.fcntl(copy, _GETLK if is_posix else _OFD_GETLK, ctypes.byref(found := wanted.as_flock())))
+        checked(libc.fcntl(copy, _GETLK if is_posix else _OFD_GETLK, ctypes.byref(found := wanted.as_flock())))
         return None if found.kind == _UNLOCK else found
 
     def _set(self, wanted: _Lock, copy: int) -> None:
@@ -135,7 +135,7 @@ class Locks:
             kept.append(wanted)
         if len(kept) > MOST_POSIX_LOCKS:
             raise OSError(errno.ENOLCK, "There are too many locks.")
-        call(libc.fcntl(copy, _SETSIG, _MARK))
+        checked(libc.fcntl(copy, _SETSIG, _MARK))
         self._posix = kept
 
     def _drop_closed(self, file: tuple[int, int] | None) -> None:
@@ -147,7 +147,7 @@ class Locks:
 
 def _is_own(fd: int) -> bool:
     """Tells whether a file lies on the run's tmpfs or its overlay. Each mount that sandboxes share is read-only."""
-    call(libc.fstatfs(fd, statfs := (ctypes.c_long * 16)()))
+    checked(libc.fstatfs(fd, statfs := (ctypes.c_long * 16)()))
     return statfs[0] in (_TMPFS, _OVERLAY) and not os.fstatvfs(fd).f_flag & os.ST_RDONLY
 
 

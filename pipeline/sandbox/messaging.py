@@ -1,4 +1,4 @@
-"""The runner's end of its line to `box.py`.
+"""Receives orders from `box.py`, and sends reports back. It is a part of the runner.
 
 A message, in either direction, is a length, a marshalled dict, and then the bytes of each file that
 the dict lists under "files" as (path, size, executable). A path that ends in "/" is a folder. An order may
@@ -13,7 +13,7 @@ import marshal
 import os
 import sys
 
-from pipeline.sandbox.kernel import libc
+from pipeline.sandbox.kernel import descriptors_in, libc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ host = _socket.socket(fileno=0)
 
 
 def receive(size: int) -> bytes:
-    """Returns so many bytes from the host. If the host is gone, it exits, which ends every process in here."""
+    """Returns `size` bytes from the host. If the host is gone, it exits, which ends every process in here."""
     return host.recv(size, _socket.MSG_WAITALL) or sys.exit()
 
 
@@ -43,8 +43,8 @@ def next_order() -> tuple[Order, Pipes]:
             host.sendall(b"!")
         elif length != _STOP:  # A stop comes here if its run had ended by itself.
             order = marshal.loads(receive(length))
-            received = (fd for *_, fds in attached for fd in memoryview(fds).cast("i"))
-            return order, {name: _out_of_the_way(fd) for name, fd in zip(order["pipes"], received, strict=True)}
+            received = map(_out_of_the_way, descriptors_in(attached))
+            return order, dict(zip(order["pipes"], received, strict=True))
 
 
 def reply(report: Report) -> None:

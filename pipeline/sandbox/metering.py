@@ -8,7 +8,7 @@ import resource
 import select
 import time
 
-from pipeline.sandbox.kernel import PAGE, call, libc, slurp
+from pipeline.sandbox.kernel import PAGE, checked, libc, slurp
 from pipeline.sandbox.layout import SCRATCH
 from pipeline.sandbox.messaging import receive
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TICK = os.sysconf("SC_CLK_TCK")
 SAMPLE_MS, RESIDENT_SAMPLE_MS = 10, 100
-# So much of a log's end is kept, which is enough for the 1,024 lines of a Java stack trace.
+# This many bytes of a log's end are kept, which is enough for the 1,024 lines of a Java stack trace.
 LOG_END_SIZE = 128 << 10
 # A run may go this far past its CPU limit, to tell a near miss from an endless loop.
 OVERTIME = 1.2
@@ -39,7 +39,8 @@ class Meter:
         self.began = time.monotonic()
 
     def total_cpu(self, live_ticks: int) -> float:
-        # What our other thread does, in `answering.py`, it does for the run.
+        """Returns the CPU seconds of all runs so far: by the cgroup, or else of reaped and of living processes."""
+        # Only this thread's time is taken off. The other, in `answering.py`, works for the run.
         own = time.thread_time()
         if self.cpu_fd < 0:
             reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -48,6 +49,7 @@ class Meter:
         return (int(words[1]) / 1e6 if words[0] == b"usage_usec" else int(words[0]) / 1e9) - own
 
     def sample(self, is_any_left: bool) -> None:
+        """Brings all figures up to date. `is_any_left` is False once the run has no process, which spares /proc."""
         self.pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"] if is_any_left else []
         # They are counted at once: in a fork storm, most will have ended before we get to them.
         self.threads = len(self.pids)
@@ -160,6 +162,7 @@ def size_of(path: str) -> int:
 
 
 def is_open(pipe: int, pids: list[str]) -> bool:
+    """Tells whether any of these processes has the pipe open. If that cannot be told, it counts as open."""
     name = f"pipe:[{os.fstat(pipe).st_ino}]"
     try:
         return any(os.readlink(f"/proc/{pid}/fd/{fd}") == name for pid in pids for fd in os.listdir(f"/proc/{pid}/fd"))
@@ -171,5 +174,5 @@ def drop_middle(log: int, kept: int) -> int:
     """Frees the pages of a log between its first `kept` bytes and its end, and returns the size of that hole."""
     punch_hole_keep_size, start = 2 | 1, -(-kept // PAGE) * PAGE
     if size := max(os.fstat(log).st_size - start - LOG_END_SIZE, 0) // PAGE * PAGE:
-        call(libc.fallocate(log, punch_hole_keep_size, ctypes.c_int64(start), ctypes.c_int64(size)))
+        checked(libc.fallocate(log, punch_hole_keep_size, ctypes.c_int64(start), ctypes.c_int64(size)))
     return size

@@ -1,6 +1,7 @@
-"""The processes that sandboxes are forked from, seen from outside. `cloning.py` is their inside.
+"""Starts the nurseries, which are the processes that sandboxes are forked from. `cloning.py` runs inside them.
 
-To start bubblewrap and a Python takes several times as long as a small test. That is done once for each view.
+To start bubblewrap and a Python takes several times as long as a small test. So that is done once for each view, which
+is a toolchain with some folders.
 """
 
 import errno

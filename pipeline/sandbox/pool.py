@@ -22,13 +22,16 @@ from pipeline.sandbox.nursery import Nurseries
 from pipeline.sandbox.runs import Breach, Command, Pipes, Run, Sprint
 from pipeline.sandbox.toolchains import image_in
 
-# In seconds, not counting any wait for a core.
+# The seconds that one run of a sprint may take, not counting any wait for a core.
 _LONGEST_IN_A_SPRINT = 0.02
 _MOST_PARKED = 32 + 4 * len(os.sched_getaffinity(0))
 
 
 class Pool:
-    """The spare and parked sandboxes. None sees the `secrets`. Without a cgroup, limits are sampled every 10 ms."""
+    """Keeps spare sandboxes, which are new, and parked ones, which wait for the next job of the program that used them.
+
+    No sandbox sees the `secrets`. Without a cgroup, limits are sampled every 10 ms.
+    """
 
     def __init__(self, cgroup: Cgroup | None, secrets: Iterable[Path] = ()) -> None:
         self.cgroup = cgroup
@@ -62,6 +65,7 @@ class Pool:
             self._background.submit(fill)
 
     def take(self, view: View, owner: object) -> Box:
+        """Returns the sandbox that is parked for this owner, or else a spare one, or else starts one."""
         with self._lock:
             if own := next((box for box, whose in self._parked.items() if whose == owner), None):
                 del self._parked[own]
@@ -151,6 +155,7 @@ class Sandbox:
         self._may_be_late = False
 
     def run(self, command: Command) -> Run:
+        """Runs a command to its end. One that finishes just past its CPU limit is run once more."""
         self.start(command)
         run = self.finish()
         if run.is_near_miss:
@@ -208,6 +213,7 @@ class Sandbox:
             self.close()
 
     def finish(self) -> Run:
+        """Waits for the command that was started, and returns its run. A breached sandbox is never used again."""
         assert self._box
         run = self._box.finish()
         if run.breach:

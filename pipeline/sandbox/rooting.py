@@ -1,4 +1,4 @@
-"""Makes the work folder a root folder of its own, for a run. It is a part of the runner, and imports as little.
+"""Makes the work folder a root folder of its own, for a run. It is a part of the runner.
 
 All that is written lies on the run's tmpfs, so it counts towards the limits and goes with the run. An image is the
 lower layer of an overlay. The host's programs are linked to, since an overlay would show what the sandbox hides.
@@ -112,6 +112,7 @@ class RootFolder:
 
 
 def _link_to_the_host() -> None:
+    """Makes the writable folders, and in them a link to each of the host's entries that the layer lacks."""
     real = []
     for folder in _WRITABLE:
         if folder and folder.rpartition("/")[0] not in real:
@@ -130,7 +131,7 @@ def _link_to_the_host() -> None:
 
 
 def make_way(path: str) -> str:
-    """Removes what a file replaces. "a//b" stands for a/b if a is a folder, and otherwise for a."""
+    """Returns the path to write a file to, and removes what is there. "a//b" means a/b if a is a folder, else a."""
     place, either, name = path.partition("//")
     if either:
         # The host's programs are not there yet, so a link to them leads nowhere.

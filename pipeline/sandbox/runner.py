@@ -11,7 +11,7 @@ import stat
 
 from pipeline.sandbox.cloning import clone_on_request
 from pipeline.sandbox.executing import execute_in_root, execute_in_work, set_limits
-from pipeline.sandbox.kernel import call, libc, mount
+from pipeline.sandbox.kernel import SET_DUMPABLE, checked, libc, mount
 from pipeline.sandbox.layout import wipe
 from pipeline.sandbox.messaging import close_all, host, next_order, reply
 from pipeline.sandbox.metering import reap
@@ -38,8 +38,8 @@ def prepare() -> None:
 
 
 def lock_down() -> None:
-    set_dumpable = 4
-    call(libc.prctl(set_dumpable, 0, 0, 0, 0))
+    """Sets up what a sandbox does not inherit from the nursery. No run may read our memory through /proc."""
+    checked(libc.prctl(SET_DUMPABLE, 0, 0, 0, 0))
     # A closed port must be free at once for the next run.
     with open("/proc/sys/net/ipv4/tcp_max_tw_buckets", "wb", 0) as setting:
         setting.write(b"0")

@@ -1,4 +1,4 @@
-"""A command for the sandbox, and what became of it."""
+"""A command to run in the sandbox, and the result of running it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from pipeline.model.streams import Source
 LOG_SIZE = 16_384
 # Files by their path in the work folder. A path that ends in "/" is a folder.
 Contents = Mapping[str, Content]
-# The same, for files that need not be in memory.
+# Files by their path, as in Contents, but they need not be in memory.
 Sources = Mapping[str, Source]
 
 
@@ -50,7 +50,7 @@ class Command:
     collect: tuple[str, ...] = ()
     # Whether the stack of each thread may grow as large as memory.
     deep_stack: bool = False
-    # The size of a right answer. Files lie in memory, and so much of that is not the entry's cost.
+    # The size of a right answer. Files lie in memory, and this many bytes of them do not count as the entry's.
     answer_size: int = 0
     # With pipes: whether the other end sees EOF when this one closes its stdout, or only once it has ended.
     may_close_early: bool = False
@@ -123,7 +123,7 @@ class Run:
     is_near_miss: bool = False
     # How long it waited for a core.
     starved: float = 0.0
-    # The seconds that a near miss before this run took.
+    # If this run is the second try after a near miss, the seconds that the first took.
     earlier: float = 0.0
     # The links of a root's layer, if that is kept.
     links: Mapping[str, str] = field(default_factory=dict)

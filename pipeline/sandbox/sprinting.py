@@ -15,17 +15,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pipeline.sandbox.messaging import Order, Report
 
-# A sprint starts no run after this long, or once it holds so many bytes of output.
+# A sprint starts no run after this long, or once it holds this many bytes of output.
 SPRINT_SECONDS, SPRINT_OUTPUT = 0.1, 256 << 10
 
 
 def sprint(order: Order, cpu_fd: int) -> Report:
-    """Runs the command on each of the order's inputs, each time on a new tmpfs, until a run is not as usual."""
+    """Runs the command on each of the order's inputs, each time on a new tmpfs.
+
+    It stops at a run that passes a limit, removes its stdout or prints too much, and leaves that run out of its report.
+    """
     shared, deadline = order["files"], time.monotonic() + SPRINT_SECONDS
     size = sum(size for _, size, _ in shared)
     given = io.BytesIO(receive(size) if size else b"")
     reports, room = [], SPRINT_OUTPUT
-    # Each unmount waits for every core, so used folders gather in one that the next run's covers, and go all at once.
+    # An unmount waits for every core. So each used tmpfs is moved into this one, which the next run's tmpfs covers, and
+    # all are unmounted together at the end.
     mount("tmpfs", SCRATCH, "tmpfs", 0, "")
     os.mkdir(f"{SCRATCH}/used")
     beneath, move = os.open(SCRATCH, os.O_PATH), 8192
