@@ -24,7 +24,7 @@ _READ = re.compile(
     r"(problem\.yaml|challenge\.toml|\.timelimit|domjudge-problem\.ini|data|data/(sample|secret|[^/]*\.ya?ml)"
     r"|output_validators?|graders|include|submissions|(problem_)?statement|attachments)(/.*)?"
 )
-# Such as data/invalid_input/, which tests the validators and no entry.
+# The folders under data/ that test the validators and no entry, such as data/invalid_input/.
 _OTHER_DATA = re.compile(r"data/(?!sample/|secret/)[^/]+/")
 _SOURCES = tuple(extension for language in LANGUAGES.values() for extension in language.extensions)
 
@@ -82,18 +82,7 @@ def _read(files: Tree, problem: Problem, settings: TaskSettings, remarks: Remark
     problems = Problems()
     if settings.groups or settings.public or settings.zip:
         problems.append("challenge.toml: groups, public and zip are for kjudge problems. A package has its own.")
-    checkers = _programs(files.under("output_validators"))
-    if own := files.under("output_validator"):
-        checkers = (own,)
-    asks_for_checker = problem.has("custom")
-    if checkers and problem.is_legacy and not asks_for_checker:
-        remarks.faults.append(f"The output validator is not used. Add `validation: custom` to {PROBLEM}, or remove it.")
-    if not checkers and not problem.is_legacy and asks_for_checker:
-        remarks.faults.append(f"{PROBLEM}: validation is custom, and the package has no output validator. Add it.")
-    if problem.is_legacy and not asks_for_checker:
-        checkers = ()
-    elif not checkers and (problem.is_legacy or problem.has("interactive") or problem.has("multi-pass")):
-        problems.append(f"{PROBLEM} asks for an output validator, and the package has none. Add it.")
+    checkers = _validators(files, problem, remarks, problems)
     if not checkers:
         for flags, name in {case.flags: case.name for case in root.cases()}.items():
             with problems.gather(f"The validator's flags for {name}: "):
@@ -147,6 +136,22 @@ def _read(files: Tree, problem: Problem, settings: TaskSettings, remarks: Remark
     )
 
 
+def _validators(files: Tree, problem: Problem, remarks: Remarks, problems: Problems) -> tuple[Tree, ...]:
+    """Returns the package's own output validators. A legacy package has none unless problem.yaml asks for them."""
+    single = files.under("output_validator")
+    found = (single,) if single else _programs(files.under("output_validators"))
+    if problem.is_legacy and not problem.has("custom"):
+        if found:
+            advice = f"Add `validation: custom` to {PROBLEM}, or remove it."
+            remarks.faults.append(f"The output validator is not used. {advice}")
+        return ()
+    if not found and not problem.is_legacy and problem.has("custom"):
+        remarks.faults.append(f"{PROBLEM}: validation is custom, and the package has no output validator. Add it.")
+    if not found and (problem.is_legacy or problem.has("interactive") or problem.has("multi-pass")):
+        problems.append(f"{PROBLEM} asks for an output validator, and the package has none. Add it.")
+    return found
+
+
 def _review_names(files: Tree, problem: Problem, remarks: Remarks) -> None:
     """Remarks on the files that look like tests, and that the format does not count as tests."""
     data = [path for path in files if path.startswith(("data/sample/", "data/secret/")) and ".files/" not in path]
@@ -171,6 +176,7 @@ def _unused_settings(settings: TaskSettings, is_scored: bool) -> Iterator[str]:
 
 
 def _out_of_reach(root: Group, best: Fraction) -> Iterator[str]:
+    """Yields a warning if passing every test does not earn the best score."""
     if (full := wording.number(scoring.full_score(root))) < wording.number(best):
         yield (
             f"An entry that passes every test scores {full} of {wording.number(best)}, so none can be accepted. "
@@ -204,6 +210,7 @@ def _programs(folder: Tree) -> tuple[Tree, ...]:
 
 
 def _with_constants(files: Tree, problem: Problem) -> Tree:
+    """Returns the files with the constants of problem.yaml filled in, wherever the format allows them."""
     values: dict[str, str] = {}
     for name, given in problem.constants.items():
         variants = given if isinstance(given, dict) else {"value": given}
