@@ -120,7 +120,7 @@ def _scripts(top: Tree, for_entries: Tree, problems: Problems) -> dict[str, Tree
 
 def _sample_files(samples: Sequence[Group]) -> dict[str, File]:
     """Returns the samples by their paths in a team's folder. Those name a test's group only if there are several."""
-    files = {}
+    files: dict[str, File] = {}
     for case in (case for group in samples for case in group.cases()):
         name = case.name.replace("/", "-") if len(samples) > 1 else case.name.split("/", 1)[-1]
         files |= {f"samples/{name}.in": case.input, f"samples/{name}.ans": case.answer}
