@@ -19,6 +19,8 @@ from pipeline.state.contest_state import ContestState
 
 # A signed-in page, from the site's root. No part of its path starts with a dot, so it cannot lead out of the site.
 _NEXT = re.compile(r"(me|jury|git)(/[\w-][\w.-]*)*/?(\?[!-~]*)?", re.ASCII)
+# `dome credentials` and the sign-up page give a token as part of an address, so that is what people paste.
+_TOKEN_IN_ADDRESS = re.compile(r"https?://[^:/@]+:(\w+)@")
 _WRONG = "That team and that token do not go together. Check both against what the organisers gave you."
 
 
@@ -52,16 +54,17 @@ class SignInRoutes:
     async def _form(self, request: web.Request) -> web.Response:
         if visitor := await self.visitors.in_session(request):
             raise web.HTTPSeeOther(_destination(request, visitor.user))
-        return await self._show(request)
+        return await self._show(request, "jury" if request.query.get("next", "").startswith("jury") else "")
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         if not self.visitors.is_safe_for_tokens(request):
             return await self._show(request)
         self.visitors.require_own_origin(request)
         form = await read_form(request)
-        user = await self.access.owner_of(form["token"], self._called(form["team"]), request.remote or "")
+        token = found[1] if (found := _TOKEN_IN_ADDRESS.match(form["token"].strip())) else form["token"]
+        user = await self.access.owner_of(token, self._called(form["team"]), request.remote or "")
         if user is None:
-            return await self._show(request, form["team"], self.state.why_kept_out(form["token"]) or _WRONG)
+            return await self._show(request, form["team"], self.state.why_kept_out(token) or _WRONG)
         (await new_session(request))["user"] = user
         raise web.HTTPSeeOther(_destination(request, user))
 
