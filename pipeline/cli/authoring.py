@@ -107,7 +107,7 @@ def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) ->
         stock += f", with challenges/{bundled.ASSIGNMENT.name} as a first assignment, to keep or delete"
     adding = f"dome add URL, or dome new KIND NAME (KIND: {', '.join(KINDS)})"
     if is_icpc:
-        adding = "copy each problem's package to challenges/NAME and commit, or dome add URL, or dome new task NAME"
+        adding = "dome import PATH for a problem's package or a folder of them, or dome add URL, or dome new task NAME"
     terminal.say(
         f"Started a {what} in {folder}{stock}. Next, in that folder:",
         f"  put your {'students' if is_course else 'teams'} in teams.csv, and commit",
@@ -132,6 +132,8 @@ def new(folder: Path, kind: str, name: str, framework: str = "") -> None:
     if in_contest and (folder / ".git").exists():
         workspace.commit(folder, f"Add {path}", path)
     terminal.say(f"Made {folder / path}. Make it your own, then run: dome check {name}")
+    if not in_contest:
+        terminal.say(f"It is in no contest, since {folder.resolve()} has no {CONFIG}.")
 
 
 def add(folder: Path, url: str, name: str | None) -> None:

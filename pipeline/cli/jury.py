@@ -16,7 +16,14 @@ from pipeline.views import reports
 def ask(folder: Path, command: str, **arguments: object) -> Any:
     with progress_bar.shown():
         progress.current().begin("Waiting for the server")
-        return jury_socket.ask(StateFolder.of(folder).run, command, **arguments)
+        try:
+            return jury_socket.ask(StateFolder.of(folder).run, command, **arguments)
+        except jury_socket.NoServer:
+            from pipeline.cli import lookup  # Slow to import.
+
+            # The advice to start a server would mislead in a folder that is no contest, such as a team's clone.
+            lookup.require_contest(folder)
+            raise
 
 
 def start(folder: Path, as_json: bool) -> None:
@@ -36,6 +43,11 @@ def act(folder: Path, command: str, as_json: bool, **arguments: object) -> None:
     else:
         text = report["text"] if report["is_new"] else f"Nothing was added, since this stands already: {report['text']}"
     terminal.say_report(report, as_json, text)
+
+
+def thaw(folder: Path, as_json: bool) -> None:
+    report = ask(folder, "thaw")
+    terminal.say_report(report, as_json, reports.clock(report), "The public board is not frozen now.")
 
 
 def extend(folder: Path, duration: str, team: str | None, challenge: str | None, as_json: bool) -> None:

@@ -26,9 +26,8 @@ _DEFAULTS = _NoContest.model_construct(title="untitled")
 
 def require_contest(folder: Path) -> None:
     if not (folder / CONFIG).exists():
-        raise BadInput(
-            f"{folder.resolve()} has no {CONFIG}. Start a contest with `dome init DIR`, or name one with -C."
-        )
+        advice = "Go to your contest's folder, or name it with -C, or start one with `dome init DIR`."
+        raise BadInput(f"{folder.resolve()} has no {CONFIG}. {advice}")
 
 
 def config(folder: Path) -> Config:

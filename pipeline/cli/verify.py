@@ -34,12 +34,14 @@ def run(folder: Path, ledger: Path | None, regrade: bool, jobs: int | None, as_j
         terminal.say(*problems, f"{wording.count(len(problems), 'problem')}.")
     else:
         corrected = f", with {wording.count(audit.corrections, 'correction')}" if audit.corrections else ""
-        draws = f"The seed agrees with its hash and with {wording.count(audit.draws, 'draw')}."
+        draws = f" and with {wording.count(audit.draws, 'draw')}" if audit.draws else ""
         speaks_of_rounds = all(page.spec.schedule.speaks_of_rounds for page in list(audit.pages.values())[-1:])
         scope = f" of {wording.count(rounds, 'round')}" if speaks_of_rounds else ""
         terminal.say(
             f"The standings{scope} follow from the ledger{corrected}.",
-            draws if audit.seed else "Draws were not checked: the seed is revealed at the end.",
+            f"The seed agrees with its hash{draws}."
+            if audit.seed
+            else "Draws were not checked: the seed is revealed at the end.",
         )
         if regrade:
             terminal.say(f"{'Every round' if speaks_of_rounds else 'Everything'} was run again, with the same results.")

@@ -94,7 +94,10 @@ def read_toml(content: bytes, where: str) -> dict[str, Any]:
         repr(table)  # Python reads a hexadecimal number of any length, but raises when it is to be shown.
         return table
     except tomllib.TOMLDecodeError as error:
-        advice = 'Write each setting once, as name = value, with text in "straight quotes".'
+        advice = (
+            "Write each setting and each [section] once. A setting is name = value, "
+            'with text or a length of time in "straight quotes", and a date as 2027-03-01T09:00:00.'
+        )
         raise BadInput(f"{where}: {error}. {advice}") from None
     except (ValueError, RecursionError):
         raise BadInput(f"{where}: {_UNREADABLE}") from None

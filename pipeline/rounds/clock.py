@@ -99,7 +99,10 @@ def end(clock: Clock, schedule: Schedule, now: float) -> Clock:
         return clock
     _require_open(clock, schedule)
     if not schedule.duration:
-        raise BadInput(f"To end a contest of rounds, deploy rounds = {clock.round}, and run `dome round`.")
+        raise BadInput(
+            "A contest of rounds ends with its last round. To end it now, "
+            f"set rounds = {clock.round} in contest.toml, deploy that, and run `dome round`."
+        )
     text = f"The jury ended the contest, {wording.duration(clock.until_due(schedule, now) or 0)} early."
     return _seal(note(clock, Event("closed_early", now, text)), replace(schedule, rounds=clock.round), now)
 

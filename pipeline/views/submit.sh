@@ -14,6 +14,9 @@ branch=main
 if [ "${1-}" = --try ]; then
     branch=try
     shift
+elif [ $# -eq 2 ] && [ "$2" = --try ]; then
+    branch=try
+    set -- "$1"
 fi
 [ $# -eq 1 ] || stop "Name one challenge: sh submit.sh NAME, or sh submit.sh --try NAME"
 case "${1%/}" in
@@ -43,5 +46,6 @@ unpushed=$(git log -c --format= --name-only HEAD --not origin/main --glob='refs/
     "To undo those commits, and keep your files as they are: git reset origin/main"
 git add -A -- "$folder"
 git diff --cached --quiet -- "$folder" || git commit -q -m "Submit $folder" -- "$folder"
-[ "$(git rev-parse HEAD)" != "$(git rev-parse origin/main)" ] || stop "Nothing has changed in $folder/ since you last submitted it."
+[ "$(git rev-parse HEAD)" != "$(git rev-parse origin/main)" ] ||
+    stop "Nothing has changed in $folder/, so nothing was submitted. Your work must be saved in that folder."
 exec git push -q origin HEAD:main

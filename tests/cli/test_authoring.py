@@ -146,7 +146,9 @@ def test_serve_refuses_a_broken_contest_and_leaves_nothing(tmp_path):
 
 def test_commands_say_what_they_need(tmp_path, server):
     assert "dome init" in dome(tmp_path, "serve", status=2)
-    assert "No server is running" in dome(tmp_path, "status", status=2)
+    assert "Go to your contest's folder" in dome(tmp_path, "status", status=2)
+    assert "No server is running" in dome(make_contest(tmp_path / "idle"), "status", status=2)
+    assert "It is in no contest" in dome(tmp_path, "new", "task", "astray")
     assert "absent.csv: No such file" in dome(tmp_path, "teams", "absent.csv", status=2)
     assert "The contest has adder" in dome(server.folder, "check", "addr", status=2)
     assert "Choose another --port" in dome(make_contest(tmp_path / "other"), "serve", "--port", server.port, status=2)

@@ -56,3 +56,5 @@ def test_a_folders_name_wins_over_another_tasks_label(tmp_path):
     git(tmp_path, "clone", commit_all(origin), "mine")
     run("sh", "submit.sh", "--try", "a", cwd=write(tmp_path / "mine", {"a/a.py": "", "oxygen/half.py": ""}))
     assert git(origin, "ls-tree", "--name-only", "try").split() == ["a", "submit.sh"]
+    run("sh", "submit.sh", "a", "--try", cwd=write(tmp_path / "mine", {"a/a.py": "again"}))
+    assert git(origin, "show", "try:a/a.py") == "again"

@@ -114,7 +114,7 @@ def freeze(context: Context, as_json: Json = False) -> None:
 @app.command()
 def thaw(context: Context, as_json: Json = False) -> None:
     """Show what the freeze has hidden."""
-    jury.act(context.obj, "thaw", as_json)
+    jury.thaw(context.obj, as_json)
 
 
 @app.command()
