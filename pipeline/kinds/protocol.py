@@ -1,6 +1,6 @@
 """What a kind of challenge provides. The engine knows nothing else about it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -147,6 +147,11 @@ class Findings:
     settled: Mapping[str, Any] = field(default_factory=dict)
     # What the organiser should know, but need not change.
     warnings: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(lines: Sequence[tuple[bool, str]]) -> "Findings":
+        """Returns the findings of lines that each come with True if they are proved, and False if they are problems."""
+        return Findings(tuple(text for ok, text in lines if ok), tuple(text for ok, text in lines if not ok))
 
 
 class Kind(Protocol):

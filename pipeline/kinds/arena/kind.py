@@ -6,10 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from pipeline import wording
 from pipeline.kinds.arena import report, viewers
 from pipeline.kinds.arena.bots import Practice, is_started
-from pipeline.kinds.arena.engine.trials import ways_to_void
+from pipeline.kinds.arena.check import check
 from pipeline.kinds.arena.games import NOT_THE_DESIGN, GameSource
 from pipeline.kinds.arena.match import Match
 from pipeline.kinds.arena.rounds import Round
@@ -24,7 +23,7 @@ from pipeline.kinds.programs import Compiler, MissingToolchain, Program, Unbuild
 from pipeline.kinds.protocol import Findings, RoundInput, RoundResult, build_error
 from pipeline.kinds.uploads import Upload, counted
 from pipeline.model.displays import Viewer
-from pipeline.model.errors import BadInput, JudgeError
+from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import CaseResult, Grade, Outcome, Verdict
 
@@ -151,30 +150,4 @@ class Arena:
         return Grade(outcome.verdict, points * outcome.fraction, points, tests, (outcome.summary,))
 
     async def check(self, run: Runner, thorough: bool) -> Findings:
-        limits, (fewest, most) = self._settings.limits, self._settings.players
-        brief = f"{limits.time:g} s a turn, {limits.bank:g} s in the bank, and {wording.size(limits.memory)}."
-        trials = [("house", self._files.under("house"), size) for size in sorted({fewest, most})]
-        trials += [(f"kits/{name}", kit, fewest) for name, kit in self._files.under("kits").by_folder().items()]
-
-        async def attempt(name: str, files: Tree, size: int) -> tuple[bool, str]:
-            try:
-                matches = await self._practice.spar(await self._practice.build(files, run), run, size)
-            except MissingToolchain as error:
-                return name != "house", f"{name}/ was not tried. {error}"
-            except Unbuildable as error:
-                return False, "\n  ".join([f"{name}/ cannot play.", *error.args])
-            except JudgeError as error:
-                # A bot's faults end in a verdict, so this one is the game's.
-                return False, str(error) if name == "house" else f"In a match of {name}/: {error}"
-            if fault := next((p for played in matches for p in played.players if p.reason), None):
-                headline = f"With {name}/, a bot was terminated. {fault.reason}"
-                return False, "\n  ".join([headline, *wording.ends(fault.log)])
-            turns = max(played.turns for played in matches)
-            return True, f"{name}/ plays {size} seats, up to {turns} turns, {report.of_sparring(matches).summary}."
-
-        found = await asyncio.gather(*(attempt(*trial) for trial in (trials if thorough else trials[:1])))
-        # With a broken house or design, every other line would only say the same.
-        found = found if found[0][0] else found[:1]
-        proved, problems = (tuple(text for ok, text in found if ok is wanted) for wanted in (True, False))
-        warnings = await ways_to_void(self._practice, run) if thorough and proved else ()
-        return Findings(proved, problems, brief, warnings=warnings)
+        return await check(self._practice, self._files.under("kits"), self._settings, run, thorough)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from pipeline.kinds.arena import report
 from pipeline.kinds.arena.bots import Practice
+from pipeline.kinds.arena.bouts import Seats
 from pipeline.kinds.arena.ratings import marks
 from pipeline.kinds.arena.recording import RecordedMatch, files_of
 from pipeline.kinds.arena.schedules import ENOUGH
@@ -167,13 +168,13 @@ class Round:
 
         await for_each([team for team in teams if not state.records[team].manner], learn)
 
-    async def _play_match(self, seats: tuple[str | None, ...], seed: int) -> PlayedMatch:
+    async def _play_match(self, seats: Seats, seed: int) -> PlayedMatch:
         """Plays one match. The design is told only the seats, so that nothing that it writes can name a team."""
         programs = tuple([await self._program(team) for team in seats])
         names = tuple(f"Player {seat}" if team else report.HOUSE for seat, team in enumerate(seats))
         return await self._run(RecordedMatch(self._practice.game, programs, names, seed))
 
-    async def _rank(self, seats: tuple[str | None, ...], seed: int) -> tuple[int, ...] | None:
+    async def _rank(self, seats: Seats, seed: int) -> tuple[int, ...] | None:
         try:
             with as_judge_error():
                 played = await self._play_match(seats, seed)
@@ -192,7 +193,7 @@ class Round:
         reasons = tuple(player.reason for player in played.players)
         self._aftermaths[meeting] = report.Aftermath(reasons, files_of(played))
 
-    def _time(self, seats: tuple[str | None, ...], played: PlayedMatch) -> None:
+    def _time(self, seats: Seats, played: PlayedMatch) -> None:
         """Notes what each team's seat cost: its bot's start and turns, and its share of the design's time."""
         shared = _START_SECONDS + played.design_seconds / len(seats)
         for team, player in zip(seats, played.players, strict=False):

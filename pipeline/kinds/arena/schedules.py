@@ -110,23 +110,3 @@ class Climb:
                 is_unfit = rival in booked if is_short else other not in neighbours
                 found.append((other in known or number > 0, is_unfit, abs(other - rung), -other, rival))
         return [rival for *_, rival in sorted(found)]
-
-
-def bracket(before: Sequence[str | None], teams: Sequence[str]) -> list[str | None]:
-    """Returns the first stage of an elimination, in which neighbours meet and None is a bye.
-
-    Teams keep their slots of `before`, unless the field has halved. The others take free slots in the order given.
-    """
-    present, size = set(teams), 1 << max(len(teams) - 1, 1).bit_length()
-    slots: list[str | None] = [None] * size
-    if 0 < len(before) <= size:
-        slots = [team if team in present else None for team in before]
-    while len(slots) < size:
-        slots = [each for team in slots for each in (team, None)]
-    # Each pair of slots gets one team before any gets two.
-    empty = [slot for slot in range(0, size, 2) if not slots[slot] and not slots[slot + 1]]
-    free = dict.fromkeys([*empty, *(slot for slot in range(size) if not slots[slot])])
-    seated = set(slots)
-    for slot, team in zip(free, (team for team in teams if team not in seated), strict=False):
-        slots[slot] = team
-    return slots

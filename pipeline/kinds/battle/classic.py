@@ -6,7 +6,7 @@ from math import isfinite
 from types import ModuleType
 from typing import Any
 
-from pipeline.kinds.battle.checks import Checks, Files, Rejected
+from pipeline.kinds.battle.task_checks import Checks, Files, Rejected
 
 
 class Problem:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline import wording
-from pipeline.kinds.battle.checks import Files
 from pipeline.kinds.battle.layout import Task
 from pipeline.kinds.battle.programs import BuiltProgram, Image, overhead
 from pipeline.kinds.battle.refereeing import RefereeClient, referee
 from pipeline.kinds.battle.settings import History
+from pipeline.kinds.battle.task_checks import Files
 from pipeline.kinds.evidence import joined, log_of
 from pipeline.kinds.fightable import ROLES, Fault, Fought, Role
 from pipeline.kinds.jobs import Job, JobTools

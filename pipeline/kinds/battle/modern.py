@@ -10,7 +10,7 @@ from typing import Any
 from algobattle.problem import Problem
 from algobattle.util import AlgobattleBaseException, Role
 
-from pipeline.kinds.battle.checks import Checks, Files, Rejected
+from pipeline.kinds.battle.task_checks import Checks, Files, Rejected
 
 
 class Modern(Checks):

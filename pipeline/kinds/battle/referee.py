@@ -11,7 +11,7 @@ from collections.abc import Callable
 from io import BufferedIOBase
 from typing import Any
 
-from pipeline.kinds.battle.checks import Checks, Rejected
+from pipeline.kinds.battle.task_checks import Checks, Rejected
 
 _MOST_NOTES = 8
 _LONGEST_LINE = 1 << 30

@@ -20,7 +20,7 @@ from pipeline.sandbox.nursery import importable
 from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Command, contents
 
-_MODULES = [f"pipeline.kinds.battle.{name}" for name in ("checks", "classic", "modern", "referee")]
+_MODULES = [f"pipeline.kinds.battle.{name}" for name in ("task_checks", "classic", "modern", "referee")]
 _START = "import sys; sys.path.append('/tmp/work'); from pipeline.kinds.battle.referee import main; main()"
 # The referee keeps the clock for each check, so the times here are a backstop.
 _LIMITS = Limits(30 * 86400.0, 30 * 86400.0, 2048 * MIB, MIB, 512 * MIB, 64)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pipeline.kinds.battle.battles import Programs
+from pipeline.kinds.battle.building import Programs
 from pipeline.kinds.battle.layout import Task
 from pipeline.kinds.battle.meetings import Meeting
 from pipeline.kinds.battle.programs import Image

@@ -1,10 +1,18 @@
-"""Says what came of trying a team's two programs at the smallest size."""
+"""Tries a team's two programs at the smallest size, and says what came of that."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from pipeline.kinds.battle.battles import one_fight
+from pipeline.kinds.battle.building import Programs, build_programs, programs_in
+from pipeline.kinds.battle.layout import Layout
+from pipeline.kinds.battle.refereeing import Survey
 from pipeline.kinds.fightable import ROLES, Fault, Fought, Role
+from pipeline.kinds.jobs import Runner
+from pipeline.kinds.programs import Unbuildable
+from pipeline.model.errors import JudgeError
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Outcome, Verdict, first_failure
 
 
@@ -41,6 +49,29 @@ class Trial:
         result = CaseResult(self.role, self.verdict, fought.seconds[side], notes)
         has_run = side < len(fought.printed)
         return replace(result, memory=fought.memory[side], printed=fought.printed[side]) if has_run else result
+
+
+async def of_programs(layout: Layout, own: Programs, run: Runner, kept: int) -> list[Trial]:
+    """Tries each program against the task's other one, or against the team's own if the task has no working one."""
+    facts, house = await asyncio.gather(run(Survey(layout.task)), _house(layout, run))
+
+    async def fight(generating: Programs, solving: Programs) -> Fought:
+        return await one_fight(layout, generating, solving, facts.min_size, run, kept)
+
+    generated, solved = await asyncio.gather(fight(own, house or own), fight(house or own, own))
+    if solved.is_forfeit:
+        solved = await fight(own, own)
+    return [Trial(role, str(own[role].base), fought) for role, fought in zip(ROLES, (generated, solved), strict=True)]
+
+
+async def _house(layout: Layout, run: Runner) -> Programs | None:
+    """Returns the task's own programs, or None if there are none. A package comes without them."""
+    if not (files := programs_in(layout.files)):
+        return None
+    try:
+        return await build_programs(files, layout.settings, run)
+    except Unbuildable as error:
+        raise JudgeError("\n  ".join(["The task's own programs do not build.", *error.args])) from None
 
 
 def explain(fault: Fault, size: int) -> tuple[str, ...]:
