@@ -23,7 +23,10 @@ _SETTINGS_FILES = (PROBLEM, INI, ".timelimit", MANIFEST)
 def fitting(
     name: str, table: Mapping[str, Any], files: Tree, labels: Collection[str], notes: list[str]
 ) -> dict[str, Any]:
-    """Returns the values that the package does not give itself, and that are fit here. `labels` are taken."""
+    """Returns those values of a problem's table that its own files do not set, and that are valid here.
+
+    `labels` are those that other challenges have. A sentence is added to `notes` on each value that is unfit.
+    """
     own = _own_settings(files)
     values = {key: value for key, value in table.items() if not own.get(key)}
     listed, limit = table.get("limits.time"), own.get("limits.time")

@@ -88,7 +88,7 @@ def _penalty_minutes(typed: str, path: str) -> int:
 
 
 def _fit_rules_to_problems(found: Found, is_stated: bool) -> None:
-    """Leaves the icpc rules where they would drop the problems' scores or weights."""
+    """Changes the rules from icpc to points where icpc would lose the problems' scores or weights."""
     if not is_stated and any(map(domjudge_scores.is_scoring, found.challenges.values())):
         found.settings["rules"] = "points"
     if found.settings["rules"] != "icpc":
@@ -120,7 +120,7 @@ def _seconds(contest: Table, path: str, *keys: str) -> float | None:
 
 
 def _read_start(typed: str, path: str, found: Found) -> None:
-    """Takes only a start that is sure and yet to come. Any other could begin the contest too soon."""
+    """Takes the start only if it has an offset and is yet to come. Any other could begin the contest too soon."""
     instead = "Set `start` under [schedule], or run `dome start`."
     try:
         start = datetime.fromisoformat(re.sub(r" +(?=[-+Z])", "", typed))

@@ -52,7 +52,7 @@ def _place(item: re.Match[str], places: Sequence[str]) -> str:
 
 @dataclass
 class Found:
-    """The readers of each format fill this in."""
+    """All that is to be imported of one source. The reader of the source's format fills it in."""
 
     # Such as "a CS Games repository".
     format: str

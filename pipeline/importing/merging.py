@@ -159,7 +159,10 @@ def _plan_tables(
 def _plan_settings(
     wanted: Mapping[str, Any], given: Mapping[str, Any], placeholders: Mapping[str, Any] | None, plan: Plan
 ) -> None:
-    """Takes each value that the organiser has not chosen. Without `placeholders`, even an absent key is a choice."""
+    """Plans each `wanted` value whose key contest.toml lacks, or still has as `placeholders` has it.
+
+    `given` is what contest.toml has now. If `placeholders` is None, nothing is planned, and differences are only noted.
+    """
 
     def is_free(key: str) -> bool:
         return placeholders is not None and (key not in given or given[key] == placeholders.get(key))

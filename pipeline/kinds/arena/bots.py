@@ -15,7 +15,7 @@ from pipeline.model.errors import JudgeError
 from pipeline.model.files import Tree
 
 _INSTALL = "install.sh"
-# There is no network, so a package manager should give up at once. The build that follows has the last word.
+# There is no network, so a package manager should give up at once. Only a failure of the build that follows counts.
 _INSTALLING = f"npm_config_offline=true PIP_NO_INDEX=1 bash {_INSTALL}"
 
 

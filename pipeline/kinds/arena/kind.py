@@ -39,7 +39,7 @@ class Arena:
 
     @cached_property
     def _practice(self) -> Practice:
-        """It is made on first use, since a pinned toolchain is fetched after the challenge is read."""
+        """The game with its house bot. It is made on first use, since toolchains are fetched after the opening."""
         game, settings = self._source.game(self._compiler), self._settings
         return Practice(game, self._compiler, self._files.under("house"), settings.players[0], settings.entry)
 
@@ -72,10 +72,11 @@ class Arena:
         return Upload(own, files)
 
     def _is_given(self, path: str) -> bool:
-        """Tells whether a file is ours. A team that has not merged may have kits that we have since removed."""
+        """Tells whether a file is the organiser's. A team that has not merged may still have kits that are gone."""
         return (path in self._starter or path.startswith(NOT_THE_DESIGN)) and not is_started(path, self._settings.entry)
 
     def _upload(self, entry: Tree) -> Upload:
+        """Returns an entry as an upload. Unless it is one already, it is taken for a team's whole folder."""
         return entry if isinstance(entry, Upload) else self.entry(entry)
 
     async def on_push(self, entry: Tree, run: Runner, counts: bool) -> Outcome:

@@ -15,7 +15,7 @@ from pipeline.kinds.arena.state import State
 PLACING_TABLES = 10
 # Where rounds do not add up, the ladder rests once each entry has had so many matches.
 ENOUGH_TO_REST = 60
-# Until then a round has up to so many tables for each entry that has not, so its cost follows what was pushed.
+# A round has up to so many tables for each entry that is not settled, so its cost follows what was pushed.
 _TABLES_FOR_A_PUSH = 3 * PLACING_TABLES
 # This part of the seats goes to those who have waited longest, whatever their doubt.
 _FOR_THE_WAITING = 1 / 4
@@ -23,8 +23,9 @@ _FOR_THE_WAITING = 1 / 4
 _FOR_ONE_TEAM = 1 / 4
 # A rival that is due a match is looked for in this part of the field on either side, and among at least so many.
 _REACH, _LEAST_REACH = 0.02, 3
-# If all matches were ties, the lot would move a team within a span of so much strength; if half, a quarter of that.
+# The lot moves a team within a span of so much strength, times the square of the part of all matches that are ties.
 _SPAN_FOR_TIES = 8.0
+# Every lot is below this.
 _LOTS = 2**31
 
 
@@ -38,9 +39,11 @@ class Ladder:
     def __init__(self, state: State, seating: Seating, system: System | None, lot: Callable[..., int]) -> None:
         """Without a `system`, the lot alone picks rivals. `lot` draws a secret number below 2**31 for its arguments."""
         self._state, self._seating, self._system, self._lot = state, seating, system, lot
+        # An entry is new until it has played so many matches.
         self._placing = PLACING_TABLES * seating.seats
         self._new = {team for team, record in state.records.items() if record.played < self._placing}
         self._lots = {team: lot(team) for team in state.records}
+        # The records, as the round begins, of the entries whose places are known well enough to seat them by.
         self._known = {team: record for team, record in state.records.items() if record.played >= ENOUGH_TO_REST}
         # The part is rounded, so that a late push seldom changes it.
         self._span = _SPAN_FOR_TIES * round(state.part_tied(), 1) ** 2
@@ -67,6 +70,7 @@ class Ladder:
                 yield list(self._tables(due, -1 - number))
 
     def _order(self, team: str) -> tuple[int, int, str]:
+        """Returns the key that sorts the teams that have waited longest first, and then by lot."""
         return -self._state.idle.get(team, 0), self._lots[team], team
 
     def _turns(self, seats: int) -> Counter[str]:
@@ -115,6 +119,7 @@ class Ladder:
                 yield table
 
     def _rivals(self, team: str, ladder: list[tuple[float, int, str]], free: Collection[str]) -> list[str]:
+        """Returns a team's rivals from the rungs near its own: those that are `free` first, and the nearest first."""
         spot, wanted = self._spots[team], self._seating.size - 1
         rung, reach = bisect_left(ladder, spot), max(int(_REACH * len(ladder)), _LEAST_REACH, wanted)
         near = ladder[max(rung - reach, 0) : rung] + ladder[rung + 1 : rung + 1 + reach]

@@ -94,6 +94,8 @@ class Game:
 
 @dataclass(frozen=True)
 class Match(Job[PlayedMatch]):
+    """The job that plays one match."""
+
     result = PlayedMatch
     semantics = 2
 
@@ -129,6 +131,7 @@ class Match(Job[PlayedMatch]):
         return json.dumps(self.game.order(ours) | {"names": self.names, "seed": self.seed}).encode()
 
     def _read(self, run: Run, bots: list[Run | None], theirs: Limits) -> PlayedMatch:
+        """Returns the match as the referee's `run` has reported it, with what the runs of the `bots` add to that."""
         report = json.loads(run.files[REPORT].data)
         if len(results := json.dumps(report["results"], allow_nan=False)) > _LARGEST_RESULTS:
             raise JudgeError(

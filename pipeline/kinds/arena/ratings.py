@@ -14,7 +14,7 @@ from pipeline.kinds.strengths import chance
 Result = tuple[tuple[str, ...], tuple[int, ...]]
 # Doubt is the standard error of a rating. It is stored in points of openskill's scale, whatever the ladder's is.
 _DOUBT_UNIT = math.sqrt(2) * 25 / 6
-# This doubt only marks a record that `System.after` has not rated.
+# This value of doubt is no measure. It marks a record that `System.after` has not rated.
 UNRATED = 25 / 3
 # The variance of a new entry's strength, and what each match adds to any, so that no rating freezes.
 _FIRST_VARIANCE, _RESTLESSNESS = 6.0, 5e-5
@@ -63,7 +63,7 @@ class Record:
 
     @property
     def held_back(self) -> float:
-        """The strength that its rating leaves out: about the luck that a team could pick by pushing until it came."""
+        """The strength that is kept out of its rating, so that a team gains nothing by pushing until it is lucky."""
         if self.doubt == UNRATED or not self.retries:
             return 0.0
         tries = 1 + self.retries * 0.5 ** (self.played / _HALF_LIFE)
@@ -114,8 +114,9 @@ def percentages_won(records: Mapping[str, Record], results: Sequence[Result]) ->
 
 @dataclass(frozen=True)
 class System:
-    """The scale of a ladder's ratings, whose first is `start`."""
+    """The scale on which a ladder's ratings are shown. Strength is the same on every scale, and begins at 0."""
 
+    # The rating of a new entry.
     start: float
     # The points of rating for a lead of 1 in strength, which wins e matches for each that it loses.
     unit: float

@@ -22,6 +22,7 @@ class RecordedMatch(Match):
 
 
 def recorded(played: PlayedMatch) -> PlayedMatch:
+    """Returns the match with its transcript and its logs moved into attachments."""
     files = {_TRANSCRIPT: unpack_json(played.transcript)}
     if any(logs := [_shortened(player.log) for player in played.players]):
         files[_LOGS] = json.dumps(logs).encode()

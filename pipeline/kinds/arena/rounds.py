@@ -121,15 +121,9 @@ class Round:
 
     def _drop_outdated(self, state: State) -> None:
         """Drops the results that a deploy or a rejudge has outdated, and notes in the state what holds now."""
-        settings, game = self._settings, self._practice.game
+        settings = self._settings
         scale = settings.rating if settings.tournament == "ladder" else settings.tournament
-        # In a game for two the house only spars.
-        house = counted(self._practice.house_files).id if settings.players[0] > 2 else ""
-        limits = sorted(game.limits.model_dump(exclude_defaults=True, exclude={"stderr"}).items())
-        rules = game.configs, limits, game.line_count, settings.players, settings.pinned
-        # The configs may name a file, such as a map, that the design's code does not.
-        design = counted(game.design | {".configs.json": File.of(game.configs.encode())})
-        now = stamp(design.id, house, rules, scale)
+        now = self._stamp_of_the_game(scale)
         is_rejudge = self._input.salt not in ("", state.salt)
         if state.scale not in ("", scale):
             state.records, state.absent = {}, {}
@@ -144,6 +138,17 @@ class Round:
             state.change((team for team, each in state.records.items() if each.played >= enough), is_settled=True)
         state.game, state.scale, state.salt = now, scale, self._input.salt or state.salt
 
+    def _stamp_of_the_game(self, scale: str) -> str:
+        """Returns a hash of all that a tournament's results depend on, except the teams' bots."""
+        settings, game = self._settings, self._practice.game
+        # In a game for two the house only spars.
+        house = counted(self._practice.house_files).id if settings.players[0] > 2 else ""
+        limits = sorted(game.limits.model_dump(exclude_defaults=True, exclude={"stderr"}).items())
+        rules = game.configs, limits, game.line_count, settings.players, settings.pinned
+        # The configs may name a file, such as a map, that the design's code does not.
+        design = counted(game.design | {".configs.json": File.of(game.configs.encode())})
+        return stamp(design.id, house, rules, scale)
+
     def _to_build(self, state: State, uploads: Mapping[str, Upload]) -> dict[str, Upload]:
         """Returns the uploads to build now. A settled one whose folder is unchanged is built only if it has to play."""
         settled = {team: record.entry for team, record in state.records.items() if record.is_settled}
@@ -156,6 +161,7 @@ class Round:
         return self._programs[upload.folder.id]
 
     async def _program(self, team: str | None) -> Program:
+        """Returns a team's built bot, or the house bot for None."""
         return await (self._build(self._read(self._entries[team])) if team else self._practice.house(self._run))
 
     async def _learn_manners(self, state: State, teams: Collection[str]) -> None:
@@ -175,13 +181,14 @@ class Round:
         return await self._run(RecordedMatch(self._practice.game, programs, names, seed))
 
     async def _rank(self, seats: Seats, seed: int) -> tuple[int, ...] | None:
+        """Plays one match and returns its ranks. After a judge error it notes that, and returns None."""
         try:
             with as_judge_error():
                 played = await self._play_match(seats, seed)
                 if len(ranks := played.ranks) != len(seats):
                     raise JudgeError(f"The design gave {len(ranks)} ranks for {len(seats)} agents.")
-                self._keep(Meeting(seats, seed, ranks), played)
-                self._time(seats, played)
+                self._note_aftermath(Meeting(seats, seed, ranks), played)
+                self._note_seconds(seats, played)
                 return ranks
         except JudgeError as error:
             self._failures.append(error)
@@ -189,11 +196,11 @@ class Round:
                 self._errors.setdefault(team, error)
             return None
 
-    def _keep(self, meeting: Meeting, played: PlayedMatch) -> None:
+    def _note_aftermath(self, meeting: Meeting, played: PlayedMatch) -> None:
         reasons = tuple(player.reason for player in played.players)
         self._aftermaths[meeting] = report.Aftermath(reasons, files_of(played))
 
-    def _time(self, seats: Seats, played: PlayedMatch) -> None:
+    def _note_seconds(self, seats: Seats, played: PlayedMatch) -> None:
         """Notes what each team's seat cost: its bot's start and turns, and its share of the design's time."""
         shared = _START_SECONDS + played.design_seconds / len(seats)
         for team, player in zip(seats, played.players, strict=False):
@@ -217,12 +224,13 @@ class Round:
             with suppress(JudgeError), as_judge_error():
                 # Bots that use chance may not repeat their match.
                 if (played := await self._play_match(meeting.seats, meeting.seed)).ranks == meeting.ranks:
-                    self._keep(meeting, played)
+                    self._note_aftermath(meeting, played)
 
         def blocks() -> tuple[Block, ...]:
             best, tallies = report.best_first(state.records, self._input.seed), state.tallies
             if self._settings.adds_up_rounds:
-                count(tallies := {}, meetings)
+                tallies = {}
+                count(tallies, meetings)
             return (
                 *report.tables({team: state.records[team].rating for team in best}, meetings, tallies),
                 report.ladder(self._settings, state, meetings, best),
@@ -230,6 +238,7 @@ class Round:
             )
 
         # The state of an earlier release lists its replays, which a field at rest would otherwise be left without.
-        earlier, state.shown = [] if self._settings.adds_up_rounds else state.shown, []
+        earlier = [] if self._settings.adds_up_rounds else state.shown
+        state.shown = []
         await for_each(earlier, record)
         return await asyncio.to_thread(blocks)

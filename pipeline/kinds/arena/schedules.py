@@ -54,7 +54,9 @@ class Climb:
         self._pools = sorted(
             (sorted(pool, key=lot) for pool in pools), key=lambda pool: (state.records[pool[0]].rating, lot(pool[0]))
         )
+        # A team's rung is the place of its pool, counted from the lowest rating.
         self._rung = {team: rung for rung, pool in enumerate(self._pools) for team in pool}
+        # By team: how many rivals it has a result against, and whom it has met, even if only in a judge error.
         self._counted = Counter(chain.from_iterable(state.tallies))
         self._tried: dict[str, set[str]] = {team: set() for team in state.records}
         self._rungs_met: set[tuple[int, int]] = set()
@@ -68,9 +70,11 @@ class Climb:
         return not self._is_short(team) and not self._needs_more(team)
 
     def _is_short(self, team: str) -> bool:
+        """Tells whether a team has met fewer rivals than its quota, though the field has more."""
         return self._counted[team] < min(self._quota, len(self._rung) - len(self._pools[self._rung[team]]))
 
     def _unmet_neighbours(self, team: str) -> list[int]:
+        """Returns the rungs just above and below a team's whose pools its own has not met."""
         rung = self._rung[team]
         beside = (each for each in (rung + 1, rung - 1) if 0 <= each < len(self._pools))
         return [each for each in beside if (rung, each) not in self._rungs_met]

@@ -34,6 +34,7 @@ class Instruction:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
+        """Puts this instruction's line number before the message of any Unbuildable that is raised within."""
         try:
             yield
         except Unbuildable as error:
@@ -129,7 +130,10 @@ class Stage:
         return self
 
     def copies(self, each: Instruction, files: Tree) -> Iterator[tuple[str, File]]:
-        """Yields a COPY's files by path from the root. "a//b" stands for a/b if a is a folder, and otherwise for a."""
+        """Yields the files of a COPY, each with its path from the root.
+
+        Only the build can tell whether a destination is a folder. So "a//b" stands for a/b if a is one, and else for a.
+        """
         listed = each.listed()
         words = list(map(self._expand, listed)) if listed else self._words(each.text)
         if len(words) < 2:

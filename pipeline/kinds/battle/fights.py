@@ -41,8 +41,9 @@ class Ring:
     task: Task
     verifier_seconds: float
     strict_timeouts: bool
-    # Nobody reads the programs' stderr in a contest's round.
+    # Whether the programs' stderr is kept. In a contest's round it is not, since nobody reads it.
     keeps_logs: bool
+    # What each program is shown of the earlier fights. Only an improving battle has this.
     history: History | None = None
     # So many bytes are kept of what each program reads and prints.
     kept: int = 0
@@ -50,6 +51,8 @@ class Ring:
 
 @dataclass(frozen=True)
 class Series:
+    """The result of a `Fights` job."""
+
     fights: tuple[Fought, ...]
     # The bases that stood in for the generator's and the solver's.
     bases: tuple[str, str]
@@ -57,7 +60,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Fights(Job[Series]):
-    """The job of one fight, or of `count` fights that each read the earlier ones, a history too large to store."""
+    """The job that plays one fight, or all the `count` fights of an improving battle.
+
+    Those are one job because each of them reads the earlier ones, and that history is too large to store.
+    """
 
     result = Series
     semantics = 2
@@ -94,6 +100,8 @@ def spent(fights: list[Fought], bank: float) -> Role | None:
 
 
 class _FightRunner:
+    """Plays the fights of one job, and keeps the history that they are shown."""
+
     def __init__(self, job: Fights, tools: JobTools, judge: RefereeClient) -> None:
         self._job, self._tools, self._judge = job, tools, judge
         self._corners = dict(zip(ROLES, (job.generator, job.solver), strict=True))
@@ -144,7 +152,7 @@ class _FightRunner:
         answer = self._judge.check(role, files={names[p]: f.data for p, f in run.files.items() if not p.endswith("/")})
         if "reason" not in answer:
             return answer, None, seconds + answer["cpu"]
-        # A check that hangs may not be computing.
+        # A check that has hung may have used no CPU time, so one that has failed is charged by the clock.
         seconds += answer["wall" if "trace" in answer else "cpu"]
         notes, trace = (tuple(map(wording.clip, answer.get(key, ())[:_MOST_LINES])) for key in ("notes", "trace"))
         reason = wording.clip(answer["reason"], 400)
@@ -157,10 +165,12 @@ class _FightRunner:
         return {}, Fault(role, verdict, reason, notes + _log(run) if ring.keeps_logs else (), trace), seconds
 
     def _classic(self, program: BuiltProgram, files: Files) -> Command:
+        """Returns the command of a classic task's program, which reads its stdin and writes its stdout."""
         given = {".stdin": Content(files["stdin"]), ".stdout": Content(b"")}
         return Command(program.argv, given, "/.stdin", "/.stdout", (".stdout",), root=program.root)
 
     def _modern(self, program: BuiltProgram, files: Files, role: Role, limits: Limits) -> Command:
+        """Returns the command of a 4.x task's program, which reads files in /input and leaves its own in /output."""
         cpus = round(limits.time / limits.wall)
         info = json.dumps({"max_size": self._job.size, "timeout": limits.wall, "space": limits.memory, "cpus": cpus})
         inputs = files | self._history[role] | {"info.json": info.encode()}
@@ -171,6 +181,7 @@ class _FightRunner:
         return Command(program.argv, given, collect=("output",), may_be_late=may_be_late, root=root)
 
     def remember(self, shown: History, number: int, fought: Fought) -> None:
+        """Adds the fight that has just ended to each program's history, as far as that program is `shown` it."""
         found: Files = self._judge.check("history")["files"]
         found |= {f"{role}/score.txt": str(fought.score).encode() for role in ROLES}
         for role, history in self._history.items():

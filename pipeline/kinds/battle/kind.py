@@ -134,6 +134,7 @@ class Battle:
         return await tournament.place(team, meetings, fractions)
 
     def _upload(self, entry: Tree) -> Upload:
+        """Returns an entry as an upload. Unless it is one already, it is taken for a team's whole folder."""
         return entry if isinstance(entry, Upload) else self.entry(entry)
 
     def _uploads(self, entries: Mapping[str, Tree]) -> tuple[dict[str, Upload], dict[str, str]]:

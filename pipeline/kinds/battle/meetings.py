@@ -1,4 +1,4 @@
-"""The pairs that have met, which are a battle's state from round to round, and the marks that follow. Pure."""
+"""The pairs that have met, which are a battle's state, and pure functions for the marks that follow from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Meeting:
     teams: Pair
     # A hash of the programs, the task and its settings. The pair is kept for as long as that holds.
     stamp: str
-    # The salt of the last rejudge that it was fought under. After another, the pair is kept and fights again.
+    # The salt of the rejudge that it was fought under. After another rejudge, the same two teams fight again.
     judging: str
     # What each team's solver reached, by round.
     results: tuple[tuple[float, ...], tuple[float, ...]]

@@ -11,7 +11,7 @@ from pipeline.kinds.rivals import RIVALS
 from pipeline.kinds.ties import Pair, pair_of
 from pipeline.model.draws import lot
 
-# The pairs go from each round's state to the next. Beyond so many, only a team without a rival gets one.
+# Each round's state holds all the pairs. Once there are so many, only a team that has no rival gets a new one.
 MOST_PAIRS = 1000
 # A late entry meets no more rivals than this, and a team that has as many gets no play-off.
 _MOST_RIVALS = 2 * RIVALS

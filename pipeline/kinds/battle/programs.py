@@ -27,7 +27,7 @@ from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import LOG_SIZE, Breach, Command, Content, Contents, Root, contents
 from pipeline.sandbox.toolchains import Toolchain
 
-# No path in a layer begins with a slash.
+# A stored program has its command and its environment under this name, which no path in its layer can have.
 _ABOUT = "/about"
 _MOST_COPIED = 20_000
 # What it takes to start a run, in seconds: in any case, for each file or link of the program, and for each byte.

@@ -28,6 +28,8 @@ _LOADING_SECONDS = 60
 
 
 class RefereeClient:
+    """Sends orders to a task's referee, and starts that if it is not running."""
+
     def __init__(self, sandbox: Sandbox, task: Task, seconds: float) -> None:
         self._sandbox, self._task, self._seconds = sandbox, task, seconds
 

@@ -14,6 +14,8 @@ Schedule = Generator[int, Fought, float]
 
 @dataclass(frozen=True)
 class Rules:
+    """The rules of one challenge's battles. `min_size` is the smallest size that its task allows."""
+
     settings: BattleSettings
     is_classic: bool
     min_size: int
@@ -26,6 +28,7 @@ class Rules:
         return fought.worth >= self.settings.needed
 
     def objection(self, is_approximable: bool) -> str:
+        """Returns why the settings do not suit the task, or nothing if they do."""
         settings = self.settings
         if settings.needed != 1 and not is_approximable:
             return "This task is not approximable. Leave approx_ratio at 1."
@@ -41,6 +44,7 @@ class Rules:
         return self._classic_iterated() if self.is_classic else self._iterated()
 
     def _classic_iterated(self) -> Schedule:
+        """Yields the classic engine's sizes: the steps grow until a loss, and then start again from the last win."""
         size, cap, power = self.min_size, self.settings.iter_cap, self.settings.iter_exponent
         best = step = 0
         while True:
@@ -79,6 +83,7 @@ class Rules:
         return self.mean(fights)
 
     def mean(self, fights: Sequence[Fought]) -> float:
+        """Returns the mean worth of some fights. In an improving battle, each weighs more than the one before."""
         settings = self.settings
         growth = Fraction(str(settings.weighting)) if settings.battle_type == "improving" else Fraction(1)
         weights = [growth**number for number in range(len(fights))]

@@ -99,7 +99,7 @@ class BattleSettings(RivalrySettings):
     history: History = Field(default_factory=History)
     # The time that the new battles of a contest's round may take together, on one core.
     budget: Seconds = 300.0
-    # The time that each program has for one of those battles. It depends on no team, so it can be told in advance.
+    # The time that each program has for one battle of a contest. It depends on no team, so teams know it in advance.
     bank: Seconds = 5.0
     _is_bank_chosen: bool = PrivateAttr(False)
     _has_contest: bool = PrivateAttr(False)

@@ -30,11 +30,13 @@ class Checks(ABC):
         self.solution: Any = None
 
     def call(self, owner: object, name: str, *arguments: object, **named: object) -> Any:
+        """Calls one of the task's functions, and notes its name for the message of a failure."""
         self.step = name
         function: Callable[..., Any] = getattr(owner, name)
         return function(*arguments, **named)
 
     def memory(self, role: str, megabytes: float) -> float:
+        """Returns the megabytes that a role gets at the present size, where the settings give it so many."""
         return megabytes
 
     @abstractmethod
@@ -42,7 +44,8 @@ class Checks(ABC):
         """Checks the generator's output, and returns the solver's input."""
 
     @abstractmethod
-    def take_solution(self, output: Files) -> None: ...
+    def take_solution(self, output: Files) -> None:
+        """Checks the solver's output, and keeps its solution."""
 
     @abstractmethod
     def rate(self, solution: Any) -> tuple[float, float]:

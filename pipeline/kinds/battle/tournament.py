@@ -79,7 +79,10 @@ class Tournament:
         return await asyncio.to_thread(mark)
 
     def _keep_what_holds(self, unbuilt: Mapping[str, Outcome]) -> tuple[list[Pair], list[Pair]]:
-        """Returns the rest of the last state's pairs: those that must fight again now, and those that are outdated."""
+        """Keeps those of the last state's meetings that still hold.
+
+        Returns the other pairs in two lists: those that must fight again now, and those whose entries or task changed.
+        """
         again, outdated = [], []
         # A judge error in one team's build takes no result from its rivals.
         in_doubt = {team for team, outcome in unbuilt.items() if outcome.verdict is Verdict.JUDGE_ERROR}
@@ -107,6 +110,8 @@ class Tournament:
             budget -= fought
 
     async def _play_off(self, budget: float) -> int:
+        """Fights up to `budget` pairs that may be equals, and returns how many that was."""
+
         def pairs() -> list[Pair]:
             likeness = {team: self._likeness[team] for team in self._field.teams}
             found = pairing.play_offs(likeness, results_of(self._meetings), self._known)

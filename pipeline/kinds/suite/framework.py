@@ -44,7 +44,7 @@ class Results:
 
 
 class Framework(Protocol):
-    """It is made from the challenge's settings and its reference, and raises BadInput if those do not suit it."""
+    """A way to run tests. It is made from a suite's settings and reference, and raises BadInput if they do not fit."""
 
     def home_files(self, public: Tree) -> Tree:
         """Returns what to add to the starter, so that the framework's usual command works on a team's computer."""
@@ -53,7 +53,7 @@ class Framework(Protocol):
         """Returns the shell commands that run the tests, or just the names of the programs that do."""
 
     def at_home(self) -> AtHome:
-        """Returns that command and what it needs, with no `settings`. It may block."""
+        """Returns the commands that run the visible tests on a team's computer, and what they need. It may block."""
 
     def reads(self, path: str) -> bool:
         """Tells whether a team's file may join the project. One that could change how tests are run may not."""

@@ -27,6 +27,8 @@ from pipeline.model.outcomes import Audience, CaseResult, Detail, Grade, Outcome
 
 
 class Suite:
+    """The `Kind` of a suite challenge: its folders, its test framework and its settings."""
+
     def __init__(self, files: Tree, settings: SuiteSettings) -> None:
         self._settings = settings
         public, private = files.under("PUBLIC"), files.under("PRIVATE")

@@ -35,6 +35,8 @@ def passed(tests: Sequence[CaseResult]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Trials:
+    """Runs a suite's reference, or an entry, on its tests."""
+
     layout: Layout
     framework: Framework
 
@@ -78,6 +80,7 @@ class Trials:
         return found and replace(found, name=test)
 
     async def _on_side(self, entry: Tree, side: Side, expected: Sequence[CaseResult], run: Runner) -> Results:
+        """Runs an entry on those of one side's tests that the reference has passed, by its results in `expected`."""
         wanted = passed(expected)
         # With no visible tests, an entry is still built there, so that its team can read the compiler's messages.
         if not wanted and side is self.layout.hidden:

@@ -58,6 +58,8 @@ class Turns:
     async def both(
         self, visible: Callable[[Runner], Awaitable[T]], hidden: Callable[[Runner], Awaitable[T]]
     ) -> list[T]:
+        """Returns what the work of each side gives. Each gets a runner that makes its jobs wait for their turn."""
+
         async def side(work: Awaitable[T], owed: asyncio.Future[Any]) -> T:
             try:
                 return await work

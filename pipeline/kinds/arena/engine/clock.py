@@ -21,6 +21,8 @@ PAGE_SIZE = 64
 
 
 class Clock:
+    """Times one bot by the messages that pass its command, and tells when it is out of time."""
+
     def __init__(self, page: memoryview[float], rules: dict[str, Any]) -> None:
         self._page, self._rules = page, rules
         self.turn, self._has_answered = 1, False
@@ -36,6 +38,7 @@ class Clock:
         self._since, self._starved = monotonic(), self._page[STARVED]
 
     def note_message(self) -> None:
+        """Notes that the engine has sent the bot something. If the bot has answered before, a new turn begins."""
         if self._has_answered:
             cpu = self._page[CPU]
             used = max(cpu - self._cpu, self._answering)

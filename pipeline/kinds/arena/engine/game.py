@@ -27,7 +27,7 @@ _MODULES = "engine.supervisor", "engine.clock", "engine.processes", "engine.resu
 
 @dataclass(frozen=True, kw_only=True)
 class EngineGame(Game):
-    """Its `design` has the engine's source."""
+    """A game that an engine plays. Its field `design` holds the engine's source."""
 
     noun: ClassVar[str] = "engine"
     program: Program

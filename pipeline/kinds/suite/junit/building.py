@@ -28,6 +28,8 @@ _HERE = Path(__file__).parent
 
 @dataclass(frozen=True, kw_only=True)
 class JunitPreparation(Preparation):
+    """Compiles our tools, and archives the classes that a typical build and run load, for a quicker start."""
+
     dependencies: Dependencies
 
     def files(self) -> Tree:

@@ -56,6 +56,8 @@ class JunitRun(DriverRun):
 
 
 class Junit:
+    """The `Framework` for tests that JUnit runs."""
+
     def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
         self._settings = settings
         self._reference = reference.where(self.reads)

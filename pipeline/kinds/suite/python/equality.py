@@ -58,6 +58,8 @@ def _equals_anything(suspect: Any, other: Any) -> bool:
 
 
 class Probe:
+    """Finds values that claim to equal anything. `is_trusted` tells whether a file's code is not the entry's."""
+
     def __init__(self, is_trusted: Callable[[str], bool]) -> None:
         self._is_trusted = is_trusted
 

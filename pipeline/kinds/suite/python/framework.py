@@ -76,6 +76,8 @@ class PytestRun(DriverRun):
 
 
 class Pytest:
+    """The `Framework` for tests that pytest runs."""
+
     def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
         self._settings = settings
         self._reference = reference

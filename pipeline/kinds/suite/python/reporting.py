@@ -58,6 +58,8 @@ class IdleTerminal:
 
 
 class Reporter:
+    """The plugin. `about` is the content of about.json, which `PytestRun.launch` has written."""
+
     def __init__(self, about: dict[str, Any]) -> None:
         self._line = Line()
         self._about = about

@@ -42,6 +42,8 @@ def _is_code(value: object) -> bool:
 
 
 class Seal:
+    """Remembers the code that judges the entry, so that `broken` can tell afterwards what has changed."""
+
     def __init__(self, sources: Sequence[str], given: Sequence[str]) -> None:
         self._work = os.getcwd()
         self._sources = {os.path.abspath(path) for path in sources if path not in given}
@@ -65,6 +67,7 @@ class Seal:
         return path in self._given or (path.startswith("/") and not path.startswith("/tmp/"))
 
     def close_framework(self) -> None:
+        """Remembers pytest, unittest and the built-ins. Call it before the entry is loaded."""
         # unittest passes a test that raises this, and pytest would load a compiled test that the entry had planted.
         vars(unittest.case)["_ShouldStop"] = ()
         vars(_pytest.assertion.rewrite)["_read_pyc"] = lambda *arguments: None
@@ -77,6 +80,7 @@ class Seal:
         sys.addaudithook(self._audit)
 
     def close_test(self, item: pytest.Item) -> None:
+        """Remembers a test that has been collected, with its module and its classes."""
         if isinstance(item, pytest.Function):
             self._close(item.module)
             for owner in item.cls.__mro__[:-1] if item.cls else ():
