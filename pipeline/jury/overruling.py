@@ -47,8 +47,18 @@ class Overruling:
         team, name, push = submission.team, submission.challenge, submission.push
         async with self.timekeeper.advance_and_hold() as now:
             overrules = self.state.overrules()
-            where = len(overrules.all) + 1, team, name, push.number, push.round or 0, self.state.clock.round
-            overrule, standing = Overrule(*where, given, is_ignored, reason), overrules.standing((team, name))
+            standing = overrules.standing((team, name))
+            overrule = Overrule(
+                number=len(overrules.all) + 1,
+                team=team,
+                challenge=name,
+                receipt=push.number,
+                round=push.round or 0,
+                made_in=self.state.clock.round,
+                verdict=given,
+                is_ignored=is_ignored,
+                reason=reason,
+            )
             if not (overrule.decision or push.number in standing):
                 return f"Submission {submission.id} is not overruled.", False
             if (last := standing.get(push.number)) and last.decision == overrule.decision:

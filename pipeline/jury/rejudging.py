@@ -122,7 +122,7 @@ class Rejudging:
         is_for_all = challenge.has_rivals and any(each.is_ignored for each in own)
         scope = {name: None if is_for_all else overrule.team}
         correction = Rejudge(time.time(), self.state.deployment.number, "", first, latest, scope, overrule=overrule)
-        # No round can settle during the second run, which meets the results of the first.
+        # No round can settle while it is put in effect, so a first replay runs its jobs and stores their results.
         await self._replay(correction, _FOR_AN_OVERRULE, None)
         async with self.settling:
             await self._put_in_effect(replace(correction, last=self.state.clock.latest_round))
@@ -172,6 +172,7 @@ class Rejudging:
     async def _replay(
         self, rejudge: Rejudge, request: JobRequest, keep: Callable[[Settled], Awaitable[None]] | None
     ) -> tuple[History, dict[str, Any]]:
+        """Returns the history that a rejudge would give, and its report. `keep` is as for `Replay.run`."""
         old, before = self.state.history, self.state.deployments
         deployments = replace(before, rejudges=(*before.rejudges, rejudge))
         extensions, overrules = Extensions(self.state.events()), self.state.overrules()
@@ -208,6 +209,7 @@ class Rejudging:
         return {(team, name): made for team, each in zip(plan.teams, found, strict=True) for name, made in each.items()}
 
     async def _amend_receipts(self, rejudge: Rejudge) -> None:
+        """Has the receipt of each rejudged attempt give its new verdict."""
         teams = Reach((rejudge,)).teams
         for team in self.state.deployment.teams if teams is None else teams:
             for push in self.state.pushes.of(team):

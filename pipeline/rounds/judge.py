@@ -31,11 +31,17 @@ class Judge:
         for name, played in challenges.items():
             for team, each in played.counted.items():
                 if outcome := each.outcome:
-                    where = team, name, plan.round, each.commit, each.entry
-                    is_provisional = outcome.verdict is Verdict.JUDGE_ERROR
-                    counted = Tally(outcome.verdict, outcome.fraction)
-                    decisions = overruled(plan.overrules_of((team, name)))
-                    statuses[team, name] = Status(*where, counted, is_provisional, (), each.kept, decisions)
+                    statuses[team, name] = Status(
+                        team,
+                        name,
+                        plan.round,
+                        each.commit,
+                        each.entry,
+                        Tally(outcome.verdict, outcome.fraction),
+                        provisional=outcome.verdict is Verdict.JUDGE_ERROR,
+                        kept=each.kept,
+                        overruled=overruled(plan.overrules_of((team, name))),
+                    )
         states = {**tasks.states, **{name: played.state for name, played in challenges.items()}}
         failures = {**tasks.failures, **{name: played.failure for name, played in challenges.items() if played.failure}}
         displays = [Display(name, plan.round, block) for name, each in challenges.items() for block in each.displays]
@@ -61,7 +67,7 @@ class Judge:
                 if status := known.status(plan, (team, name), made):
                     statuses[team, name] = status
                     if status.provisional:
-                        # Its reason replaces this below, unless it has had its verdict while the round was judged.
+                        # The pending attempt's own reason replaces this below, unless it has got a verdict meanwhile.
                         failures.setdefault(name, "An attempt was pending when the results were recorded.")
 
         if open_tasks := known.open_tasks(plan):

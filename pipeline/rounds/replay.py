@@ -11,7 +11,7 @@ from pipeline.grading.order import JobRequest
 from pipeline.model.deployments import Deployments, Reach, Rejudge
 from pipeline.model.history import History, Settled
 from pipeline.model.overrules import Overrules
-from pipeline.model.records import Round, Status
+from pipeline.model.records import Round, Seal, Status
 from pipeline.rounds import settlement
 from pipeline.rounds.judge import Judge
 from pipeline.rounds.plan import RoundPlan
@@ -45,18 +45,14 @@ class Replay:
             return self.old, failures
         new = self.old.back_to(await self.rounds.one(rejudge.first - 1))
         new = new if teams is None else new.only(teams)
-        tasks = {each.name for one in self.deployments.all for each in one.spec.challenges if each.policy}
-        others = {each.name for one in self.deployments.all for each in one.spec.challenges if not each.policy}
-        has_only_tasks = rejudge.scope.keys() <= tasks - others
+        tasks = self._tasks()
+        has_only_tasks = rejudge.scope.keys() <= tasks
         play = self.judge.play_tasks if has_only_tasks else self.judge.play
-        standing, unfinished = self._standing_statuses(teams, tasks - others), [*rejudge.scope]
+        standing, unfinished = self._standing_statuses(teams, tasks), [*rejudge.scope]
         progress.current().begin("Judging again", self.old.last.number + 1 - rejudge.first)
         async for was in self._summaries(teams is None or not has_only_tasks):
-            seal, last = was.round.seal, new.last
-            left = last.states, last.finals, new.statuses, rejudge, last.seal, unfinished, self.overrules
-            played = await play(
-                RoundPlan(self.deployments, seal.round, seal.time, self.extensions, *left), self.request
-            )
+            seal = was.round.seal
+            played = await play(self._plan(seal, new, unfinished), self.request)
             failures |= played.failures
             unfinished = [*played.unfinished]
             merged = self._merged(was, standing.get(seal.round, ()), played)
@@ -70,6 +66,27 @@ class Replay:
             if seal.round % _ROUNDS_AT_A_TIME == 0:
                 await asyncio.sleep(0)  # Pushes are served meanwhile.
         return new if teams is None else self.old.with_part(new, teams, rejudge.first), failures
+
+    def _tasks(self) -> set[str]:
+        """Returns the challenges that every deployment with them scores by attempts."""
+        challenges = [each for deployment in self.deployments.all for each in deployment.spec.challenges]
+        return {each.name for each in challenges} - {each.name for each in challenges if not each.policy}
+
+    def _plan(self, seal: Seal, before: History, unfinished: Sequence[str]) -> RoundPlan:
+        """Returns the plan that judges the rejudge's part of a round, after the rounds that have been replayed."""
+        return RoundPlan(
+            self.deployments,
+            seal.round,
+            seal.time,
+            self.extensions,
+            states=before.last.states,
+            finals=before.last.finals,
+            statuses=before.statuses,
+            only=self._rejudge,
+            settled=before.last.seal,
+            unfinished=unfinished,
+            overrules=self.overrules,
+        )
 
     async def _summaries(self, are_needed: bool) -> AsyncIterator[Settled]:
         """Yields the rounds as they were. One team's attempts need no more of them than their seals."""
