@@ -26,18 +26,13 @@ class SubmissionCommands:
     def commands(self) -> Commands:
         return {"submissions": self.page, "show": self.show, "run_again": self.run_again}
 
-    async def page(
-        self,
-        team: str | None = None,
-        challenge: str | None = None,
-        verdict: str | None = None,
-        before: str | None = None,
-        most: int = _PAGE,
-    ) -> dict[str, Any]:
-        """Returns one page of the list. A team that has been taken out of the contest is known by its id."""
-        if team and not self.state.pushes.of(team):
-            [team] = self.desk.teams([team])
-        page = await self.submissions.page(team, challenge, verdict, before, min(most, _PAGE))
+    async def page(self, team: str | None = None, most: int = _PAGE, **filters: Any) -> dict[str, Any]:
+        """Returns one page of the list, by the filters of `Submissions.page`.
+
+        `team` is an id or a name. A team that has been taken out of the contest is known by its id.
+        """
+        team = self.desk.team(team, self.state.logins) if team else None
+        page = await self.submissions.page(team, most=min(most, _PAGE), **filters)
         rows = [view.row(each, self.state.spec.timezone) for each in page.submissions]
         return {"submissions": rows, "total": page.total, "older": page.older}
 

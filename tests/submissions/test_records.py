@@ -136,3 +136,8 @@ def test_only_a_round_accepts_an_entry_and_an_extension_lets_a_late_push_in(tmp_
         [failed] = [test for test in record["tests"] if test["verdict"] != "accepted"]
         assert [failed[key]["text"] for key in ("input", "expected", "output")] == ["7001 1\n", "7002\n", "2\n"]
         assert server.ask("run_again", submission="2-adder", test="secret5")["output"]["text"] == "10\n"
+
+        server.clone("herons").push({"sum/a.py": RIGHT}, "HEAD:try")
+        server.deploy({"teams.csv": "name\nOtters\n"})
+        assert listed(server, team="herons") == {"4-sum": ("passed_public", "try")}
+        assert "4-sum" in get(f"{server.url}jury/submissions?team=herons", server.login("_jury"))[1]
