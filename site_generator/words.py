@@ -55,7 +55,7 @@ class Words:
     def _spelled(self, length: str) -> str:
         units = re.findall(r"0*(\d+)([a-z])", length)
         names = {"d": "j" if self._is_french else "d", "m": "min"}
-        return " ".join(f"{amount}\xa0{names.get(unit, unit)}" for amount, unit in units if amount != "0")
+        return " ".join(f"{amount}\xa0{names.get(unit, unit)}" for amount, unit in units if amount != "0") or "0\xa0s"
 
     def seconds(self, seconds: float) -> str:
         """Returns the time of a test, to the millisecond."""

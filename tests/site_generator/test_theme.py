@@ -9,7 +9,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.submissions import LISTED_VERDICTS
 from pipeline.server.website import check_theme
 from site_generator.theme import SIGNED_IN, TEMPLATES
-from site_generator.words import BLANK, FRENCH
+from site_generator.words import BLANK, FRENCH, Words
 from tests.support.boards import Game, spec_of, theme_of
 from tests.support.commands import git, until
 from tests.support.contests import commit_all, make_contest, write
@@ -126,6 +126,12 @@ def test_a_page_that_fails_in_the_theme_is_published_without_it(site, caplog, mi
     site.write(Game(spec_of("dome", 5, 1)).board(), theme)
     assert ["Ours" in site.read(f"team/t{n}/index.html") for n in range(5)] == [True] * 3 + [False] * 2
     assert caplog.text.count("theme/templates/team.html, line 3") == 1
+
+
+@pytest.mark.parametrize(("seconds", "spelled"), [(0.2, "0 s"), (59, "59 s"), (3600, "1 h"), (3900, "1 h 5 min")])
+def test_a_length_of_time_is_never_blank(seconds, spelled):
+    words = Words("en", {}, {})
+    assert words.duration(seconds).split() == words.span(seconds).split() == spelled.split()
 
 
 def test_every_phrase_has_its_french():
