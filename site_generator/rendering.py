@@ -10,20 +10,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from markupsafe import Markup, escape
 
 from pipeline import wording
 from pipeline.model.errors import BadInput, Problems
-from pipeline.views.cells import MAX_SPELLS, Dome
-from pipeline.views.matches import Form
+from pipeline.views.cells import MAX_SPELLS
 from pipeline.views.verdicts import tone_of
 from site_generator import statements
 from site_generator.charts import ahead, chart, plot, ratings
 from site_generator.contrast import ink
 from site_generator.dome import panes
+from site_generator.kept_parts import KeptParts
 from site_generator.sandbox import Sandbox, TooSlow
 from site_generator.theme import SIGNED_IN, TEMPLATES, Theme
 from site_generator.words import Words
@@ -96,6 +95,7 @@ class Renderer:
         return page.replace(movement, self._movement(row.movement))
 
     def render_strictly(self, template: str, values: Mapping[str, Any]) -> str:
+        """Renders a page in the theme's templates, and raises BadInput if it fails in those."""
         if not isinstance(self._themed, Sandbox):
             return self.render_built_in(template, values)
         self._themed.allow(_SECONDS + _SECONDS_A_TEAM * values.get("teams", 0))
@@ -131,6 +131,23 @@ def script_hash(script: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
 
 
+# The filters that depend on neither the theme nor the contest.
+_FILTERS: dict[str, Callable[..., Any]] = {
+    "markdown": statements.text_of,
+    "turns": statements.turns,
+    "language_name": statements.language_name,
+    "is_plain_file": statements.is_plain_file,
+    "ahead": ahead,
+    "ratings": ratings,
+    "fights": plot,
+    "ink": ink,
+    "tone": tone_of,
+    "script_hash": script_hash,
+    "lines": partial(textwrap.wrap, max_lines=2, placeholder="…"),
+    "printable": lambda text: "\n".join(map(wording.printable, str(text).split("\n"))),
+}
+
+
 def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str], zone: str) -> Environment:
     ours = {path.name: path for folder in (TEMPLATES, SIGNED_IN) for path in folder.iterdir()}
 
@@ -148,61 +165,35 @@ def _environment(kind: type[Environment], theme: Theme, theirs: Mapping[str, str
         lstrip_blocks=True,
         auto_reload=False,
     )
-    drawn: WeakKeyDictionary[Dome, dict[str, Markup]] = WeakKeyDictionary()
-
-    def draw(dome: Dome, template: str, rules: str) -> Markup:
-        """Renders a dome's cells, and keeps the result: they are most of a page, and seldom change."""
-        known = drawn.setdefault(dome, {})
-        if (key := template + rules) not in known:
-            known[key] = Markup(environment.get_template(template).render(dome=dome, rules=rules))
-        return known[key]
-
-    recorded: WeakKeyDictionary[Form, Markup] = WeakKeyDictionary()
-
-    def draw_record(record: Form, challenge: str) -> Markup:
-        """Renders a team's matches, and keeps the result: its mark changes far more often than they do."""
-        if record not in recorded:
-            recorded[record] = Markup(
-                environment.get_template("record.html").render(record=record, challenge=challenge)
-            )
-        return recorded[record]
-
-    last_rows: tuple[object, str] = None, ""
-
-    def same_rows(*basis: object, caller: Callable[[], str]) -> str:
-        """Renders the table's rows only if their basis has changed. Two pages have the same rows."""
-        nonlocal last_rows
-        if (known := last_rows)[0] != basis:
-            last_rows = known = basis, caller()
-        return known[1]
-
-    settings = theme.settings
+    kept, settings = KeptParts(environment), theme.settings
     words = Words(
         settings.language, settings.words, {name: look.name or "" for name, look in settings.resources.items()}
     )
-    environment.globals |= {"_": words.say, "language": settings.language, "logo": theme.logo, "max_spells": MAX_SPELLS}
-    environment.globals |= {"chart": chart, "panes": panes, "same_rows": same_rows}
-    environment.filters |= {"number": words.number, "signed": words.signed, "duration": words.duration}
-    environment.filters |= {"resource": words.resource, "markdown": statements.text_of, "ink": ink, "span": words.span}
     environment.globals |= {
+        "_": words.say,
+        "language": settings.language,
+        "logo": theme.logo,
+        "max_spells": MAX_SPELLS,
+        "chart": chart,
+        "panes": panes,
+        "same_rows": kept.same_rows,
         "statement_parts": statements.parts,
         "statement_page": statements.page_name,
         "unchanged": str,
     }
-    environment.filters |= {"turns": statements.turns, "language_name": statements.language_name}
-    environment.filters["is_plain_file"] = statements.is_plain_file
-    environment.filters |= {"said_again": words.say_again, "script_hash": script_hash}
-    environment.filters |= {"seconds": words.seconds, "size": words.size, "tone": tone_of}
-    environment.filters |= {"moment": lambda time, date=True: wording.moment(time, zone, date=date)}
-    environment.filters |= {
-        "draw": draw,
-        "draw_record": draw_record,
-        "ahead": ahead,
-        "ratings": ratings,
-        "fights": plot,
+    environment.filters |= _FILTERS | {
+        "number": words.number,
+        "signed": words.signed,
+        "duration": words.duration,
+        "span": words.span,
+        "seconds": words.seconds,
+        "size": words.size,
+        "resource": words.resource,
+        "said_again": words.say_again,
+        "moment": lambda time, date=True: wording.moment(time, zone, date=date),
+        "draw": kept.draw,
+        "draw_record": kept.draw_record,
     }
-    environment.filters |= {"lines": partial(textwrap.wrap, max_lines=2, placeholder="…")}
-    environment.filters |= {"printable": lambda text: "\n".join(map(wording.printable, str(text).split("\n")))}
     # Jinja would give each template a ChainMap, which is slow to copy for every page and every import.
     environment.make_globals = lambda d: {**environment.globals, **(d or {})}  # type: ignore[method-assign]
     return environment

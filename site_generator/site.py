@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.views.scoreboard import Scoreboard
@@ -28,6 +29,19 @@ _FOLDERS = ("team", "challenge", "theme")
 # A page of this many bytes gets a compressed copy beside it, which aiohttp and nginx send in its place.
 _LARGE, _PACKED = 64 * 1024, ".gz"
 _OF_A_STATEMENT = re.compile(r"challenge/[^/]+/files/")
+
+
+@dataclass
+class _Build:
+    """What one build is to change in the folder."""
+
+    # The hash of each file as the build will leave it, or None for one that has not been read.
+    hashes: dict[str, int | None]
+    # The files to remove.
+    stale: set[str]
+    # Each draft with the path that it is to take, and the files that those replace.
+    moves: list[tuple[str, str]] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
 
 
 class Site:
@@ -53,46 +67,54 @@ class Site:
             before, hashes = (), dict.fromkeys(self._found())
         elif renderer is not self._renderer:
             before = ()
-        # Web servers compare times in whole seconds, so two builds must never share one.
-        with suppress(FileNotFoundError):
-            self._time = int((self._folder / PULSE).stat().st_mtime)
-        self._time = max(int(time.time()), self._time + 1)
+        self._advance_time()
         # Most sections are those of the last build, and their files are not even looked at.
         now = self._sitemap.sections(view, renderer)
         wanted, sources = _files_apart(now, before), _files_apart(before, now)
         known = (
             {name for path in sources for name in (path, path + _PACKED) if name in hashes} if before else hashes.keys()
         )
-        moves: list[tuple[str, str]] = []
-        replaced: list[str] = []
-        stale = {path for path in known - wanted.keys() if _is_stale(path, wanted)}
+        build = _Build(hashes, stale={path for path in known - wanted.keys() if _is_stale(path, wanted)})
         for path, source in wanted.items():
             # A new time on the pulse tells open pages to look for changes.
-            is_signal = path == PULSE and bool(moves)
+            is_signal = path == PULSE and bool(build.moves)
             if path == NOT_FOUND and self._is_organisers(path):
                 hashes.pop(path, None)
             elif is_signal or sources.get(path) != source or path not in hashes:
                 files = _files(path, content(source, renderer, self._read_attachment))
                 if (packed := path + _PACKED) in hashes and packed not in files and packed not in wanted:
-                    stale.add(packed)
+                    build.stale.add(packed)
                 for name, data in files.items():
-                    target = f"{self._folder}/{name}"
-                    if name in hashes and hashes[name] is None:
-                        hashes[name] = hash(Path(target).read_bytes())
-                    if is_signal or hashes.get(name) != hash(data):
-                        moves.append((self._draft(len(moves), data), target))
-                        if name in hashes:
-                            replaced.append(name)
-                        hashes[name] = hash(data)
-        # Stale files go first: a stale copy would hide its page, and a theme's file may be in the way of a new folder.
-        with self._trash.holding([f"{self._folder}/{path}" for path in (*stale, *replaced)]):
-            self._remove(stale)
-            for path in stale:
-                del hashes[path]
-            for draft, target in moves:
-                _move(draft, target)
+                    self._add(build, name, data, even_if_same=is_signal)
+        self._carry_out(build)
         self._sections, self._hashes, self._renderer = now, hashes, renderer
-        return bool(moves or stale)
+        return bool(build.moves or build.stale)
+
+    def _advance_time(self) -> None:
+        """Picks the time of this build's files. Web servers compare whole seconds, so no two builds may share one."""
+        with suppress(FileNotFoundError):
+            self._time = int((self._folder / PULSE).stat().st_mtime)
+        self._time = max(int(time.time()), self._time + 1)
+
+    def _add(self, build: _Build, name: str, data: bytes, even_if_same: bool) -> None:
+        """Drafts a file, unless the folder has it already with that content."""
+        hashes, target = build.hashes, f"{self._folder}/{name}"
+        if name in hashes and hashes[name] is None:
+            hashes[name] = hash(Path(target).read_bytes())
+        if even_if_same or hashes.get(name) != hash(data):
+            build.moves.append((self._draft(len(build.moves), data), target))
+            if name in hashes:
+                build.replaced.append(name)
+            hashes[name] = hash(data)
+
+    def _carry_out(self, build: _Build) -> None:
+        # Stale files go first: a stale copy would hide its page, and a theme's file may be in the way of a new folder.
+        with self._trash.holding([f"{self._folder}/{path}" for path in (*build.stale, *build.replaced)]):
+            self._remove(build.stale)
+            for path in build.stale:
+                del build.hashes[path]
+            for draft, target in build.moves:
+                _move(draft, target)
 
     def _is_organisers(self, path: str) -> bool:
         file = self._folder / path
