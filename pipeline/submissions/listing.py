@@ -121,7 +121,7 @@ class Submissions:
 
     async def _catch_up(self) -> None:
         await self.index.catch_up()
-        # These become attempts long after their pushes were graded.
+        # A solution that was pushed before its task opened becomes an attempt long after its push was graded.
         for push, name in self.known.early_solutions:
             if push.number not in self.index.series.get((push.team, name), ()):
                 self.index.add((push.team, name), push.number, NoVerdict.NOT_JUDGED)
@@ -135,8 +135,9 @@ class Submissions:
             return typed
         if labelled := self.state.spec.challenge_named(typed):
             return labelled
-        known = wording.some(list(self.state.deployment.challenges), 20)
-        raise BadInput(f"There is no challenge {wording.clip(typed)}. There is {known}.")
+        names = list(self.state.deployment.challenges)
+        advice = f"Choose from: {wording.some(names, 20)}." if names else "None is open yet."
+        raise BadInput(f"There is no challenge {wording.clip(typed)}. {advice}")
 
     def _verdicts(self) -> Verdicts:
         return Verdicts(self.state, self.known, self.live_statuses())

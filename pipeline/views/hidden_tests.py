@@ -51,4 +51,4 @@ def withdrawn(before: Mapping[str, Disclosure], after: Mapping[str, Disclosure])
     names = [name for name, now in after.items() if before.get(name) is Disclosure.SHOWN and now in _PROMISES]
     if not names:
         return []
-    return [f"Mind that teams may have read the hidden tests of {wording.some(names, 20)}. Those are withheld again."]
+    return [f"Teams may have read the hidden tests of {wording.some(names, 20)}. Those are withheld again."]

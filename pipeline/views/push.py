@@ -87,10 +87,10 @@ def told(reply: Reply) -> Iterator[str]:
 
 def attempt(outcome: Outcome, number: int, cap: int | None) -> str:
     if outcome.verdict is Verdict.BUILD_ERROR:
-        return "A build error is no attempt."
+        return "A build error does not count as an attempt."
     name = f"Attempt {number} of {cap}" if cap else f"Attempt {number}"
     if outcome.verdict is Verdict.JUDGE_ERROR:
-        return "It is pending, keeps its time, and uses up no attempt meanwhile."
+        return "It is pending. It keeps its time, and does not use up an attempt meanwhile."
     return f"{name}." if outcome.verdict is Verdict.ACCEPTED else f"{name}. {_TRY}"
 
 
@@ -109,7 +109,7 @@ def not_graded(graded_any: bool, ignored: Sequence[str], takes_attempts: bool = 
     if not graded_any:
         yield "  Nothing that is graded differs from what was on main."
     if takes_attempts and not graded_any:
-        yield "  So this is no attempt: that takes a change to the sources. A task's are at the top of its folder."
+        yield "  So this is not an attempt. An attempt changes a task's sources, which are at the top of its folder."
         yield f"  {_TRY}"
     if ignored:
         yield f"  Changed, but not read by grading: {wording.some(ignored, 5)}."

@@ -21,7 +21,7 @@ fi
 [ $# -eq 1 ] || stop "Name one challenge: sh submit.sh NAME, or sh submit.sh --try NAME"
 case "${1%/}" in
 @CASES@
-    *) stop "There is no challenge $1. There is: @KNOWN@." ;;
+    *) stop "There is no challenge $1. Choose from: @KNOWN@." ;;
 esac
 
 if [ $branch = try ]; then

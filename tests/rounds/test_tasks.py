@@ -39,14 +39,14 @@ def test_an_icpc_contest(tmp_path):
         assert "`a/`: Sum. 1 s and 2 GiB for each test. Sources: ." in (otters.folder / "README.md").read_text()
 
         output = otters.push({"a/samples/1.ans": "9", "a/attachments/tool.py": RIGHT, "a/README.md": ""})
-        assert "this is no attempt" in output
+        assert "this is not an attempt" in output
         assert "sh submit.sh --try NAME" in output
         assert 'Token 1: expected "3", got "-1".' in otters.push({"a/sum.py": WRONG}, "HEAD:try")
         assert "Attempt 1. To try the visible tests at no cost: sh submit.sh --try NAME" in otters.push({})
         assert "samples 0/1" in otters.push(ref="HEAD:try")
         assert "the same as in your last one" in otters.push({"a/sum.py": None, "a/renamed.py": WRONG})
         otters.commit({"a/renamed.py": None})
-        assert "A build error is no attempt." in otters.push({"a/sum.py": "def ("})
+        assert "A build error does not count as an attempt." in otters.push({"a/sum.py": "def ("})
         assert "several sources: other.c, sum.py" in otters.push({"a/sum.py": RIGHT, "a/other.c": ""})
         assert re.search(r"ok    a +accepted .*\n +Attempt 1\.", herons.push({"a/sum.py": RIGHT}))
         assert "Attempt 2." in otters.push({"a/other.c": None, "b/x.py": SMALL_ONLY})

@@ -77,7 +77,7 @@ def test_a_whole_contest_submits_one_task_at_a_time_and_never_speaks_of_rounds(t
         git(otters, "reset", "origin/main")
         assert re.search(r"FAIL  A dice +wrong answer +\d", submit("A", files={"dice/a.py": SMALL_ONLY}))
         assert "Nothing has changed in dice/" in submit("A", status=1)
-        assert "There is: A dice, B cake." in submit("C", status=1)
+        assert "Choose from: A dice, B cake." in submit("C", status=1)
         assert server.ask("submissions", challenge="a")["submissions"][0]["verdict"] == "wrong_answer"
 
         jury("round", "extend 10m", "pause", "log --team otters", "submissions", "show 3-dice")
