@@ -81,7 +81,7 @@ class GitProcesses:
         return user == owner or (user == JURY and service == UPLOAD and self._has_repository(owner))
 
     def _has_repository(self, owner: str) -> bool:
-        """`owner` may be any text, and must not become a path unless it is an id."""
+        """Tells whether a team has a repository. `owner` may be any text, so it becomes a path only if it is an id."""
         return bool(re.fullmatch(r"[\w-]{1,36}", owner, re.ASCII)) and self.repos.path(owner).exists()
 
     @asynccontextmanager

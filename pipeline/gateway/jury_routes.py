@@ -45,8 +45,8 @@ class JuryRoutes:
             row: dict[str, Any] = self.addresses.of(user, login.token)
             if enrolment := self.state.enrolment(user):
                 row |= {"name": enrolment.team.name, "contest": contest.spec.title, "others": enrolment.others}
-                if contest.config.names == "aliases":
-                    row["alias"] = login.alias
+                if alias := self.state.shown_alias(user):
+                    row["alias"] = alias
             rows.append(row)
         return rows
 

@@ -15,6 +15,7 @@ from pipeline.model.spec import Challenge
 from pipeline.publishing.rivalries import Rivalries
 from pipeline.state.contest_state import ContestState
 from pipeline.views.cells import system_of
+from pipeline.views.desk import whole_number
 from pipeline.views.matches import Rivalry
 
 
@@ -53,7 +54,7 @@ class MatchesPage:
 
     async def _subject(self, visit: Visit) -> tuple[str, Challenge, Rivalry]:
         team, name = team_of(self.state, visit, "../../"), visit.path["challenge"]
-        challenges = self.state.spec.challenges if self.state.clock.round else ()
+        challenges = self.state.shown_challenges
         if not (challenge := next((each for each in challenges if each.name == name and each.has_rivals), None)):
             raise BadInput("No open challenge in which teams meet has that name.")
         rivalry = self.rivalries.for_the_jury(name) if visit.user == JURY else await self.rivalries.for_teams(name)
@@ -67,13 +68,13 @@ class MatchesPage:
         return "" if self.state.contest.opened[challenge.name].settings.shows_logs() else "setting"
 
     def _rounds_of_entry(self, visit: Visit, team: str, challenge: Challenge) -> range | None:
-        """Returns the rounds of the entry that counted in the round that the jury asks for, from that round on."""
+        """Returns the round that the jury asks for, with the later ones in which the team had the same entry."""
         if visit.user != JURY or not (asked := visit.query.get("round")):
             return None
         history = self.state.history
-        if not (asked.isascii() and asked.isdigit() and len(asked) < 10):
+        if not (first := whole_number(asked)):
             raise BadInput(f"{wording.clip(asked, 20)} is not the number of a round.")
-        first, key = int(asked), (team, challenge.name)
+        key = team, challenge.name
         entry = status.entry if (status := history.as_of(key, first)) else None
         others = (each for each in history.status_changes.get(key, ()) if each.round > first and each.entry != entry)
         return range(first, next((each.round for each in others), history.last.number + 1))

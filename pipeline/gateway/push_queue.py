@@ -130,7 +130,7 @@ class PushQueue:
         self.tasks.start(self._carry(push, timed, line))
 
     async def _carry(self, push: QueuedPush, timed: Awaitable[Arrival], line: _Line) -> None:
-        """If this is cancelled, the server is stopping, and the push stays in the spool."""
+        """Takes one push through its turn. It is cancelled only when the server stops, and then stays in the spool."""
         reassuring = self.tasks.start(self._reassure(push))
         async with line.turn:
             try:

@@ -96,11 +96,10 @@ class SignUpRoutes:
         return await self.renderer.answer(request, None, Shown("sign_up_form.html", values), status)
 
     async def _welcome(self, request: web.Request, signup: Signup) -> web.Response:
-        login = self.state.logins[signup.id]
         values = {
             "signup": signup,
-            "addresses": self.addresses.of(signup.id, login.token),
-            "alias": login.alias if self.state.contest.config.names == "aliases" else "",
+            "addresses": self.addresses.of(signup.id, self.state.logins[signup.id].token),
+            "alias": self.state.shown_alias(signup.id),
             "is_guest": any(each.team.is_guest for each in signup.admissions),
         }
         return await self.renderer.answer(request, None, Shown("signed_up.html", values))

@@ -5,7 +5,7 @@ import itertools
 import re
 import socket
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +31,11 @@ _HELP = (
     "  status",
     "  log [RECEIPT]",
     "  ask QUESTION",
+)
+_JURY_HELP = "Your credentials work. From the jury, this server takes only git."
+_GIT = re.compile(r"(?P<service>git-(?:upload|receive)-pack) '/?(?:git/)?(?P<owner>.{1,500}?)(?:\.git)?/?'")
+_LFS = re.compile(
+    r"git-lfs-(?P<program>transfer|authenticate) '?/?(?:git/)?(?P<owner>[\w-]+)\S* (?P<operation>upload|download)"
 )
 Process = asyncssh.SSHServerProcess[bytes]
 
@@ -135,36 +140,41 @@ class Ssh:
             process.exit(status)
 
     async def _run(self, process: Process, user: str, command: str) -> int:
-        if found := re.fullmatch(r"(git-(?:upload|receive)-pack) '/?(?:git/)?(.{1,500}?)(?:\.git)?/?'", command):
+        """Carries out a session's command, and returns its exit status."""
+        if found := _GIT.fullmatch(command):
             # git puts an apostrophe or an exclamation mark outside the quotes.
-            owner = self.access.members.user_id(re.sub(r"'\\(['!])'", r"\1", found[2]))
-            if not self.git_processes.may(user, owner, found[1]):
+            owner = self.access.members.user_id(re.sub(r"'\\(['!])'", r"\1", found["owner"]))
+            if not self.git_processes.may(user, owner, found["service"]):
                 raise BadInput(f"Your repository is /{user}.git, and you reach no other.")
-            if found[1] == RECEIVE and user != JURY:
+            if found["service"] == RECEIVE and user != JURY:
                 return await self._push(process, user)
-            return await self._git(process, user, owner, found[1])
-        if found := re.fullmatch(
-            r"git-lfs-(transfer|authenticate) '?/?(?:git/)?([\w-]+)\S* (upload|download)", command
-        ):
-            if user != JURY or found[2] != JURY:
-                raise BadInput(NOT_FOR_TEAMS)
-            if found[1] == "authenticate":
-                raise BadInput("Over SSH, this server needs git-lfs 3.0 or later.")
-            await LfsTransfer(store_of(self.git_processes.contest), found[3], process.stdin, process.stdout).serve()
-            return 0
-        word, _, rest = command.partition(" ")
-        if user == JURY or not command:
-            lines = list(_HELP[: 1 if user == JURY else None])
-        elif command == "status":
-            lines = await self.teams.status(user)
-        elif word == "log" and re.fullmatch(r"[0-9]{0,15}", rest):
-            lines = await self.teams.log(user, int(rest) if rest else None)
-        elif word == "ask":
-            lines = [await self.teams.ask(user, rest)]
+            return await self._git(process, user, owner, found["service"])
+        if found := _LFS.fullmatch(command):
+            await self._lfs(process, user, **found.groupdict())
+        elif user == JURY:
+            _say(process, process.stdout, [_JURY_HELP])
         else:
-            raise BadInput(*_HELP)
-        _say(process, process.stdout, lines)
+            _say(process, process.stdout, await self._answer_team(user, command))
         return 0
+
+    async def _answer_team(self, team: str, command: str) -> Sequence[str]:
+        word, _, rest = command.partition(" ")
+        if not command:
+            return _HELP
+        if command == "status":
+            return await self.teams.status(team)
+        if word == "log" and re.fullmatch(r"[0-9]{0,15}", rest):
+            return await self.teams.log(team, int(rest) if rest else None)
+        if word == "ask":
+            return [await self.teams.ask(team, rest)]
+        raise BadInput(*_HELP)
+
+    async def _lfs(self, process: Process, user: str, program: str, owner: str, operation: str) -> None:
+        if user != JURY or owner != JURY:
+            raise BadInput(NOT_FOR_TEAMS)
+        if program == "authenticate":
+            raise BadInput("Over SSH, this server needs git-lfs 3.0 or later.")
+        await LfsTransfer(store_of(self.git_processes.contest), operation, process.stdin, process.stdout).serve()
 
     async def _push(self, process: Process, team: str) -> int:
         """Takes a team's push, which is timed when its pack ends, whether or not the client then closes its side."""

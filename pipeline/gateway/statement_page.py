@@ -28,7 +28,7 @@ class StatementPage:
 
     async def _show(self, visit: Visit) -> Shown | web.Response:
         statements = await self.statements()
-        challenges = self.state.spec.challenges if self.state.clock.round else ()
+        challenges = self.state.shown_challenges
         if not (challenge := next((each for each in challenges if each.name == visit.path["challenge"]), None)):
             raise BadInput("No open challenge has that name.")
         statement = statements.get(challenge.name, Statement())

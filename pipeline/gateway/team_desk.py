@@ -39,15 +39,10 @@ class TeamDesk:
         state = self.state
         standing = await self.boards.standing_line(team)
         spec, clock = state.spec, state.clock
-        lines = [
-            f"{spec.title}: {self.state.deployment.teams[team]}",
-            view.clock_line(spec, clock, time.time()),
-            standing,
-        ]
-        if self.state.contest.config.names == "aliases":
-            lines.append(f"On the scoreboard you are {self.state.logins[team].alias}.")
-        plan = RoundPlan.of(self.state, clock.round)
-        challenges = spec.challenges if clock.round else ()
+        lines = [f"{spec.title}: {state.deployment.teams[team]}", view.clock_line(spec, clock, time.time()), standing]
+        if alias := state.shown_alias(team):
+            lines.append(f"On the scoreboard you are {alias}.")
+        plan, challenges = RoundPlan.of(state, clock.round), state.shown_challenges
         width, is_frozen = max((len(c.name) for c in challenges), default=0), clock.frozen_after is not None
         grants, disclosures = by_challenge(state.events()), state.disclosures()
         for challenge in challenges:
@@ -74,14 +69,14 @@ class TeamDesk:
         placings = {name: (await self.rivalries.for_teams(name)).placing(team) for name in with_rivals}
         spec, clock, plan = state.spec, state.clock, RoundPlan.of(state, state.clock.round)
         challenges, grants, disclosures = [], in_challenges(state.events()), state.disclosures()
-        for challenge in spec.challenges if clock.round else ():
+        for challenge in state.shown_challenges:
             proved, status = state.deployment.proved[challenge.name], self.boards.status(team, challenge.name)
             due, granted = plan.due(challenge, team), grants.get((team, challenge.name), ())
             disclosure = disclosures.get(challenge.name, Disclosure.NEVER)
             challenges.append(team_page.own_challenge(challenge, proved, due, status, granted, disclosure, clock))
         return Overview(
             team_page.own_standing(spec, clock, *own),
-            state.logins[team].alias if state.contest.config.names == "aliases" else "",
+            state.shown_alias(team),
             tuple(challenges),
             placings,
             team_page.messages(self.messages(team)),

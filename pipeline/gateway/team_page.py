@@ -41,7 +41,7 @@ class TeamPage:
     async def _list(self, team: str, query: Mapping[str, str]) -> SubmissionList:
         challenge, before = query.get("challenge"), query.get("before")
         # The list's own refusals would name challenges that are not open yet, and what other teams have pushed.
-        if challenge and not (self.state.clock.round and challenge in self.state.deployment.challenges):
+        if challenge and challenge not in (each.name for each in self.state.shown_challenges):
             raise BadInput("No open challenge has that name.")
         if before:
             before = (await self.submissions.find(before, team)).id

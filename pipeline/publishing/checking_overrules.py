@@ -14,12 +14,12 @@ from pipeline.publishing.recounting import Result, Results
 from pipeline.repos.ledger_reader import LedgerRound
 from pipeline.rules.lateness import discounted
 
-# By round. Under the one after the last are those since the end.
+# The events of each round. Those since the end are under the number that follows the last round's.
 Events = Mapping[int, Sequence[Event]]
 
 
 def recorded(events: Events, rejudges: Sequence[Rejudge]) -> Overrules:
-    """Returns all that the ledger has. One that was made in the open round is only in its correction so far."""
+    """Returns every overrule in the ledger. One that was made in the open round is so far only in its correction."""
     corrected = (each.overrule for each in rejudges if each.overrule)
     made = (event.overrule for own in events.values() for event in own if event.overrule)
     return Overrules({*corrected, *made})

@@ -55,9 +55,12 @@ class Exporter:
         lacking = [self.unfinished.describe(gap) for gap in gaps]
         if form in _FEEDS:
             await asyncio.to_thread(target.write_bytes, await self._feed(form))
-        elif gaps and not is_partial:
-            pass
-        elif form in ("csv", MARKS):
+        elif is_partial or not gaps:
+            await self._write_for_the_jury(form, target, gaps)
+        return lacking
+
+    async def _write_for_the_jury(self, form: str, target: Path, gaps: Sequence[Gap]) -> None:
+        if form in ("csv", MARKS):
             await asyncio.to_thread(target.write_bytes, await self._gradebook(form, gaps))
         elif form == "package":
             await self.package_writer.write(target, is_whole=not gaps)
@@ -67,7 +70,6 @@ class Exporter:
             spec, results = self.state.spec, self.boards.results()
             for challenge in spec.challenges:
                 await self._write_sources(spec, results, challenge, target / challenge.name)
-        return lacking
 
     async def _gradebook(self, form: str, gaps: Sequence[Gap]) -> bytes:
         ungraded = {(gap.team, gap.challenge) for gap in gaps if gap.cause != "judge error"}

@@ -69,7 +69,10 @@ class FixProver:
         return history.status_changes, contenders, self.state.deployment.number, len(clock.events), clock.frozen_after
 
     async def _catch_up(self) -> None:
-        """A frozen board gets only the proofs that its own results call for, since others would tell of hidden ones."""
+        """Brings all proofs up to date.
+
+        A frozen board gets only those that its own results call for, since any other would give away a hidden result.
+        """
         # After a thaw, the reveal still begins with the stars of the frozen board.
         at_freeze = await self.boards.results_at_freeze()
         shown, latest = [at_freeze] if at_freeze else [], [self.boards.results()]
@@ -92,7 +95,7 @@ class FixProver:
             raise failure
 
     def _hand_to_boards(self) -> None:
-        """Proofs that are as they were stay the same object, for which no page is made again."""
+        """Gives the boards the proofs that have changed. Equal ones are left as they are, so no page is made again."""
         boards = self.boards
         shown = {key: is_fix for proofs in self._shown.values() for key, is_fix in proofs.items()}
         every = {key: is_fix for proofs in self._hidden.values() for key, is_fix in proofs.items()} | shown

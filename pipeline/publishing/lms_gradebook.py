@@ -66,9 +66,11 @@ class LmsGradebook:
             factor = _factor(assignment, challenge)
             for row, team in students:
                 mark, was = team.marks[challenge.name], row.cells[assignment.column].strip()
-                if reason := f"the gradebook says {was}" if was.upper() in _EXEMPT and mark.points else mark.reason:
+                is_exempt = was.upper() in _EXEMPT
+                reason = f"the gradebook says {was}" if is_exempt and mark.points else mark.reason
+                if reason:
                     left_out.append(f"{team.name} ({team.id}), {challenge.name}: {reason}.")
-                elif mark.points is not None and was.upper() not in _EXEMPT:
+                elif mark.points is not None and not is_exempt:
                     cells = dict(_cells(row, assignment, factor, mark))
                     changes[row.number] |= cells
                     given += 1
@@ -170,5 +172,5 @@ def _factor(assignment: Assignment, challenge: Challenge) -> Fraction:
 
 
 def _comparable(title: str) -> str:
-    """So "week-1" is "Week 1", but "Lab 1.1" is not "Lab 11"."""
+    """Returns a title's words and numbers alone, so that "week-1" is "Week 1", but "Lab 1.1" is not "Lab 11"."""
     return " ".join(re.findall(r"[a-z]+|[0-9]+", anyascii(title).lower()))

@@ -20,8 +20,8 @@ class TeamFinder:
     def find(self, student: Student) -> TeamMarks | str:
         """Returns a student's team, or else why there is none.
 
-        A number in one file can be somebody else's in another, who may even have the same family name. So unless it is
-        an e-mail address, one id is not enough: a second must agree, or the name.
+        The same number can stand for different people in the two files, who may even share a family name. So one
+        matching id is enough only if it is an e-mail address. Otherwise a second id, or the name, must match too.
         """
         ids = {_comparable(each): each for each in student.ids if _comparable(each)}
         alike = [(given, team) for key, given in ids.items() for team in self._by_cell.get(key, {}).values()]
@@ -41,7 +41,7 @@ class TeamFinder:
 
 
 def _comparable(cell: str) -> str:
-    """A spreadsheet drops a number's leading zeros."""
+    """Returns a cell in lower case, and a number without its leading zeros, which a spreadsheet drops."""
     text = cell.strip().casefold()
     return text.lstrip("0") if text.isdigit() else text
 

@@ -46,9 +46,10 @@ class Publisher:
     # How many publications have begun, and which was the last to end.
     _begun: int = 0
     _ended: int = 0
-    # The attempts and the count of admissions that the site was last written with, and a lock that orders its builds.
+    # The attempts and the count of admissions that the site was last written with.
     _results: PublicResults | None = None
     _admissions: int = 0
+    # Held while the site is written, so that its builds come in order.
     _building: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:

@@ -26,7 +26,7 @@ _Changes = Callable[[Receipt], Awaitable[Collection[str]]]
 
 
 class Gap(NamedTuple):
-    """A result that the standings lack. It is of all teams if it names none, and of any challenge if it names none."""
+    """A result that the standings lack. An empty `team` means all teams, and an empty `challenge` any challenge."""
 
     team: str
     challenge: str

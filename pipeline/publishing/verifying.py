@@ -37,7 +37,7 @@ class Audit:
     pages: dict[int, LedgerRound] = field(default_factory=dict)
     corrections: int = 0
     draws: int = 0
-    # By round. Under the one after the last are those since the end.
+    # The events of each round. Those since the end are under the number that follows the last round's.
     events: dict[int, Sequence[Event]] = field(default_factory=dict)
     results: Results = field(default_factory=Results)
     _deployments: dict[int, LedgerRound] = field(default_factory=dict)
@@ -130,7 +130,7 @@ class Audit:
         self._keep(page)
 
     def _take_admissions(self, page: LedgerRound) -> None:
-        """Notes it unless the round's teams that signed up are those which the admissions so far have let in."""
+        """Notes a problem if the round's signed-up teams differ from those that the admissions so far have let in."""
         if ADMISSIONS in page.files:
             self._admissions += page.read(list[Admission], ADMISSIONS)
         elif page.spec is self.pages[page.round - 1].spec:
@@ -139,7 +139,7 @@ class Audit:
             self.problems.append(f"Round {page.round}: its teams are not those that had signed up by then.")
 
     def _compare(self, page: LedgerRound, expected: Standings) -> Standings:
-        """Notes it if a round records other standings, and returns those that it records."""
+        """Returns the standings that a round records, and notes a problem if they are not the expected ones."""
         if page.files["standings.json"].text().rstrip() == standings_text(expected):
             return expected
         recorded = tuple(map(fold.with_bounded_sums, page.read(Standings, "standings.json")))
@@ -221,7 +221,11 @@ class Audit:
         self._timeline = self._timeline.with_part(part, reach.first)
 
     def _check_draws(self) -> Iterator[str]:
-        """Checks each draw against the seed. A test that was passed over shows no bug, so it leads no other draw."""
+        """Yields a problem for each draw that does not follow from the seed.
+
+        A draw passes over a test only if that does not show the bug. So the same test cannot be drawn first in another
+        round of the same version of the challenge.
+        """
         if not (seed := self.seed):
             return
         digest = hashlib.sha256(seed.encode()).hexdigest()

@@ -15,7 +15,7 @@ from pipeline.model.overrules import Overrules
 from pipeline.model.pushes import Pushes
 from pipeline.model.records import JURY, Clock, Event, Login, Overrule, Receipt, Round
 from pipeline.model.signups import Signup, admissions_of
-from pipeline.model.spec import ContestSpec
+from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.rules.changes import ranking
 from pipeline.rules.disclosure import Disclosure, disclosure
 from pipeline.rules.lateness import Extensions
@@ -73,6 +73,11 @@ class ContestState:
     def spec(self) -> ContestSpec:
         """The spec that standings go by: the open challenges, each worth what any rejudge has made it."""
         return self.deployments.in_force(self.clock)
+
+    @property
+    def shown_challenges(self) -> Sequence[Challenge]:
+        """The challenges that teams may know of: the open ones, and none before the start."""
+        return self.spec.challenges if self.clock.round else ()
 
     @property
     def is_complete(self) -> bool:
@@ -134,6 +139,10 @@ class ContestState:
     def token(self, user: str) -> str | None:
         """Returns the token of a team or of the jury, or None for one who is not in the contest."""
         return self.logins[user].token if user == JURY or user in self.deployment.teams else None
+
+    def shown_alias(self, team: str) -> str:
+        """Returns what the public board calls a team, or "" unless it shows aliases."""
+        return self.logins[team].alias if self.contest.config.names == "aliases" else ""
 
     def enrolment(self, team: str) -> Enrolment | None:
         """Returns a team's row of the teams file, or what it gave when it signed up."""

@@ -64,7 +64,7 @@ class Examiner:
     seed: str
 
     def stages(self, submission: Submission) -> list[Stage]:
-        """Returns the judging of its push, and then that of the round which gave its verdict, if it met no rivals."""
+        """Returns when a submission was judged: on its push, and in the round of its verdict unless it met rivals."""
         deployments, push, name = self.state.deployments, submission.push, submission.challenge
         first = deployments.first_with(name, push.deployment)
         challenge, salt = first.challenges[name], ""

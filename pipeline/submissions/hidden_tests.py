@@ -120,6 +120,6 @@ def _was_tested(submission: Submission) -> bool:
 
 
 def _results(kind: Kind, evidence: Evidence, called: str = "") -> Lines:
-    """Takes the name, the verdict and the notes of each hidden test. All else in the evidence stays with the jury."""
+    """Returns lines with each hidden test's name, verdict and notes. The rest of the evidence stays with the jury."""
     tests = [test for test in evidence.tests if isinstance(kind, HasHiddenTests) and kind.is_hidden(test.name)]
     return view.results(tests, failure_lines(tests), called)

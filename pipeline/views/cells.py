@@ -15,7 +15,7 @@ from pipeline.views.firsts import Fix, can_be_first, first_of, fix_of
 from pipeline.views.meanings import Meaning, meaning_of
 from pipeline.views.public import Number
 
-# An arena's result changes in every round, and a page must cost no more late than early.
+# A cell keeps only its latest spells, since an arena's result changes in every round and its page must stay small.
 MAX_SPELLS = 40
 
 # A round compares tens of thousands of these values, so they are tuples.
@@ -208,6 +208,11 @@ def _worth(points: tuple[int, int], share: tuple[int, int]) -> tuple[int, Number
 
 def _explained(spec: ContestSpec, challenge: Challenge) -> System:
     return system_of(challenge)._replace(meaning=meaning_of(spec, challenge))
+
+
+def own_system(challenge: Challenge, due: float) -> System:
+    """Returns a challenge with one team's own due date, if it has a due date at all."""
+    return system_of(challenge)._replace(due=challenge.due and due)
 
 
 def system_of(challenge: Challenge) -> System:

@@ -1,7 +1,6 @@
 """The teams, as the jury's pages show them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from pipeline.model.pushes import Pushes
 from pipeline.model.records import Standing, Status
 from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.views import search
-from pipeline.views.cells import Mark, System, mark_of, system_of
+from pipeline.views.cells import Mark, System, mark_of, own_system
 from pipeline.views.public import Number, Place, places
 
 
@@ -55,6 +54,5 @@ def rows(spec: ContestSpec, standings: Sequence[Standing], pushes: Pushes) -> li
 
 
 def result(challenge: Challenge, status: Status | None, due: float, granted: Fraction) -> Result:
-    system = system_of(replace(challenge, due=challenge.due and due))
     mark = mark_of(challenge, status) if status and not status.is_void else None
-    return Result(system, mark, status.tally.penalty if status else 0, wording.number(granted))
+    return Result(own_system(challenge, due), mark, status.tally.penalty if status else 0, wording.number(granted))

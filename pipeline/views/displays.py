@@ -1,7 +1,7 @@
 """What anyone may see of a challenge in which teams meet."""
 
 import hashlib
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.model.displays import Battles, Display, Matrix, Ratings, Replay, Viewer
@@ -58,37 +58,40 @@ def showcase(
     latest = max(display.round for display in displays)
     blocks = [display.block for display in displays if display.round == latest]
     history = {each.round: each.block.values for each in displays if isinstance(each.block, Ratings)}
-    listed = {team: value for team, value in history.get(latest, {}).items() if team in names}
-    best = sorted(listed.items(), key=lambda pair: (-pair[1], pair[0]))
-    lines = tuple(
-        ChartLine(
-            names[team], tuple((number, values[team]) for number, values in sorted(history.items()) if team in values)
-        )
-        for team, _ in best[:_LINES]
-    )
-    matrices = (_matrix(block, names) for block in blocks if isinstance(block, Matrix))
-    replays = tuple(
-        (
-            hashlib.sha256(repr(block).encode()).hexdigest()[:16],
-            replace(block, players=tuple(names.get(team, team) for team in block.players)),
-        )
-        for block in blocks
-        # The house bot's seat is in brackets, as no team's id is.
-        if isinstance(block, Replay) and all(team in names or team.startswith("(") for team in block.players)
-    )
-    ids = tuple(team for team, _ in best)
-    replays += tuple(rivalry.latest_replays(ids[:_REPLAYS]))
-    ratings = tuple((names[team], round(value, 1)) for team, value in best)
-    matrix = next(matrices, None)
-    battles = next((_battles(block, names) for block in blocks if isinstance(block, Battles)), None)
-    about = challenge.name, challenge.title, challenge.description
-    unranked = {team.id for team in spec.teams if team.is_guest}
-    guests = frozenset(index for index, (team, _) in enumerate(best) if team in unranked)
-    viewer = next((block for block in blocks if isinstance(block, Viewer)), None)
-    in_matrix = tuple(team for block in blocks if isinstance(block, Matrix) for team in block.teams if team in names)
+    ratings = {team: value for team, value in history.get(latest, {}).items() if team in names}
+    ids = tuple(sorted(ratings, key=lambda team: (-ratings[team], team)))
+    guests = {team.id for team in spec.teams if team.is_guest}
+    matrix = next((block for block in blocks if isinstance(block, Matrix)), None)
     return Showcase(
-        *about, latest, ratings, lines, matrix, replays, battles, guests, viewer, ids, in_matrix, rivalry=rivalry
+        name=challenge.name,
+        title=challenge.title,
+        description=challenge.description,
+        round=latest,
+        ratings=tuple((names[team], round(ratings[team], 1)) for team in ids),
+        lines=tuple(ChartLine(names[team], _points(history, team)) for team in ids[:_LINES]),
+        matrix=_matrix(matrix, names) if matrix else None,
+        replays=(*_replays(blocks, names), *rivalry.latest_replays(ids[:_REPLAYS])),
+        battles=next((_battles(block, names) for block in blocks if isinstance(block, Battles)), None),
+        guests=frozenset(index for index, team in enumerate(ids) if team in guests),
+        viewer=next((block for block in blocks if isinstance(block, Viewer)), None),
+        ids=ids,
+        matrix_ids=tuple(team for team in matrix.teams if team in names) if matrix else (),
+        rivalry=rivalry,
     )
+
+
+def _points(history: Mapping[int, Mapping[str, float]], team: str) -> tuple[tuple[int, float], ...]:
+    """Returns each round in which a team had a rating, with that rating."""
+    return tuple((number, ratings[team]) for number, ratings in sorted(history.items()) if team in ratings)
+
+
+def _replays(blocks: Sequence[object], names: Mapping[str, str]) -> Iterator[tuple[str, Replay]]:
+    """Yields each replay whose players may all be shown, with a name for its file."""
+    for block in blocks:
+        # The house bot's seat is in brackets, as no team's id is.
+        if isinstance(block, Replay) and all(team in names or team.startswith("(") for team in block.players):
+            players = tuple(names.get(team, team) for team in block.players)
+            yield hashlib.sha256(repr(block).encode()).hexdigest()[:16], replace(block, players=players)
 
 
 def _matrix(block: Matrix, names: Mapping[str, str]) -> Matrix:

@@ -41,7 +41,10 @@ def hidden_overrules(clock: Clock, events: Sequence[Event]) -> list[Overrule]:
 def hidden_attempts(
     spec: ContestSpec, clock: Clock, shown: Results, pushes: Pushes, sources: Mapping[int, Collection[str]]
 ) -> dict[Key, int]:
-    """Counts each hidden push that changed an unsolved task, since whether it was an attempt depends on verdicts."""
+    """Returns, by team and unsolved task, how many hidden pushes changed it.
+
+    It counts pushes and not attempts, since whether a push was an attempt depends on hidden verdicts.
+    """
     changes = Counter(
         (team.id, name)
         for team in spec.teams

@@ -68,7 +68,7 @@ class Gradebook:
             yield from (f"{challenge.name}: {comment}" for comment in self._comments(team, challenge))
 
     def _for_an_lms(self, team: str, challenge: Challenge, now: float) -> Mark:
-        """An LMS counts a 0 against a student at once. So one who has earned nothing gets it only when time is up."""
+        """Returns a student's mark. It is left empty, and not 0, until time is up, since an LMS counts a 0 at once."""
         status = self._status(team, challenge)
         if self._standings[team].is_disqualified:
             return Mark(None, reason="disqualified")

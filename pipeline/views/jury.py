@@ -17,6 +17,9 @@ from pipeline.model.submissions import NoVerdict, Submission
 from pipeline.rules.lateness import Extensions
 from pipeline.views import public, submission_reports
 
+# A judge error: its team, its challenge and its receipt or rounds, and then its reason.
+_Error = tuple[tuple[str, str, str], str]
+
 
 def outline(spec: ContestSpec, now: float) -> Iterator[str]:
     """Yields the spec as it was understood, in lines for the organiser to confirm."""
@@ -84,19 +87,10 @@ def troubles(
     questions: Sequence[Question],
     overrules: Overrules,
 ) -> dict[str, Any]:
+    """Returns what needs the jury: judge errors, pending attempts and open questions."""
     errors = {(push.team, name, f"receipt {push.number}"): reason for (push, name), reason in pending.items()}
-    for push, replies in failed:
-        for name, reply in replies.items():
-            is_overruled = push.number in overrules.standing((push.team, name))
-            if reply.outcome and reply.outcome.verdict is Verdict.JUDGE_ERROR and not is_overruled:
-                errors[push.team, name, f"receipt {push.number}"] = reply.outcome.reason
-    for team, name in _ever_provisional(history.status_changes).keys:
-        statuses = history.status_changes[team, name]
-        for index, status in enumerate(statuses):
-            if status.provisional and not status.attempts:
-                last = statuses[index + 1].round - 1 if statuses[index + 1 :] else history.last.number
-                where = wording.rounds(status.round, last)
-                errors[team, name, where] = history.last.failures.get(name, "") if last == history.last.number else ""
+    errors.update(_errors_of_pushes(failed, overrules))
+    errors.update(_errors_of_rounds(history))
     teams, challenges = {team.id: team.name for team in spec.teams}, {challenge.name for challenge in spec.challenges}
     not_judged = [
         {"team": team, "challenge": name, "where": where, "reason": reason}
@@ -114,9 +108,29 @@ def troubles(
     }
 
 
+def _errors_of_pushes(failed: Sequence[tuple[Receipt, Mapping[str, Reply]]], overrules: Overrules) -> Iterator[_Error]:
+    """Yields each reply that is a judge error, unless the jury has overruled it."""
+    for push, replies in failed:
+        for name, reply in replies.items():
+            is_overruled = push.number in overrules.standing((push.team, name))
+            if reply.outcome and reply.outcome.verdict is Verdict.JUDGE_ERROR and not is_overruled:
+                yield (push.team, name, f"receipt {push.number}"), reply.outcome.reason
+
+
+def _errors_of_rounds(history: History) -> Iterator[_Error]:
+    """Yields each run of rounds that could not judge an entry. Only one that reaches the last round has a reason."""
+    for team, name in _ever_provisional(history.status_changes).keys:
+        statuses = history.status_changes[team, name]
+        for index, status in enumerate(statuses):
+            if status.provisional and not status.attempts:
+                last = statuses[index + 1].round - 1 if statuses[index + 1 :] else history.last.number
+                reason = history.last.failures.get(name, "") if last == history.last.number else ""
+                yield (team, name, wording.rounds(status.round, last)), reason
+
+
 class _Found(NamedTuple):
     keys: list[Key]
-    # It is kept so that no other object gets its id.
+    # What was searched. It is kept so that no other object gets its id, which is the cache's key.
     among: object
 
 

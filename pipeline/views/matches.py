@@ -75,8 +75,9 @@ class Form:
 
     # Empty until it has a rating.
     ratings: Trend
-    # It waits for a match and had none in the latest round, or else has had all its matches.
+    # It waits for a match, and had none in the latest round.
     is_idle: bool
+    # It has had all its matches.
     is_settled: bool
     # The newest first.
     matches: tuple[OwnMatch, ...]
@@ -116,6 +117,7 @@ class Rivalry:
         self._forms: dict[str, tuple[object, Form]] = {}
         self._trends: dict[str, tuple[int, Trend]] = {}
         self._replays: dict[str, tuple[MatchRecord, Replay]] = {}
+        # The teams whose forms have been checked against these displays.
         self._fresh: set[str] = set()
         if before and before._names.items() <= names.items():
             self._forms, self._replays = dict(before._forms), before._replays
@@ -146,7 +148,8 @@ class Rivalry:
             idle, settled = self._resting
             played, pairs = self._played.get(team, []), self._pairs.get(team, [])
             head = self._trend(team), team in idle, team in settled
-            basis = head, played, pairs, by_size = head, played, pairs, any(b.by_size for b in self._blocks(Pairs))
+            by_size = any(block.by_size for block in self._blocks(Pairs))
+            basis = head, played, pairs, by_size
             if team not in self._forms or self._forms[team][0] != basis:
                 matches = tuple(self._own_match(team, *each) for each in played if not each[1].bouts)
                 self._forms[team] = basis, Form(*head, matches, self._own_pairs(team, pairs, played), by_size)

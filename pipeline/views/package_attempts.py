@@ -82,7 +82,7 @@ def _judged(
 
 
 def judgement_types() -> list[dict[str, Any]]:
-    """Returns the types. The Resolver counts no try without a penalty, so they have one under any rules."""
+    """Returns the judgement types. A rejection has a penalty under any rules, or the Resolver would not count it."""
     return [
         {"id": code, "name": name, "solved": code == "AC", "penalty": code not in ("AC", "CE")}
         for code, name in _TYPE_NAMES.items()

@@ -23,7 +23,7 @@ class Times:
 
 
 def times_of(board: Board, clock: Clock, history: History, pushes: Sequence[Receipt], is_whole: bool) -> Times:
-    """Takes the pushes of the package's submissions, oldest first. `is_whole` tells that it lacks no result."""
+    """Returns a package's times, given its submissions' pushes, oldest first. If `is_whole`, it lacks no result."""
     stages, events = clics.stages(board, clock, history, is_whole), history.all_events(clock)
     started = stages["started"] or clock.origin
     last_seal = (clock.seals[-1] if clock.seals else history.last.seal).time

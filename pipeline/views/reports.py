@@ -104,7 +104,7 @@ def log(rows: Sequence[Report]) -> list[str]:
 def rejudge(report: Report) -> Iterator[str]:
     first, last = report["rounds"]
     rounds = f"Round {first}" if first == last else f"Rounds {first} to {last}"
-    scope = rounds if report.get("speaks_of_rounds", True) else "A rejudge"
+    scope = rounds if report["speaks_of_rounds"] else "A rejudge"
     yield f"{scope} of {wording.some(report['challenges'], 20)}."
     if verdicts := report["verdicts"]:
         rows = [(each["team"], each["challenge"], _where(each), each["from"], each["to"]) for each in verdicts]

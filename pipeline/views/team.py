@@ -16,7 +16,7 @@ def clock_line(spec: ContestSpec, clock: Clock, now: float) -> str:
         return f"The contest is paused. {clock.message}".strip()
     if clock.deadline and not spec.schedule.speaks_of_rounds:
         return push.time_left(spec, clock, now)
-    if left := clock.left(now):
+    if (left := clock.left(now)) is not None:
         return f"Round {clock.round} of {spec.schedule.rounds} closes in {wording.duration(left)}."
     if clock.round:
         return "The contest is over."

@@ -12,7 +12,7 @@ from pipeline.model.spec import Challenge, ContestSpec
 from pipeline.model.submissions import Page
 from pipeline.rules import attempts
 from pipeline.rules.disclosure import Disclosure
-from pipeline.views.cells import Mark, System, mark_of, system_of
+from pipeline.views.cells import Mark, System, mark_of, own_system
 from pipeline.views.hidden_tests import promise
 from pipeline.views.matches import Placing
 from pipeline.views.messages import Message
@@ -99,7 +99,7 @@ def own_challenge(
     mark = mark_of(challenge, status) if status and not (is_hidden or status.is_void) else None
     cap = attempts.cap(challenge.policy) if challenge.policy else None
     used = len(attempts.judged(status.attempts)) if status else 0
-    system = system_of(replace(challenge, due=challenge.due and due))
+    system = own_system(challenge, due)
     granted, each = wording.number(total(grants)), tuple((wording.number(amount), why) for amount, why in grants)
     feedback = disclosure is Disclosure.SHOWN, promise(disclosure)
     versions = proved.guide.judged_with if proved.guide else ""

@@ -41,7 +41,7 @@ class SignupsPage:
         )
 
     def _revision(self, visit: Visit, form: Mapping[str, str]) -> str:
-        """A form is about one team, or about all that wait on its page."""
+        """Returns the revision of each team that a form is about: one team, or all that wait on its page."""
         found = (self.state.signups.get(team) for team in form["about"].split())
         return " ".join(_team_revision(each) if each else "none" for each in found)
 

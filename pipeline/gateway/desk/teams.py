@@ -58,7 +58,7 @@ class TeamPages:
             team=desk_teams.rows(state.spec, [self.boards.standings()[team]], state.pushes)[0],
             results=results,
             dated=[each for each in state.contest.spec.challenges if each.due],
-            alias=state.logins[team].alias if state.contest.config.names == "aliases" else "",
+            alias=state.shown_alias(team),
             events=[event for event in reversed(state.events()) if event.team == team][:_LATEST],
             rows=view.submission_rows(latest.submissions, state.spec),
             has_signed_up=team in state.signups,
