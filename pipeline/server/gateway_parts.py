@@ -120,7 +120,9 @@ def _jury_pages(
     return [
         OverviewPage(state, frame, desk, listing, jury_site, tasks, base.folder).page(),
         SubmissionListPage(state, frame, desk, listing).page(),
-        SubmissionPage(state, frame, desk, listing, submissions.records, base.addresses, tasks).page(),
+        SubmissionPage(
+            state, frame, desk, listing, submissions.records, submissions.hidden_tests, base.addresses, tasks
+        ).page(),
         QuestionsPage(state, frame, desk, jury.questions).page(),
         *TeamPages(state, frame, desk, publishing.boards, listing).pages(),
         SignupsPage(state, frame, signup_commands).page(),

@@ -1,19 +1,25 @@
 """What the jury's page of a submission works out from its record."""
 
 from itertools import zip_longest
+from typing import NamedTuple
 
 from pipeline.model.outcomes import Audience, Verdict
 from pipeline.model.submissions import Submission, TestRecord
 from pipeline.views import push
 
 
-def told(submission: Submission) -> tuple[str, str]:
+class Told(NamedTuple):
+    to_the_team: str
+    to_the_jury: str
+
+
+def told(submission: Submission) -> Told:
     """Returns what the push was told, and what its grading said to the jury alone."""
     if not (reply := submission.reply):
-        return "", ""
+        return Told("", "")
     details = reply.outcome.details if reply.outcome else ()
     private = (line for detail in details if detail.audience is Audience.JURY for line in detail.lines)
-    return "\n".join(push.told(reply)), "\n".join(private)
+    return Told("\n".join(push.told(reply)), "\n".join(private))
 
 
 def first_difference(test: TestRecord) -> int | None:

@@ -9,7 +9,7 @@ import pytest
 from pipeline import wording
 from pipeline.kinds.failures import failure_lines
 from pipeline.model.outcomes import CaseResult, Verdict
-from pipeline.model.records import Clock, Event
+from pipeline.model.records import JURY, Clock, Event
 from pipeline.model.spec import Challenge
 from pipeline.rules.disclosure import Disclosure, disclosure
 from pipeline.rules.lateness import Extensions, extension_amounts
@@ -80,6 +80,10 @@ def test_hidden_tests_of_stored_attempts_follow_the_setting_and_reach_only_their
         page = get(f"{server.url}me/", server.login(team))[1]
         return [name for name in ("secret/rare", "secret1") if name in page]
 
+    def told_at_the_desk():
+        page = get(f"{server.url}jury/submissions/1-sum", server.login(JURY))[1]
+        return re.search(r'id="told".*?</section>', page, re.DOTALL)[0]
+
     later = wording.moment(time.time() + 3600, "UTC").replace(" +", "+")
     task = package({"data/secret/rare.in": "7777 1\n", "data/secret/rare.ans": "7778\n"})
     folder = make_contest(tmp_path / "contest", config("never", later), challenges={"adder": adder(), "sum": task})
@@ -95,12 +99,14 @@ def test_hidden_tests_of_stored_attempts_follow_the_setting_and_reach_only_their
         deploy("after_due", later)
         assert shown() == []
         assert "shown after the due date" in ssh.run("status")
+        assert "secret/rare" not in told_at_the_desk()
         assert not re.search("Checking|rejudge", deploy("always", later))
         for ref in ("HEAD:try", "HEAD:main"):
             assert "rejudge" not in server.deploy({"challenges/sum/challenge.toml": 'feedback = "always"'}, ref)
         with server.database() as db:
             assert "time" in db.editions.find_one(sort=[("_id", -1)])["proved"]["sum"]["settled"]["limits"]
         assert (shown(), shown("herons")) == (["secret/rare", "secret1"], [])
+        assert "secret/rare: wrong answer" in told_at_the_desk()
         status = ssh.run("status")
         assert "Hidden tests of submission 1-sum" in status
         assert all(part in status for part in ("secret/rare: wrong answer", "\\x1b[2j<b>", "- 7002"))

@@ -16,6 +16,7 @@ from pipeline.jury.desk import JuryDesk
 from pipeline.model import overrules
 from pipeline.model.errors import BadInput
 from pipeline.state.contest_state import ContestState
+from pipeline.submissions.hidden_tests import HiddenTests
 from pipeline.submissions.listing import Submissions
 from pipeline.submissions.records import Records
 from pipeline.views import desk as view
@@ -32,6 +33,7 @@ class SubmissionPage:
     jury: JuryDesk
     submissions: Submissions
     records: Records
+    hidden_tests: HiddenTests
     addresses: Addresses
     tasks: BackgroundTasks
     # By `_run_key`: a submission's latest run, which is named for its test, or "" for all. Each may hold 4 MiB.
@@ -48,6 +50,7 @@ class SubmissionPage:
         submission, run = record.submission, self._runs.get(self._run_key(record.submission.id))
         others = await self.submissions.page(submission.team, submission.challenge, most=_NEIGHBOURS)
         proved = state.deployment.proved.get(submission.challenge)
+        hidden_tests = await self.hidden_tests.of_each([submission])
         return self.frame.shown(
             "desk_submission.html",
             record=record,
@@ -55,6 +58,7 @@ class SubmissionPage:
             others=view.submission_rows(others.submissions, state.spec),
             total=others.total,
             told=desk_evidence.told(submission),
+            hidden_tests=hidden_tests.get(submission.id, ()),
             limits=proved.brief if proved else "",
             run=run.progress() if run else None,
             first_difference=desk_evidence.first_difference,
@@ -64,7 +68,7 @@ class SubmissionPage:
         )
 
     async def _version(self, visit: Visit) -> object:
-        """Spares a refresh the reading of the source and the tests."""
+        """Returns what the page depends on, so that a refresh need not read the source and the tests."""
         try:
             submission = await self.submissions.find(visit.path["id"])
         except BadInput:
@@ -72,10 +76,12 @@ class SubmissionPage:
         others = await self.submissions.page(submission.team, submission.challenge, most=_NEIGHBOURS)
         run, desk, state = self._runs.get(self._run_key(submission.id)), self.frame.common(), self.state
         events = len(state.events()), state.deployment.number, len(state.deployments.rejudges)
-        return submission, others, run and (run, run.is_running), desk.waiting_questions, events
+        feedback = state.disclosures().get(submission.challenge), self.hidden_tests.recoveries[submission.team]
+        waiting = desk.waiting_questions, desk.waiting_teams
+        return submission, others, run and (run, run.is_running), waiting, events, feedback
 
     def _run_key(self, submission_id: str) -> tuple[str, int]:
-        """A rejudge puts earlier runs out of sight, since they may have had other tests or another checker."""
+        """Returns the key in `_runs`. It changes with each rejudge, which may bring other tests or another checker."""
         return submission_id, len(self.state.deployments.rejudges)
 
     def _revision(self, visit: Visit, form: Mapping[str, str] | None = None) -> int:
