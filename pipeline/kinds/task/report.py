@@ -19,14 +19,15 @@ _README = """\
 
 {statement}Put your solution in this folder, as one file: `solution{extension}`, for example. {streams}
 
-The README one folder up says how to run it on the samples, at no cost, and how to submit it. That is an attempt, if the
-source has changed. A build error is none.
+The file's extension picks the language. The README one folder up lists the languages and the limits. It also says how
+to run your solution on the samples, which costs nothing, and how to submit it.
 
-The extension picks the language. That README lists those, and the limits.
+Each submission counts as an attempt, unless its source is unchanged or does not build.
 """
 
 
 def readme(builder: Builder) -> File:
+    """Returns the README that teams get in the task's folder."""
     task, extensions = builder.task, builder.extensions()
     streams = "The statement says how it is called." if task.scripts else "It reads stdin and writes stdout."
     if task.is_interactive:
@@ -35,6 +36,7 @@ def readme(builder: Builder) -> File:
     text = _README.format(
         title=builder.settings.title or "The task",
         statement=f"Read the statement first: {readable}.\n\n" if readable else "",
+        # The second language is the example, which is C++ unless the task limits its languages.
         extension=extensions[min(1, len(extensions) - 1)],
         streams=streams,
     )
@@ -42,6 +44,7 @@ def readme(builder: Builder) -> File:
 
 
 def of_samples(task: Task, trial: Trial) -> Outcome:
+    """Returns the outcome of a try, which runs only the samples and does not count."""
     passed = sum(test.verdict is Verdict.ACCEPTED for test in trial.tests.values())
     summary = f"samples {passed}/{len(trial.tests)}" if trial.tests else "it builds; there are no samples"
     lines = _failed_samples(task, trial.root) if trial.root else ()
@@ -49,6 +52,7 @@ def of_samples(task: Task, trial: Trial) -> Outcome:
 
 
 def of_attempt(task: Task, trial: Trial) -> Outcome:
+    """Returns an attempt's outcome: its verdict and score, a line for each group, and the samples that it fails."""
     assert trial.root
     parts = scoring.subtasks(task, trial.root)
     summary = trial.verdict.words
@@ -69,7 +73,7 @@ def of_attempt(task: Task, trial: Trial) -> Outcome:
 
 
 def of_whole_attempt(task: Task, trial: Trial) -> Outcome:
-    """Returns an attempt's outcome where a part earns nothing: no score, and the verdict of its first failure."""
+    """Returns an attempt's outcome under all-or-nothing rules: no score, and the verdict of its first failure."""
     assert trial.root
     if trial.verdict is Verdict.ACCEPTED:
         return replace(of_attempt(task, trial), summary=trial.verdict.words, details=())
