@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 async def both(first: Awaitable[object], second: Awaitable[object]) -> None:
-    """Runs both to their end even if one fails, so that a retry never meets a thread of this try."""
+    """Runs both to their end even if one fails, so that no thread of this try is still at work during a retry."""
     for result in await asyncio.gather(first, second, return_exceptions=True):
         if isinstance(result, BaseException):
             raise result

@@ -88,7 +88,7 @@ async def _install(packages: Packages, target: Path) -> None:
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, target, downloads / "packages", execute_link_scripts=False, config=config)
-        # We run no package's scripts. This one leaves to them a step that it cannot work without.
+        # We run no package's scripts, but GHC does not work without this step of its own script.
         if (target / "bin/ghc-pkg").exists():
             subprocess.run([target / "bin/ghc-pkg", "recache"], check=True)
     except Exception as error:  # rattler's exceptions share no base class

@@ -21,6 +21,7 @@ def printable(text: str) -> str:
 
 
 def clip(text: str, width: int = 160) -> str:
+    """Returns the text as one printable line, cut to about `width` characters."""
     return printable(text if len(text) <= width else text[: width - 3] + "...")
 
 
@@ -61,6 +62,7 @@ def hanging(text: str) -> list[str]:
 
 
 def number(value: Fraction) -> int | float:
+    """Returns a score as we show it: whole, or to two decimal places."""
     return int(value) if value.denominator == 1 else round(float(value), 2)
 
 
@@ -76,9 +78,8 @@ def size(count: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    minutes, rest = divmod(max(round(seconds), 0), 60)
-    hours, minutes = divmod(minutes, 60)
-    days, hours = divmod(hours, 24)
+    """Returns a length of time by its two largest units, such as 1m49s or 2d03h."""
+    days, hours, minutes, rest = _in_units(max(seconds, 0))
     if days:
         return f"{days}d{hours:02}h"
     if hours:
@@ -88,10 +89,15 @@ def duration(seconds: float) -> str:
 
 def span(seconds: float) -> str:
     """Returns a length of time as it is typed, to the second, such as 5h or 4h45m."""
+    amounts = zip(_in_units(seconds), "dhms", strict=True)
+    return "".join(f"{amount}{unit}" for amount, unit in amounts if amount) or "0s"
+
+
+def _in_units(seconds: float) -> tuple[int, int, int, int]:
+    """Returns a length of time as days, hours, minutes and seconds."""
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
-    amounts = zip((*divmod(hours, 24), minutes, rest), "dhms", strict=True)
-    return "".join(f"{amount}{unit}" for amount, unit in amounts if amount) or "0s"
+    return *divmod(hours, 24), minutes, rest
 
 
 def stopwatch(seconds: float) -> str:
@@ -123,6 +129,7 @@ def table_of_messages(rows: Iterable[Sequence[object]], indent: int = 0) -> list
 
 
 def _width(text: str) -> int:
+    """Returns how many columns of a terminal the text takes."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
@@ -140,6 +147,7 @@ def rounds(first: int, last: int) -> str:
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
+    """Returns the first `most` names as one printable line, such as "a, b, c and 4 more"."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     # A long name loses its middle, since the end of a path is what names its file.
     shown = (name if len(name) <= 80 else f"{name[:30]}...{name[-47:]}" for name in names[:most])

@@ -1,4 +1,4 @@
-"""Things that can be made again, kept on disk by key until there are too many."""
+"""Caches on disk, for builds, results and files that can be made or fetched again."""
 
 import io
 import json
@@ -83,11 +83,15 @@ def _after_the_checksum(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _footprint(size: int) -> int:
+    """Returns about how much of the disk a file takes."""
     return size + 4096
 
 
 class BuildCache:
-    """A build is stored as a line of JSON that lists its files, and then their bytes. It may come from a worker."""
+    """Keeps the products of builds on disk, by the key of their job.
+
+    A build is stored as a line of JSON that lists its files, and then their bytes. It may have come from a worker.
+    """
 
     def __init__(self, folder: Path) -> None:
         # The builds as they are stored, which is also how they travel between machines.

@@ -26,7 +26,7 @@ from pipeline.model.errors import JudgeError, as_judge_error
 
 R = TypeVar("R")
 TRIES = 3
-# A job that so many workers have lost may be what ends them, and stays on the server.
+# A job that this many workers have lost may be what ends them, and stays on the server.
 _LOSSES = 2
 # How long a push waits before a job gives way to it, and how long a job that nobody waits for runs on.
 GRACE_SECONDS = 0.15
@@ -176,6 +176,7 @@ class Grader:
             del self._tickets[ticket.key]
 
     def _is_due(self, ticket: _Ticket, request: JobRequest) -> bool:
+        """Tells whether a queued job is to start for this request. One that isolation holds back is queued later."""
         is_open = self._tickets.get(ticket.key) is ticket
         is_wanted = is_open and ticket not in self._running and request in ticket.waiters.values()
         return is_wanted and not self._isolation.holds(ticket, request)
@@ -200,6 +201,7 @@ class Grader:
         return separation.places(ticket, ticket.sort, able)
 
     def _dispatch(self) -> None:
+        """Starts waiting jobs for as long as a machine has a free slot for one."""
         if self._closed:
             return
         machines, busy, separation = self._executor.machines(), self._busy(), self._separation()
@@ -277,6 +279,7 @@ class Grader:
         return result
 
     def _finish(self, ticket: _Ticket, task: asyncio.Task[Any]) -> None:
+        """Gives the waiters a job's result or its error, or queues it again if it was stopped or has tries left."""
         started_for = self._running.pop(ticket).request
         self._isolation.end(ticket, started_for)
         self._release(started_for.team)

@@ -31,10 +31,11 @@ from pipeline.sandbox import toolchains
 _PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin")
 _LIBRARIES = ["include/*", "lib/*-linux-gnu/lib*.so", "lib64/lib*.so"]
 _LIBRARIES += ["lib/python3*/*-packages/*", "lib/node_modules/*", "share/java/*", "share/perl5/*"]
-# What a compiler or a runtime may use, and a program then dies without.
+# The processor's features that a compiler or a runtime may use. A program then crashes on a machine that lacks one.
 _INSTRUCTIONS = {"sse4_2", "popcnt", "abm", "avx", "avx2", "bmi1", "bmi2", "fma", "avx512f", "sve"}
 # What a sandbox may import from among gitdome's own packages.
 _SHARED_PACKAGES = ("algobattle-base", "pydantic")
+# The programs that a worker must have, whatever its --without says.
 _NEVER_EXCUSED = {"sh", "make", "as", "ld", *(program for row in LANGUAGES.values() for program in row.needs)}
 
 
@@ -63,6 +64,7 @@ def our_places() -> dict[str, str]:
 
 
 def is_pinned(compiler: Compiler, name: str) -> bool:
+    """Tells whether a language comes from the compiler's packages or image, and not from the host."""
     if toolchains.image_in(compiler.pinned):
         return not compiler.lacks(name)
     programs = compiler.languages[name].needs
@@ -72,7 +74,7 @@ def is_pinned(compiler: Compiler, name: str) -> bool:
 async def take_inventory(pinned: conda.Packages, local: LocalExecutor) -> Inventory:
     """Returns what a toolchain offers here. For a pinned one, that is only what it adds to the host's."""
     if toolchains.image_in(pinned):
-        return Inventory({}, {}, ())  # Its digest says all.
+        return Inventory({}, {}, ())  # An image is the same wherever it has the same digest.
     untried = {name: row.model_copy(update={"proof": ""}) for name, row in LANGUAGES.items()}
     essentials = {name: proved.detail for name, proved in (await _prove(untried, pinned, local)).items()}
     if pinned:

@@ -1,6 +1,7 @@
 """Keeps each attempt isolated from all other work whose output its team reads.
 
-Two sandboxes that run at once can signal through the kernel. Beside a try, an attempt could pass on a hidden input.
+Two sandboxes that run at once can signal through the kernel. So an attempt could pass a hidden input to a try of the
+same team, which would print it.
 """
 
 from collections import Counter, defaultdict
@@ -12,13 +13,16 @@ T = TypeVar("T")
 
 
 class AttemptIsolation(Generic[T]):
+    """Holds back a team's other jobs while one of its attempts is waited for, or has a job running."""
+
     def __init__(self) -> None:
-        # By team: the attempts that someone is waiting for, and the attempt, or None, of each job that is running.
+        # By team: how many waiters each attempt has, the attempt (or None) of each running job, and the held jobs.
         self._awaited: dict[str, Counter[tuple[Urgency, tuple[int, str]]]] = defaultdict(Counter)
         self._running: dict[str, dict[T, tuple[int, str] | None]] = defaultdict(dict)
         self._held: dict[str, set[tuple[T, JobRequest]]] = defaultdict(set)
 
     def wait(self, request: JobRequest, change: int) -> None:
+        """Notes that the request's attempt has one waiter more, or with -1 one fewer."""
         if request.attempt and request.urgency is not Urgency.LATER:
             self._awaited[request.team] += Counter({(request.urgency, request.attempt): change})
 

@@ -25,7 +25,8 @@ class LocalExecutor:
     def __init__(self, pool: Pool, builds: BuildCache, slots: int, spares: int = 0) -> None:
         """Makes an executor that, while it rests, starts `spares` sandboxes for the next push.
 
-        One that keeps spares is there to stay, so it also prepares toolchains in the background, and not in its jobs.
+        Only a server or a worker keeps spares. Those run for long, so they also prepare toolchains in the background,
+        and not within their jobs.
         """
         self.slots = slots
         self.pool = pool

@@ -50,7 +50,7 @@ class Executor(Protocol):
 
 
 class Lost(Exception):
-    """A worker left, or the way to it broke. That says nothing of the job."""
+    """A worker left, or the connection to it broke. The job itself need not be at fault."""
 
 
 class Declined(Exception):
@@ -68,6 +68,7 @@ class Load:
 
 
 def toolchains_of(job: Job[Any]) -> Toolchains:
+    """Returns every toolchain that a job's fields name, at any depth, and the host's own."""
     # Every sandbox sees the host's, behind any that is pinned.
     found: set[conda.Packages] = {()}
     values: list[Any] = [job]

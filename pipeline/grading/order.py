@@ -10,18 +10,24 @@ T = TypeVar("T")
 
 
 class Urgency(IntEnum):
+    """Who waits for a job: a team that has pushed, a round, or nobody yet. The lowest number goes first."""
+
     PUSH = 0
     ROUND = 1
     LATER = 2
 
 
 class Sort(IntEnum):
-    """What a job could give away, or take in. Jobs of two sorts are kept on different machines."""
+    """Whether a job has hidden input, and whether a team reads what it prints.
+
+    `separation.py` keeps jobs of different sorts on different machines, where there are several.
+    """
 
     # A team reads what it prints, and it has no hidden input.
     SHOWN = 0
     # It may have hidden input, and its team reads some of what it prints: a build's log, or a suite's visible tests.
     ATTEMPT = 1
+    # It may have hidden input, and no team reads what it prints.
     HIDDEN = 2
 
 
@@ -43,7 +49,8 @@ class JobRequest:
         return Sort.SHOWN if self.team else Sort.HIDDEN
 
 
-# A sealed round takes every other turn among the pushes. Neither a rush nor a team that never stops can hold it up.
+# The request for the jobs of a round whose deadline has passed, and of a rejudge that is being applied. They are as
+# urgent as pushes, and get every other turn among those, so that no rush of pushes can hold them up.
 SEALED = JobRequest(Urgency.PUSH, "/")
 
 

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 class Preparer:
-    """Makes one preparation at a time. It takes no slot, since a push would displace it there again and again."""
+    """Makes one preparation at a time, in a thread of its own. In a job's slot, each push would stop it again."""
 
     def __init__(self, pool: Pool) -> None:
         self._sandboxes = Sandboxes(pool)

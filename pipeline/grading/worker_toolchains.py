@@ -1,4 +1,4 @@
-"""The proof of a worker: what the server demands for each toolchain, and what the worker lacks of that."""
+"""Proves that a worker has the server's toolchains: the server sends a demand, and the worker says what it lacks."""
 
 import asyncio
 import json
@@ -70,6 +70,8 @@ def describe_gap(pinned: conda.Packages, gap: str) -> str:
 
 
 class WorkerToolchains:
+    """A worker's own toolchains: it fetches and proves them, and compares them with the server's demands."""
+
     def __init__(
         self, local: LocalExecutor, fetch: Callable[[conda.Packages, conda.Packages], None], without: Sequence[str]
     ) -> None:

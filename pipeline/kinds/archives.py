@@ -1,4 +1,4 @@
-"""Reads a zip, within bounds. Nothing is ever unpacked to disk."""
+"""Reads the files in a zip, with limits on their number and size. Nothing is ever unpacked to disk."""
 
 import errno
 import lzma
@@ -27,7 +27,7 @@ def read_zip(file: File, where: str, with_modes: bool = False) -> Tree:
     try:
         archive = _in_use.get(file.id) or _in_use.setdefault(file.id, _Archive(file, where))
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError) as error:
-        # bzip2's bad data and a bad offset are reported so. Any other such error is the host's, or git's.
+        # A bad offset, and bad data in bzip2, come as an OSError. Any other OSError is the host's, or git's.
         if isinstance(error, OSError) and error.errno != errno.EINVAL and str(error) != "Invalid data stream":
             raise
         raise BadInput(f"{where} cannot be read as a zip: {error}. Zip it again, with no password.") from None

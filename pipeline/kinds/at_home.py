@@ -27,7 +27,7 @@ _PREPARED_WORDS = re.compile(rf"\S*\$\{{?{VARIABLE}\b\S* ?")
 
 @dataclass(frozen=True)
 class AtHome:
-    """All of it is handed to every team."""
+    """The tools and commands that a team needs for one challenge. All of this is handed to every team."""
 
     # Shell commands that each print the version of a program which judging uses. The server runs them in its sandbox.
     version_commands: tuple[str, ...]
@@ -50,7 +50,7 @@ class AtHome:
 @runtime_checkable
 class RunsAtHome(Protocol):
     def at_home(self) -> AtHome:
-        """Is called once the challenge's toolchain has been fetched. It may block."""
+        """Returns what teams need at home. Call it once the challenge's toolchain has been fetched. It may block."""
 
 
 def version_commands_in(scripts: Iterable[str], toolchain: Toolchain) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ class AttemptSettings(ChallengeSettings):
     max_attempts: Count | None = None
     cooldown: SecondsOrZero = 0.0
 
-    # It follows from the contest's rules, and cannot be set.
+    # Whether a part of a solution earns nothing. That follows from the contest's rules, and cannot be set.
     _is_all_or_nothing: bool = False
 
     @property

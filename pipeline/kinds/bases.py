@@ -1,4 +1,4 @@
-"""The settings that choose a challenge's programs, and what stands in for the image that a Dockerfile's FROM names."""
+"""The settings that choose a challenge's programs, and those that take the place of a Dockerfile's FROM image."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Protocol, Self, runtime_checkable

@@ -88,7 +88,7 @@ class Build(Job[Built]):
             return sandbox.run(Command(argv, contents(self.files), collect=(".",)))
 
     def mounts(self) -> tuple[Path, ...]:
-        """Returns the host's folders that the command may read. A subclass's fields must name what they hold."""
+        """Returns the host's folders that the command may read. A subclass's fields must identify their content."""
         return ()
 
     async def through(self, run: Runner) -> Built:

@@ -23,7 +23,7 @@ PANDOC = ("pandoc 3.12.*",)
 GHOSTSCRIPT = ("ghostscript 10.*",)
 # A result must fit in one document of the database.
 _LIMITS = Limits(time=10, wall=30, memory=1024 * MIB, output=8 * MIB, disk=64 * MIB, processes=64)
-# A network that swallows requests must hold up no launch and no deploy for longer. The fetch itself goes on.
+# A launch or a deploy waits this long for a fetch, in case the network swallows requests. The fetch itself goes on.
 _PATIENCE_SECONDS = 60
 # All the statements that need a program wait for one fetch. Each is kept with the time when patience with it ends.
 _fetching: dict[conda.Packages, tuple[Future[None], float]] = {}

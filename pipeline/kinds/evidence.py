@@ -10,12 +10,13 @@ from pipeline.model.outcomes import CaseResult, Evidence, Printed, Verdict
 from pipeline.model.streams import Content, Source, Stream
 from pipeline.sandbox.runs import LOG_SIZE, Run
 
-# So many bytes are kept of each stream, for so many failing tests. A test that is run again keeps much more.
+# KEPT bytes of each stream are kept, for the first KEPT_FAILURES failing tests. A test that is run again keeps more.
 KEPT = 4096
 KEPT_FAILURES = 5
 KEPT_AGAIN = MIB
+# Beyond this many tests, the evidence lists only failures.
 MOST_TESTS = 5000
-# So many failing tests keep their notes, which `feedback` may show to the team.
+# This many failing tests keep their notes, which `feedback` may show to the team.
 KEPT_NOTES = 100
 
 
@@ -34,6 +35,7 @@ class Keeper:
         self._failures = 0
 
     def printed(self, verdict: Verdict, run: Run, message: str = "") -> Printed | None:
+        """Returns what to keep of the next test's output and log, or None to keep nothing."""
         if not self._is_run_again:
             if verdict is Verdict.ACCEPTED or self._failures == KEPT_FAILURES:
                 return None
@@ -48,6 +50,7 @@ def log_size(is_run_again: bool) -> int:
 
 
 def log_of(run: Run, most: int = LOG_SIZE) -> Excerpt:
+    """Returns the first `most` bytes of a run's log, with the size of the whole."""
     start = Excerpt.of(run.log, most)
     return replace(start, size=run.logged, is_cut=True) if run.logged > len(run.log) else start
 

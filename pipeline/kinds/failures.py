@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pipeline import wording
 from pipeline.model.outcomes import CaseResult, Verdict
 
-# So many tests are shown with their messages, each of so many lines. Of the others, so many are named.
+# The first failing tests are shown with their messages, each cut to _MOST_LINES. The next _MOST_NAMED are only named.
 MOST_EXPLAINED = 20
 _MOST_LINES = 20
 _MOST_NAMED = 50

@@ -8,7 +8,7 @@ from pipeline.model.displays import Matrix
 from pipeline.model.matches import Matches, MatchRecord
 
 _IN_THE_MATRIX = 32
-# A round of many teams would not fit one document.
+# Matches are stored in blocks, since those of a round with many teams would not fit in one document.
 _MATCHES_IN_A_BLOCK = 500
 
 
@@ -21,7 +21,7 @@ class Result(NamedTuple):
 
 
 def matrix(caption: str, best_first: Sequence[str], results: Mapping[Pair, Result]) -> Matrix:
-    """Returns the leaders' table. One that has met none of the others brings its best rival, so no row is blank."""
+    """Returns the leaders' table. One that has met no other leader has its best rival added, to fill its row."""
     places = {team: place for place, team in enumerate(best_first)}
     rivals: dict[str, list[str]] = {}
     for team, rival in results:

@@ -26,7 +26,7 @@ class JobTools:
 
     sandboxes: Sandboxes
     builds: BuildStore
-    # A server or a worker prepares toolchains beside its jobs. A command that soon ends has no later time for that.
+    # A server or a worker prepares toolchains beside its jobs. With None, as in a command, the job does it itself.
     prepare_soon: Callable[[Preparation], None] | None = None
 
     def prepare(self, preparation: Preparation) -> None:
@@ -43,7 +43,7 @@ class Job(ABC, Generic[R]):
     result: ClassVar[type]
     # Raise this number when the same inputs come to mean something else, to retire stored results.
     semantics: ClassVar[int]
-    # Whether `match` and `battle` keep its result for their next call. They play anew each time, but build once.
+    # Whether `dome match` and `dome battle` keep its result for their next call. They play anew, but build only once.
     is_kept_at_home: ClassVar[bool] = False
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Reads, in what a build or a test printed, which programs and libraries are not installed."""
+"""Finds the programs and libraries that are not installed, from the errors that a build or a test printed."""
 
 import re
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class Lack(NamedTuple):
 
 
 _NAME = r"([\w./+@-]{1,80})"
-# Each pattern has one group.
+# The errors that say that something is missing. Each pattern has one group, which is that thing's name.
 _SORTS = {
     # make, env and timeout, and then the sandbox itself.
     rf"(?:make(?:\[\d+\])?: |env: \W?|run command \W){_NAME}\W?: (?:No such file|Command not found)": Sort.PROGRAM,

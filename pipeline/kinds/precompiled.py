@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pipeline.kinds.languages import CXX
 
 _EVERYTHING = "bits/stdc++.h"
-# Between them, these bring in most of what a typical entry parses.
+# These headers bring in most of what the compiler parses for a typical entry.
 _HEAVY = ("iostream", "algorithm", "vector")
 _PREAMBLE = re.compile(r"(?:\s+|//.*|/\*[\s\S]*?\*/|#\s*include\s*<[\w./]+>)*+")
 
@@ -24,7 +24,7 @@ class Precompiled:
 
     @property
     def command(self) -> str:
-        """The command that prepares them. The plain header stands by for a file that includes it twice, or too late."""
+        """The command that precompiles them. It leaves a plain header too, for where g++ cannot use the other."""
         first, lines = self.headers[0], "".join(f"#include <{header}>\n" for header in self.headers)
         return (
             f"mkdir -p $(dirname {first}); echo '#include_next <{first}>' > {first}; echo '{lines}' > /tmp/all.h;"
@@ -32,7 +32,7 @@ class Precompiled:
         )
 
 
-# A server prepares these ahead, and any other once a program has wanted it.
+# A server precompiles these sets of headers at its start, and any other set once a program has wanted it.
 USUAL = tuple(map(Precompiled, [(_EVERYTHING,), _HEAVY, ("iostream", "vector"), ("iostream",)]))
 
 

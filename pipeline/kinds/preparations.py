@@ -36,7 +36,7 @@ class Preparation:
 
     @property
     def key(self) -> str:
-        """Names it on this machine. A worker prepares for its own programs, and keeps the products in its own cache."""
+        """The name of its folder on this machine. A worker prepares for its own programs, in its own cache."""
         toolchain = toolchains.toolchain(self.pinned)
         programs = [toolchain.identity(program) for program in self.needs]
         # Python finds compiled modules in one place only, so a package that came later would be compiled on each run.
@@ -45,6 +45,7 @@ class Preparation:
 
     @property
     def is_due(self) -> bool:
+        """Whether it is still to be made: it is missing, has not failed in this process, and sandboxes would see it."""
         is_missing = self.key not in _failed and not prepared_folders.has(self.key)
         return is_missing and toolchains.sees_shared_folder(self.pinned)
 
@@ -53,7 +54,10 @@ class Preparation:
         return prepared_folders.use(self.key) if toolchains.sees_shared_folder(self.pinned) else None
 
     def files(self) -> Tree:
-        """Returns what the folder starts with. A subclass's command must name it, and what its `mounts` hold."""
+        """Returns the files that the command starts with.
+
+        The key covers neither these nor the `mounts`, so a subclass's command must change whenever they do.
+        """
         return Tree()
 
     def mounts(self) -> tuple[Path, ...]:
@@ -67,7 +71,7 @@ class Preparation:
                 self.make(sandboxes)
 
     def make(self, sandboxes: Sandboxes) -> None:
-        """Prepares it if it is due. A failure is only logged, since everything works without."""
+        """Prepares it if it is due. A failure is only logged, since everything works without a preparation."""
         if not self.is_due:
             return
         with sandboxes.open(_LIMITS, self.pinned, mounts=self.mounts()) as sandbox:

@@ -98,7 +98,7 @@ def _write(folder: Path, files: Contents) -> None:
 
 
 def _make_room(wanted: int) -> None:
-    """Removes the folders that were used longest ago, until so many more bytes fit."""
+    """Removes the folders that were used longest ago, until `wanted` more bytes fit."""
     sizes = {folder: sum(path.lstat().st_size for path in folder.rglob("*")) for folder in shared_folder().iterdir()}
     for folder in sorted(sizes, key=_last_use):
         if sum(sizes.values()) + wanted > CAPACITY and time.time() - _last_use(folder) > _IN_USE_SECONDS:

@@ -1,4 +1,4 @@
-"""Tells an organiser which pin, or which image, brings what a challenge lacks."""
+"""Tells an organiser which `toolchain`, or which image, brings a program or a library that a challenge lacks."""
 
 import json
 import posixpath
@@ -82,6 +82,7 @@ def _toolchain(pinned: conda.Packages, more: Sequence[str]) -> str:
 
 
 def _by_another_name(lacks: Iterable[Lack], pinned: conda.Packages) -> Iterator[str]:
+    """Yields advice for each missing program that conda-forge has under another name than the script calls."""
     for name, sort in () if image_in(pinned) else lacks:
         plain = _plain_name(name)
         if sort is Sort.PROGRAM and plain != name and (package := _ON_CONDA_FORGE.get(plain)):
@@ -94,6 +95,7 @@ def _plain_name(command: str) -> str:
 
 
 def _by_an_image(found: dict[Lack, _Packages], pinned: conda.Packages, scripts: Iterable[str]) -> Iterator[str]:
+    """Yields the lines that say how to make an image that has the missing things."""
     wanted = [each.debian for each in found.values() if each.debian]
     if not image_in(pinned):
         called = (_IN_DEBIAN.get(posixpath.basename(word), "") for word in words_in(scripts))

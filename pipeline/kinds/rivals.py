@@ -17,9 +17,9 @@ from pipeline.model.outcomes import Outcome, Verdict
 
 T = TypeVar("T")
 R = TypeVar("R")
-# Where a field is too large for all to meet, a mark rests on so many rivals.
+# Where a field is too large for all to meet, a mark rests on this many rivals.
 RIVALS = 6
-# So many items keep many workers busy, and are few enough that starting them does not hold up the event loop.
+# This many items at once keep many workers busy, and are few enough that starting them does not hold up the event loop.
 _AT_ONCE = 256
 
 

@@ -18,7 +18,7 @@ def cores() -> int:
 
 
 def lanes(tests: int) -> int:
-    """Returns how many lanes to run side by side. Each costs a sandbox, so it must have a few tests."""
+    """Returns how many parts of a series to run side by side. Each costs a sandbox, so it must have a few tests."""
     return max(1, min(cores(), -(-tests // 4), 4))
 
 

@@ -6,14 +6,14 @@ from statistics import fmean
 
 # A fit pulls each strength towards 0 as a draw of this weight would, where a real rival weighs 1.
 _PULL = 0.1
-# A fit ends after so many steps, or once none moves a strength by so much.
+# A fit ends after _FITTING_STEPS steps, or once a step moves no strength by _CLOSE_ENOUGH.
 _FITTING_STEPS, _CLOSE_ENOUGH = 150, 1e-4
-# So many teams, spread evenly over the strengths, stand for a larger field.
+# This many teams, spread evenly over the strengths, stand for a larger field.
 _SAMPLE = 200
 
 
 def chance(lead: float) -> float:
-    """Returns the chance of a win for a bot whose strength is so much higher than its rival's."""
+    """Returns the chance of a win for a bot whose strength is `lead` higher than its rival's."""
     return (1 + math.tanh(lead / 2)) / 2
 
 

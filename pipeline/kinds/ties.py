@@ -41,10 +41,11 @@ def pools(likeness: Mapping[str, str], shares: Shares, level: Iterable[Pair]) ->
 
 
 def unbroken(likeness: Mapping[str, str], shares: Shares, level: Collection[Pair]) -> list[Pair]:
-    """Returns those of the `level` pairs that lie in a chain of them whose teams no result tells apart.
+    """Returns the `level` pairs, less each chain of them in which some result tells two teams apart.
 
-    Where few pairs have met, any two teams are unlikely to have a rival in common. One result that differs anywhere
-    along a chain shows that teams come out even there without being equals.
+    A chain is a set of teams that are joined by level pairs. Where few pairs have met, any two teams are unlikely to
+    have a rival in common. So one result that differs anywhere along a chain shows that teams come out even there
+    without being equals.
     """
     whole = set(map(frozenset, pools(likeness, {}, level))) & set(map(frozenset, pools(likeness, shares, level)))
     teams = frozenset().union(*whole)

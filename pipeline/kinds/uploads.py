@@ -83,6 +83,7 @@ def _words_in(path: str, file: File) -> set[str]:
 
 
 def _is_named(path: str, words: set[str]) -> bool:
+    """Tells whether code that has these words could read the file at this path."""
     folder, name = posixpath.split(path.lower())
     stem, dotted = posixpath.splitext(name)
     extension = dotted.removeprefix(".")

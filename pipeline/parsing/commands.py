@@ -1,4 +1,4 @@
-"""What the jury types, in a command or in a form. Each reader raises BadInput with advice."""
+"""Reads what the jury types, in a command or in a form. Each reader raises BadInput with advice."""
 
 import re
 

@@ -3,7 +3,7 @@
 from pipeline.model.limits import MIB, Limits
 from pipeline.parsing.settings import Bytes, Count, Seconds, Settings
 
-# What a build may leave beside its program's arrays. It all passes through the server's memory.
+# The bytes that a build may leave, besides its program's static arrays. They all pass through the server's memory.
 MAX_BUILT = 64 * MIB
 _MOST_ARRAYS = 512 * MIB
 

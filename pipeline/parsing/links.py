@@ -10,7 +10,7 @@ from pipeline import wording
 from pipeline.model.errors import BadInput, Problems
 from pipeline.model.files import File, Tree
 
-# The parts of a path that one link may take to resolve, through all the links on its way.
+# Resolving one link may take this many parts of paths, counting those of all the links on its way.
 MAX_STEPS = 200
 MAX_NESTING = 16
 _LEAVES = "which leaves the folder. Put a copy of the file in its place."

@@ -33,12 +33,14 @@ S = TypeVar("S", bound=Settings)
 
 
 def exact(value: object) -> Fraction:
+    """Returns a whole number, a decimal or a fraction such as 1/3 exactly, or raises ValueError."""
     if isinstance(value, bool) or not re.fullmatch(r"[-+]?\d{1,15}(\.\d{1,15}|/[1-9]\d{0,14})?", str(value)):
         raise ValueError("needs a number, such as 12 or -2.5")
     return Fraction(str(value))
 
 
 def instant(value: object, info: ValidationInfo) -> float:
+    """Returns a date and time as a Unix time. One with no offset is read in the zone that `validate` was given."""
     example = "such as 2027-03-01T09:00:00-05:00"
     try:
         time = datetime.fromisoformat(str(value))

@@ -47,7 +47,7 @@ _CLEANER = nh3.Cleaner(
     link_rel="noreferrer",
 )
 _OUTSIDE = ("https://", "http://", "mailto:")
-# It keeps a statement's ids apart from those of the page around it.
+# This prefix keeps a statement's ids apart from those of the page around it.
 _OWN = "statement-"
 _HEADING = re.compile(r"h[1-6]")
 _TITLE = re.compile(r"\s*<h1\b[^>]*>(.*?)</h1>", re.DOTALL)
@@ -104,15 +104,19 @@ def _unbroken(formula: re.Match[str]) -> str:
 
 
 class _Rewriter(HTMLParser):
+    """Copies HTML into `parts`, with the headings, ids, links and pictures that it needs within our page."""
+
     def __init__(self, pictures: Mapping[str, Picture], download: Callable[[str], tuple[str, str] | None]) -> None:
         super().__init__()
         self.parts: list[str] = []
+        # The `src` of each picture that is not among `pictures`.
         self.lacking: list[str] = []
         self._pictures, self._download = pictures, download
         # The headings that the present one stands under, and itself.
         self._headings: list[str] = []
         # By tag: what its last opening was turned into.
         self._renamed: dict[str, str] = {}
+        # Whether we are in text within a formula.
         self._is_words = False
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
@@ -120,7 +124,7 @@ class _Rewriter(HTMLParser):
         return self.parse_bogus_comment(i)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        # That is how pandoc writes a figure in PDF or EPS.
+        # pandoc writes a figure in PDF or EPS as an <embed>.
         tag = "img" if tag == "embed" else tag
         values = {name: value or "" for name, value in attrs if name.isalpha()}
         self._renamed[tag], self._is_words = "div" if tag == "section" else tag, tag == "mtext"

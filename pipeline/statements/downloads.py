@@ -29,7 +29,7 @@ class Downloads:
     """The files that are published with one statement. They are named by their content."""
 
     starter: Tree
-    # Both go by address.
+    # By its address on the site: each file, and its path in a team's repository.
     files: dict[str, File] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)
 

@@ -31,7 +31,7 @@ _LAYOUT = re.compile(
     r"|\\(?:setcounter|definecolor|rule|[hv]skip|itemsep|parskip|tabcolsep)\b.*",
     re.DOTALL,
 )
-# That is how pandoc writes a reference that it has no number for.
+# pandoc writes a reference that it has no number for as its label in brackets.
 _UNNUMBERED = re.compile(r'data-reference="([^"]*)">\[\1\]</a>')
 # pandoc gives a figure with no caption that of the last figure within it.
 _REPEATED_CAPTION = re.compile(r"(<figcaption>.*</figcaption>)(\s*</figure>\s*)\1")

@@ -81,13 +81,13 @@ def _replaced(pattern: str, replacement: Callable[[re.Match[str]], str], source:
 
 
 def _as_subfigure(minipage: re.Match[str]) -> str:
-    """pandoc keeps only the last of the captions in a figure's minipages."""
+    """Makes a subfigure of a minipage with a caption, since pandoc keeps only the last caption of the minipages."""
     content = minipage["content"]
     return rf"\begin{{subfigure}}{content}\end{{subfigure}}" if "\\caption{" in content else minipage[0]
 
 
 def _with_labels_of_items(source: str) -> str:
-    """pandoc keeps the label of an item only in a description."""
+    """Puts the label of each item into its text, since pandoc keeps labels only in a description."""
     open_lists: list[str] = []
 
     def rewritten(found: re.Match[str]) -> str:

@@ -30,10 +30,10 @@ class _Entry:
 
 
 class StatementLibrary:
-    """Converts each statement once for all versions that have its challenge unchanged. Its jobs' results are stored."""
+    """Converts each statement once, and shares that among all versions in which its challenge is unchanged."""
 
     def __init__(self, run: Runner, tasks: BackgroundTasks) -> None:
-        # It is set when a statement that was given out as typed has been converted.
+        # This event is set when a statement that was given out as typed has been converted.
         self.has_caught_up = asyncio.Event()
         self._run, self._tasks = run, tasks
         self._entries: WeakKeyDictionary[StatementFiles, _Entry] = WeakKeyDictionary()

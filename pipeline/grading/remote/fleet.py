@@ -16,7 +16,11 @@ from pipeline.grading.worker_toolchains import demand_for
 
 
 class Fleet:
-    """The server's executor. It is also its own first machine, which is how it learns the toolchains that jobs use."""
+    """The executor of a server that has workers.
+
+    It also stands for the server in its own list of machines. So it is asked whether it `takes` each job, and learns
+    from that which toolchains the workers must prove.
+    """
 
     def __init__(self, local: LocalExecutor, tasks: BackgroundTasks, prefers_workers: bool) -> None:
         self.name, self.slots, self.note = local.name, local.slots, ""

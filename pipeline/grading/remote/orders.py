@@ -19,7 +19,7 @@ from pipeline.model.streams import ScratchFile
 
 
 class Orders:
-    """Gives orders, and answers for their files and builds until the result comes."""
+    """Gives orders to workers, and serves each one's requests for files and builds until its result comes."""
 
     def __init__(self, client: Client, builds: DiskCache) -> None:
         self._client, self._builds = client, builds

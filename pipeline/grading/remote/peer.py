@@ -13,7 +13,7 @@ from pipeline.kinds.jobs import Job
 from pipeline.model.documents import decode
 
 R = TypeVar("R")
-# After so many jobs in a row that gave no result, a worker sits out, or it would swallow the whole queue.
+# After this many jobs in a row that gave no result, a worker sits out, or it would swallow the whole queue.
 _MOST_FAILURES = 3
 log = logging.getLogger(__name__)
 

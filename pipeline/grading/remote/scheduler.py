@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 60
 
 
 class Scheduler(distributed.Scheduler):
-    """It has one port, and passes a worker's requests for files on to the server."""
+    """Dask's scheduler with only one port. It passes a worker's requests for files on to the server."""
 
     def __init__(self, keys: Keys) -> None:
         super().__init__(host=f"tls://{keys.address}", security=configure(keys), extensions={}, local_directory=".")

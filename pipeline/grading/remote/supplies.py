@@ -15,7 +15,7 @@ from pipeline.sandbox.runs import Contents
 
 
 class Supplies:
-    """It is used from the job's threads, and `ask` blocks until the server answers.
+    """Gives one job its files and builds, in that job's threads. `ask` blocks until the server answers.
 
     Builds pass through the server, so that an entry is built once however many machines run it. But a build may hold
     the path of a toolchain, so it stays here unless that is the same in the server's `places`.
@@ -35,7 +35,7 @@ class Supplies:
         self._shares_builds = all(places[name] == our_places()[name] for name in used)
         self._ask, self._tell, self._files, self._builds = ask, tell, files, builds
         self._turn = threading.Lock()
-        # By key, what the job went without, and may have blamed the entry for.
+        # The files and builds that the job could not get, each with the reason. It may have blamed the entry for that.
         self.lacks: dict[str, str] = {}
 
     def get(self, key: str) -> Contents | None:

@@ -35,6 +35,8 @@ class BatchResult:
 
 @dataclass(frozen=True)
 class Batch(Job[BatchResult]):
+    """The job that runs one build on some tests, and compares each output with the expected one."""
+
     result = BatchResult
     semantics = 2
 

@@ -1,4 +1,7 @@
-"""Tells a failure of this machine from an entry's own. Only the fixed version is believed, so no team can fake one."""
+"""Tells a program that this machine lacks from an entry's own failure.
+
+Only a run of the fixed version can show that something is missing, so no team can fake that by what it prints.
+"""
 
 import posixpath
 import re

@@ -44,7 +44,10 @@ _ENCODINGS: dict[str, tuple[Callable[[File], bool], str]] = {
 
 
 async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
-    """Finds all that could reject a correct entry. The thorough form also looks for chance and for idle tests."""
+    """Finds all that could reject a correct entry.
+
+    The thorough form also looks for results that depend on chance, and for a public test that shows a bug.
+    """
     flaws = (*_flaws(suite), *copied_spacing_fixes(suite.layout), *_unannounced_encodings(suite))
     try:
         found = await _run_both_versions(suite, run, thorough)
@@ -54,6 +57,7 @@ async def check(suite: Suite, run: Runner, thorough: bool) -> Findings:
 
 
 def _own_clocks(suite: Suite) -> Iterator[str]:
+    """Yields a warning for each of the harness's scripts that keeps a time limit of its own."""
     for place, script in suite.scripts().items():
         if not place.startswith("PUBLIC/src/") and _TIMEOUT.search(script):
             yield (
@@ -115,6 +119,7 @@ async def _run_both_versions(suite: Suite, run: Runner, thorough: bool) -> Findi
 
 
 def _flaws(suite: Suite) -> Iterator[str]:
+    """Yields what is wrong with the public files, as far as that shows without running anything."""
     files = suite.layout.public_files
     if leaks := [path for path, file in files.items() if (file.origin or "").startswith("PRIVATE/")]:
         yield (

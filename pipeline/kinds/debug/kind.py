@@ -73,8 +73,9 @@ class Debug:
 
         async def probe(entry: Tree) -> Outcome:
             trials = []
-            # Alone, the first is the very job that the bugged version failed. With all probes it is among the rest,
-            # which are the same jobs in every round, so an entry that depends on chance meets its stored results.
+            # The first test runs alone, so that for an unchanged entry it is the job that the bugged version failed.
+            # With probes = "all" it is among the rest. Those are the same jobs in every round, so an entry that depends
+            # on chance gets its stored results, and no new try.
             if self._settings.probes != "all":
                 trials.append(await trial_of_entry(self._suite, entry, [first], run))
             if rest and all(trial.verdict is Verdict.ACCEPTED for trial in trials):
@@ -117,6 +118,8 @@ class Debug:
         return test in self._suite.by_name and self._suite.by_name[test] not in self._layout.public
 
     async def _draw(self, seed: str, run: Runner) -> list[Case]:
+        """Returns a round's tests. The first is one that teams lack, and that the bugged version fails."""
+
         def lot(case: Case) -> bytes:
             return draws.lot(seed, case.name)
 

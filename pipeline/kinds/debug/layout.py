@@ -34,6 +34,8 @@ def _probes(value: object) -> object:
 
 
 class _BugFile(Settings):
+    """The keys of bug.json that we read."""
+
     title: str | None = None
     description: str | None = None
     language: str | None = None
@@ -43,6 +45,9 @@ class _BugFile(Settings):
 
 
 class DebugSettings(ChallengeSettings):
+    """The settings in a debug challenge's challenge.toml."""
+
+    # How many private tests each round draws.
     probes: Annotated[int | Literal["all"], BeforeValidator(_probes)] = 1
     build: str | None = None
     run: str | None = None
@@ -51,7 +56,7 @@ class DebugSettings(ChallengeSettings):
         return 0 if self.probes == "all" else self.probes
 
     def in_contest(self, contest: Surroundings) -> Self:
-        """Makes all probes the default where one round gives the mark, which must not hang on the luck of a draw."""
+        """Makes probes = "all" the default where one round gives the mark, which must not depend on a draw."""
         is_given = contest.adds_up_rounds or "probes" in self.model_fields_set
         return self if is_given else self.model_copy(update={"probes": "all"})
 
@@ -72,6 +77,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Layout:
+    """The files of a debug challenge, by their roles."""
+
     # All of PUBLIC/. The other fields hold no leftovers.
     public_files: Tree
     # All that an entry is built and run with: the public files, less sources, tests and prose.

@@ -10,7 +10,7 @@ from pipeline.model.files import File, Tree
 
 
 def secrets(layout: Layout, unseen: Sequence[Case]) -> Tree:
-    """Returns the fixed sources that differ from the bugged ones, and those answers of `unseen` that nothing shows."""
+    """Returns the fixed sources that differ from the bugged ones, and the `unseen` answers that teams lack."""
     bugged = layout.bugged
     # After a fix of spacing alone, the bugged file would pass for a copy. `copied_spacing_fixes` covers those.
     found = {

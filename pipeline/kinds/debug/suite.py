@@ -23,6 +23,8 @@ ANY_FAILURE = tuple(verdict for verdict in Verdict if verdict is not Verdict.ACC
 
 @dataclass(frozen=True)
 class Trial:
+    """The result of building one entry and running it on some tests."""
+
     verdict: Verdict
     # There are no tests after a build error, and they are cut short where `ends_at` says.
     tests: tuple[CaseResult, ...]
@@ -91,6 +93,7 @@ class Suite:
         repeat: int = 0,
         is_run_again: bool = False,
     ) -> Trial:
+        """Builds an entry and runs it on the cases. The last three arguments are the fields of that name in Batch."""
         if not entry:
             note = "There is no src/ folder in this challenge's folder, or that folder is gone."
             return Trial(Verdict.BUILD_ERROR, (), (note,))
@@ -110,6 +113,7 @@ class Suite:
         return Trial(first_failure(test.verdict for test in tests), tests, notes, built.log)
 
     async def first_that_shows_a_bug(self, cases: Iterable[Case], run: Runner) -> Case | None:
+        """Returns the first case that the bugged version fails and the fixed one passes, if there is one."""
         for case in cases:
             is_failed = not await self._passes(self.layout.bugged, case, run)
             if is_failed and await self._passes(self.layout.fixed, case, run):

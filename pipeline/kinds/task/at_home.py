@@ -17,7 +17,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 from pipeline.model.outcomes import Grade
 
-# A limit that is worked out on the server says nothing of another computer.
+# The time limit in a clone if the task sets none. One that the server works out says nothing of another computer.
 _SECONDS_UNLESS_SET = 10.0
 _OWN_BUILD = "The organisers' own script builds a solution, so only the versions are given here."
 _INCLUDED = "The server builds your solution together with files of the organisers'."
@@ -32,7 +32,7 @@ class CloneSettings(TaskSettings):
 
 
 def at_home(builder: Builder, as_written: Task) -> AtHome:
-    """`as_written` is the task before its tests were tidied."""
+    """Returns what teams are told of the task's tools. `as_written` is the task before its tests were tidied."""
     task, languages = builder.task, installed(builder.compiler, builder.allowed)
     commands = () if task.scripts else tuple(commands_of(languages, "solution", builder.settings.limits.for_tests()))
     remarks = [_OWN_BUILD] if task.scripts else [_INCLUDED] if any(task.included.values()) else []

@@ -24,7 +24,7 @@ from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Breach, Command, Contents, Run
 
 _STDIN, _STDOUT = ".stdin", ".stdout"
-# So many stages or passes keep their sandbox from test to test. Later ones get a new one each time.
+# This many stages or passes keep their sandbox from test to test. Later ones get a new one each time.
 _KEPT_SANDBOXES = 4
 
 
@@ -37,6 +37,7 @@ class Rig:
     passes: int
     is_interactive: bool
     checkers: tuple[Program, ...]
+    # Whether the scores that an output validator writes are read.
     checker_scores: bool
     between: Program | None
     checker_limits: Limits
@@ -147,6 +148,7 @@ class _BatchRun:
         raise JudgeError(f"The output validator asked for more than {steps} passes.")
 
     def _explained(self, rejected: Tested, run: Run, stage: int) -> Tested:
+        """Returns a rejection with the stage that failed, and the start of what the entry wrote to stderr."""
         # A thread that dies of a full heap leaves the exit status at 0, and the output unfinished.
         if not run.breach and (breach := self._job.program.breach(run)):
             rejected = self._breached(breach)
@@ -176,6 +178,7 @@ class _BatchRun:
         )
 
     def _failure(self, run: Run) -> Tested | None:
+        """Returns the result of a run that passed a limit or crashed, or None if it ended well."""
         if run.breach:
             return self._breached(run.breach)
         if run.status:
@@ -187,6 +190,7 @@ class _BatchRun:
         return Tested(breach.verdict, notes=(breach.explain(self._job.limits),))
 
     def _check(self, case: Case, step: int, given: Source, run: Run, validations: list[Validation]) -> Source | Tested:
+        """Takes the output of a stage or a pass. Returns the next one's input, or the test's result."""
         output = checkers.output_of(run)
         if step < len(self._rig.stages):
             return checkers.call_between(self._between, case, step, output) if self._between else output
@@ -205,6 +209,7 @@ class _BatchRun:
     def _interact(
         self, sandbox: Sandbox, command: Command, judge: Validation, given: Source
     ) -> tuple[Run, Source | Tested]:
+        """Runs the entry against the interactor, twice after a near miss. Returns its run, and what `_check` would."""
         sides = (judge.validator.sandbox, judge.command(given, None)), (sandbox, command)
         for _ in range(2):
             theirs, ours = converse(*sides, may_go_on=lambda run: run.status == checkers.ACCEPT)

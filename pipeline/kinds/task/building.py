@@ -27,6 +27,7 @@ _RUN_CODE = {
     "python2": "python2 code",
     "rust": RUST_STACK + " ./code",
 }
+# Runs a kjudge problem's compile script, and removes all that it leaves but the file `code`.
 _LEAVE_CODE = (
     "sh compile.sh && { [ -f code ] || [ ! -f code.pyc ] || mv code.pyc code; }; status=$?; "
     '[ $status -ne 0 ] || [ -f code ] || { echo "The build left no file named code."; status=1; }; '
@@ -36,6 +37,8 @@ _LEAVE_CODE = (
 
 @dataclass(frozen=True)
 class Builder:
+    """Makes the programs of one task, in the languages and with the scripts and files that this task has."""
+
     task: Task
     settings: TaskSettings
     compiler: Compiler
@@ -90,6 +93,7 @@ class Builder:
         return self.solution(Tree({name: file}))
 
     def solution(self, files: Tree, code: str | None = None, main: str | None = None) -> Program:
+        """Returns the program of a solution. `code` is its language's ICPC code, and `main` what to start, if known."""
         among = [name for name in self.allowed if not code or self.code(name) == code]
         name = self._language(files, among)
         if self.task.scripts:
@@ -110,6 +114,7 @@ class Builder:
         return names[0]
 
     def _by_script(self, files: Tree, name: str) -> Program:
+        """Returns the program that a kjudge problem's own compile script makes of a source in the language `name`."""
         self.compiler.require(name)
         language, recipe, path = self.compiler.languages[name], self.task.scripts[name], dict(SCRIPTS.values())[name]
         source, search = cleaned(path, files[self.compiler.sources(files, name)[0]]), None
@@ -140,6 +145,7 @@ class Builder:
         return program
 
     async def rig(self, run: Runner) -> Rig:
+        """Builds the organiser's programs that check a test, and returns them with how each test is run."""
         task = self.task
         checkers = tuple([await self.helper("checker", files, run) for files in task.checkers])
         between = await self.helper("program `between`", task.between, run) if task.between else None

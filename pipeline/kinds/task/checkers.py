@@ -95,6 +95,7 @@ def call_between(between: Helper, case: Case, stage: int, output: Source) -> Sou
 
 
 def call_grader(grader: Helper, args: Sequence[str], results: str) -> tuple[str, Fraction]:
+    """Calls a package's own grader on the results of a group's parts. Returns its verdict's code and its score."""
     run = grader.call(args, {_INPUT: Content(results.encode())}, _INPUT, (0,))
     words = _reply(run).split(maxsplit=2)
     if len(words) != 2 or words[0] not in (b"AC", b"WA", b"RTE", b"TLE"):
@@ -104,7 +105,7 @@ def call_grader(grader: Helper, args: Sequence[str], results: str) -> tuple[str,
 
 @dataclass
 class Validation:
-    """An ICPC output validator at work on one test. Its feedback folder lasts from pass to pass."""
+    """An ICPC output validator at work on one test. Its feedback folder is kept from pass to pass."""
 
     validator: Helper
     case: Case

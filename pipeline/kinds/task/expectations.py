@@ -1,4 +1,4 @@
-"""Holds one of the jury's solutions to what its folder and submissions.yaml expect of it."""
+"""Compares how one of the jury's solutions did with what its folder and submissions.yaml expect of it."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -10,6 +10,7 @@ from pipeline.kinds.task.solutions import VERDICT_FOLDERS, matches
 
 
 def described(solution: Solution) -> str:
+    """Returns in a few words what is expected of a solution."""
     verdicts = VERDICT_FOLDERS.get(solution.expected, ())
     words = verdicts[0].words if verdicts else solution.expected.replace("_", " ")
     scores = next((rule.score for rule in solution.expectations if rule.score and rule.scope == "*"), None)
@@ -19,6 +20,7 @@ def described(solution: Solution) -> str:
 
 
 def faults(solution: Solution, trial: Trial, task: Task) -> Iterator[str]:
+    """Yields each way in which a solution did not do as expected, as words that follow its name."""
     if not trial.root or not solution.expectations:
         rejected = {name for name, test in trial.tests.items() if test.is_rejected}
         if trial.verdict not in VERDICT_FOLDERS.get(solution.expected, ()):

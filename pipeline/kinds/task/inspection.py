@@ -98,6 +98,7 @@ async def inspect(task: Task, run: Runner) -> dict[Trait, list[str]]:
 
 
 def review_traits(task: Task, found: dict[Trait, list[str]], remarks: Remarks) -> None:
+    """Adds a fault for tests in UTF-16, and a warning for each other odd trait that no sample shows to teams."""
     if names := found[Trait.UTF_16]:
         remarks.faults.append(f"The test {wording.some(names)} is UTF-16 text. Save its input and answer as UTF-8.")
     if task.is_interactive:

@@ -26,6 +26,7 @@ def _own_limits(group: Group) -> dict[str, float]:
 
 
 def limits_for(builder: Builder, seconds: float, group: Group | None = None) -> Limits:
+    """Returns the limits of a test, in a task whose time limit is `seconds`. A group's own limits come first."""
     given = builder.settings.limits
     own = _own_limits(group) if group else {}
     # Unless it is set, the output limit leaves room for the largest answer.
@@ -72,7 +73,9 @@ class Judging:
     # Whether to raise TimedOut, and so spare every later group a wait as long as the limit.
     stops_at_time_out: bool = False
     _rig: Rig = field(init=False)
+    # The results so far, by the limits that they were run under and then by the test's key.
     _seen: dict[Limits, dict[Hashable, Tested]] = field(default_factory=dict)
+    # The names of the groups in which every test was accepted, which other groups may require.
     _passed: set[str] = field(default_factory=set)
     # Every test that was run, by name.
     _results: dict[str, Tested] = field(default_factory=dict)
@@ -117,6 +120,7 @@ class Judging:
         return built
 
     async def _group(self, group: Group) -> Scored:
+        """Runs and scores a group. It scores 0 if a group that it requires has not passed."""
         is_open = self._passed.issuperset(group.requires)
         parts: list[Scored] = []
         items = group.items if is_open or self.is_exhaustive else ()
@@ -138,6 +142,7 @@ class Judging:
 
     @staticmethod
     def _has_broken(group: Group, parts: Sequence[Scored]) -> bool:
+        """Tells whether one of these parts is a rejection at which the group stops."""
         return group.breaks and any(part.is_rejected and part.is_counted for part in parts)
 
     def _must_stop(self, test: Tested) -> bool:
@@ -160,7 +165,7 @@ class Judging:
     async def _run_cases(self, cases: list[Case], limits: Limits, breaks: bool) -> dict[Hashable, Tested]:
         """Runs the cases that no earlier group has run, and returns all results so far under these limits, by key.
 
-        A test that failed in an earlier group breaks this one too.
+        With `breaks`, nothing is run after a rejected test, even if it was an earlier group that ran that test.
         """
         seen = self._seen.setdefault(limits, {})
         new: dict[Hashable, Case] = {}
@@ -182,6 +187,7 @@ class Judging:
         return seen
 
     async def _score(self, group: Group, parts: Sequence[Scored]) -> Scored:
+        """Makes a group's result of its parts' results, by the task's own grader if the group asks for that."""
         if group.grader is None:
             return scoring.score_group(group, parts)
         assert self.builder.task.grader

@@ -64,7 +64,7 @@ class JudgedTask:
         return Tree({path: replace(file, executable=False) for path, file in found.items()})
 
     async def check(self, run: Runner, thorough: bool) -> Findings:
-        from pipeline.kinds.task.check import check  # `dome grade` is spared it.
+        from pipeline.kinds.task.check import check  # `dome grade` starts sooner without it.
 
         return await check(self._trials, run, thorough)
 
@@ -138,7 +138,7 @@ class JudgedTask:
 
     @cached_property
     def _hidden(self) -> set[str]:
-        """The names of the tests that are no samples, but for the groups that teams never hear of."""
+        """The names of the tests that `feedback` may show: neither samples, nor in a group that teams never hear of."""
         root = self._task.root
         unheard_of = (case for group in root.walk() if group.is_hidden for case in group.cases())
         return set(self.test_names()) - {case.name for case in (*root.samples(), *unheard_of)}

@@ -38,7 +38,7 @@ class Case:
 
     @cached_property
     def key(self) -> Hashable:
-        """Is equal for two tests of one task that differ only in their names."""
+        """A value that is equal for two tests of one task that differ only in their names."""
         return self.input.id, self.answer.id, self.args, self.flags, self.files.id
 
 
@@ -71,7 +71,8 @@ class Group:
     is_counted: bool = True
     # The most that the group can score, where its format says so.
     best: Fraction | None = None
-    # What a checker's own score for a test may be: anything, at most the test's worth, a must, not given or not read.
+    # What a checker's own score for a test may be. It is "free" to be anything, "capped" at the test's worth, or
+    # "required". With "none" it is a judge error to give one, and with "ignored" it is not read.
     scores: Literal["free", "capped", "required", "none", "ignored"] = "free"
 
     def walk(self) -> Iterator["Group"]:
@@ -129,7 +130,7 @@ class Solution:
 
 @dataclass
 class Remarks:
-    """What is noticed about a task that can still be opened, so that a contest that already has it runs on."""
+    """What is wrong or odd in a task, but does not keep it from opening. A contest that already has it runs on."""
 
     # `check`, the first `serve` and a deploy refuse a task for these.
     faults: list[str] = field(default_factory=list)
@@ -193,6 +194,7 @@ class Tested:
         return self.verdict.is_rejection
 
     def where(self, task: Task) -> str:
+        """Returns words such as " in stage 2", or nothing if the test has only one stage."""
         return f" in {'pass' if task.passes > 1 else 'stage'} {self.stage}" if self.stage else ""
 
     def as_case(self, name: str, task: Task) -> CaseResult:
@@ -200,6 +202,7 @@ class Tested:
         return CaseResult(name, self.verdict, self.seconds, notes, self.memory, self.printed)
 
 
+# The ICPC format's code for each verdict of a test.
 CODES = {
     Verdict.ACCEPTED: "AC",
     Verdict.PARTIAL: "WA",

@@ -12,7 +12,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.files import Tree
 
 LEGACY, MODERN = "testdata.yaml", "test_group.yaml"
-# What a 2025-09 group passes on to what is in it.
+# The keys that a 2025-09 group passes on to its tests and inner groups.
 _INHERITED = ("args", "output_validator_args", "output_validator_flags")
 _SCORE_FLAGS = ("sum", "avg", "min", "max")
 _VERDICT_FLAGS = {name: name for name in ("worst_error", "first_error", "always_accept")} | {"no_errors": "worst_error"}
@@ -33,6 +33,7 @@ def read_groups(files: Tree, problem: Problem) -> Group:
 
 
 def score_range(files: Tree) -> tuple[Fraction | None, Fraction | None]:
+    """Returns the lowest and the highest score that data/testdata.yaml allows. An infinite one is None."""
     return _range(checked(DataSettings, read_yaml(files, f"data/{LEGACY}"), f"data/{LEGACY}"))
 
 
@@ -45,6 +46,7 @@ def _range(settings: DataSettings) -> tuple[Fraction | None, Fraction | None]:
 
 
 def _own(name: str, folder: Tree, file: str) -> dict[str, Any]:
+    """Returns the checked keys of a YAML file in the folder of the group `name`, without any that it inherits."""
     path = f"data/{name}/{file}".replace("//", "/")
     values = read_yaml(Tree({path: folder[file]}), path) if file in folder else {}
     checked(DataSettings, values, path)
@@ -67,11 +69,13 @@ def _contents(name: str, folder: Tree, values: Mapping[str, Any], problem: Probl
         settings = checked(DataSettings, {**values, **own}, f"data/{prefix}") if own else common
         flags = (*problem.validator_flags, *settings.output_validator_flags, *settings.output_validator_args)
         given, answer, extra = folder[f"{stem}.in"], folder[f"{stem}.ans"], folders.get(f"{stem}.files", NO_FILES)
+        # The NUL keeps a test apart from a folder of the same name, and changes nothing else in their order.
         found[f"{stem}\0"] = Case(prefix + stem, given, answer, settings.args, flags, extra)
     return dict(sorted(found.items()))
 
 
 def _legacy(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Problem) -> Group:
+    """Reads a folder as a group of the legacy format, which inherits every key from the group around it."""
     own = _own(name, folder, LEGACY)
     values = {**inherited, **own}
     settings = checked(DataSettings, values, LEGACY)
@@ -104,6 +108,7 @@ def _legacy(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Prob
 
 
 def _modern(name: str, folder: Tree, inherited: Mapping[str, Any], problem: Problem) -> Group:
+    """Reads a folder as a group of the 2025-09 format."""
     own = _own(name, folder, MODERN)
     values = {key: value for key, value in inherited.items() if key in _INHERITED} | own
     settings = checked(DataSettings, values, MODERN)

@@ -29,6 +29,7 @@ def faults(files: Tree, root: Group, has_validator: bool) -> Iterator[str]:
 
 
 def _requirements(group: Group, choices: list[str]) -> Iterator[str]:
+    """Yields a fault for each group that this one requires, and that is not among the `choices`."""
     for name in group.requires:
         if name not in choices:
             advice = f"Choose among {wording.some(choices, 20)}." if choices else "Remove it."
@@ -39,6 +40,7 @@ def _requirements(group: Group, choices: list[str]) -> Iterator[str]:
 
 
 def _maximums(group: Group, has_validator: bool) -> Iterator[str]:
+    """Yields a fault if the group's max_score does not fit what is in it."""
     inner = [item for item in group.items if isinstance(item, Group)]
     if inner and any(isinstance(item, Case) for item in group.items):
         yield f"max_score cannot be shared between tests and groups. Put every test in a folder that has a {MODERN}."

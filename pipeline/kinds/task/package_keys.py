@@ -29,6 +29,9 @@ _OF_A_TEST = {
 _LEGACY_VERDICTS = {"on_reject", "grading", "grader_flags"}
 _LEGACY_SCORES = {"accept_score", "reject_score", "range"}
 MODERN_SCORES = {"max_score", "score_aggregation", "require_pass"}
+# An unknown key at the top of problem.yaml is a fault if it looks like one of these, and otherwise only a warning.
+_WEIGHTY = {*Problem.model_fields, *_LIMITS, *_OF_A_TEST, *_LEGACY_SCORES, *MODERN_SCORES, "points", "objective"}
+_WEIGHTY -= {"name", "hint", "description", "args"}
 _VALIDATION = {"default", "custom", "score", "interactive", "multi-pass"}
 _FROM_THE_DRAFT = (
     f"It is from a draft of the format. Use 2025-09: call each group's file {MODERN}, "
@@ -38,10 +41,10 @@ _NOT_SCORING = f"It is for scoring problems. Add `type: scoring` to {PROBLEM}, o
 
 
 def review(files: Tree, problem: Problem, remarks: Remarks) -> None:
+    """Adds a fault for each key that is not acted on and may bear on scores, and a warning for each other one."""
     values = read_yaml(files, PROBLEM)
-    weighty = {*Problem.model_fields, *_LIMITS, *_OF_A_TEST, *_LEGACY_SCORES, *MODERN_SCORES, "points", "objective"}
     for key in sorted(values.keys() - _OF_THE_PROBLEM - {"scoring"}):
-        if get_close_matches(key, weighty - {"name", "hint", "description", "args"}, 1, 0.7):
+        if get_close_matches(key, _WEIGHTY, 1, 0.7):
             remarks.faults.append(_refusal(PROBLEM, key, _spelling(key, _OF_THE_PROBLEM, _LIMITS)))
         else:
             remarks.warnings.append(f"{PROBLEM}: {wording.clip(key, 40)} is no key of the format, and has no effect.")
@@ -63,6 +66,7 @@ def _refusal(path: str, key: str, advice: str) -> str:
 
 
 def _spelling(key: str, known: Collection[str], limits: Collection[str] = ()) -> str:
+    """Returns advice on an unknown key: the known one that it may be a misspelling of, or else to remove it."""
     if not (close := get_close_matches(key, sorted({*known, *limits}), 1)):
         return "Remove it."
     return f"Did you mean {close[0]}{', under `limits`' if close[0] in limits else ''}?"

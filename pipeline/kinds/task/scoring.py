@@ -48,6 +48,7 @@ class Scored:
 
 
 def score_test(group: Group, case: Case, test: Tested) -> Scored:
+    """Returns what a test earns in a group. Raises JudgeError if the checker gave a score that the group forbids."""
     if group.scores == "ignored" and (test.score is not None or test.share is not None):
         test = replace(test, score=None, share=None)
     if not test.is_rejected and not _fits(group, test):
@@ -72,6 +73,7 @@ def _fits(group: Group, test: Tested) -> bool:
 
 
 def score_group(group: Group, parts: Sequence[Scored]) -> Scored:
+    """Makes a group's verdict and score of those of its counted parts, by the group's own rules."""
     counted = [part for part in parts if part.is_counted]
     verdicts = [part.verdict for part in counted]
     verdict = first_failure(verdicts)

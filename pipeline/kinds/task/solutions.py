@@ -56,6 +56,7 @@ def _programs(files: Tree) -> Iterator[tuple[str, str, Tree]]:
 
 
 def by_folder(files: Tree) -> tuple[Solution, ...]:
+    """Returns the solutions of a legacy package or a kjudge problem. Each must get its folder's verdict."""
     found = (each for each in _programs(files) if each[0] in VERDICT_FOLDERS)
     return tuple(
         Solution(name, tree, folder, timed_on=("*",) if folder == "accepted" else ()) for folder, name, tree in found

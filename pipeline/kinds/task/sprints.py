@@ -1,4 +1,4 @@
-"""Runs the tiny tests of a quick program ahead, several at a time."""
+"""Runs the tiny tests of a quick program in sprints: several in one exchange with the sandbox, ahead of their turn."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -17,7 +17,8 @@ _LONGEST = 64
 class Sprinter:
     """Gives the run of each of a batch's tests, in their order.
 
-    It runs only so far ahead as tests have been quick, so little is lost when a rejection ends the batch.
+    A sprint is at most twice as long as the streak of quick tests before it, so little is lost when a rejection ends
+    the batch.
     """
 
     def __init__(self, sandbox: Sandbox, cases: Sequence[Case], command: Callable[[Case], Command]) -> None:

@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 from pipeline.model.files import File, blob_id_of
 from pipeline.model.streams import SMALL, Content, Source, Stream
 
+# Old DOS programs end a text file with this byte.
 _DOS_END = b"\x1a"
 _TEXT = b"\t\n\v\f\r\x1b" + bytes(range(0x20, 0x100))
 
@@ -79,7 +80,7 @@ def _with_unix_line_ends(text: bytes) -> bytes:
 
 @cached(LRUCache(10_000), key=lambda tidying, file: (tidying, file.id), lock=threading.Lock())
 def _new_size_of_large(tidying: Tidying, file: File) -> int | None:
-    """Remembers the answer, which spares each later attempt a reading of the whole file."""
+    """Returns `new_size`, and remembers it, which spares each later attempt a reading of the whole file."""
     return tidying.new_size(file)
 
 

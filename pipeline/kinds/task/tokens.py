@@ -1,4 +1,4 @@
-"""The two default comparisons. They work a piece at a time, so a huge output needs little memory."""
+"""Compares outputs as kjudge and ICPC's default validator do, a piece at a time, so a huge one needs little memory."""
 
 import math
 import re
@@ -74,6 +74,7 @@ class Comparison:
             yield [last]
 
     def _first_wrong(self, wanted: list[bytes], got: list[bytes]) -> int | None:
+        """Returns the index of the first token that differs by more than the tolerance, or None if none does."""
         is_tolerant = self.absolute is not None or self.relative is not None
         absolute, relative = self.absolute or 0, self.relative or 0
         if is_tolerant and (answers := _floats(wanted)) and (outputs := _floats(got)):
@@ -126,6 +127,7 @@ def from_flags(flags: tuple[str, ...]) -> Comparison:
 
 
 def compare(comparison: Comparison, answer: Source, output: Source) -> str | None:
+    """Describes the first difference between an output and the answer, or returns None if the output is right."""
     if are_equal(answer, output):
         return None
     with opened(answer) as wanted, opened(output) as got:

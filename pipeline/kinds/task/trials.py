@@ -33,10 +33,12 @@ class Trials:
 
     @property
     def given_limit(self) -> float | None:
+        """The time limit that the task or challenge.toml sets, or None if it is to be worked out."""
         limits = self.builder.settings.limits
         return limits.time if "time" in limits.model_fields_set else None
 
     async def time_limit(self, run: Runner) -> float:
+        """Returns the limit that is set, or else works one out. Raises NoTimeLimit if no solution can give one."""
         if seconds := self.given_limit or self._derived:
             return seconds
         task = self.builder.task
