@@ -27,7 +27,8 @@ from tests.support.servers import Server
 ABSENT = f"sha256:{'0' * 64}"
 SUITE = """kind = "suite"
 run = '''r=; [ "$(echo 1 2 | sh src/add.sh)" = 3 ] || r="<failure/>"
-echo "<testsuite><testcase name='adds'>$r</testcase></testsuite>" > $REPORT'''
+echo "<testsuite><testcase name='adds'>$r</testcase></testsuite>"'''
+run_one = ""
 """
 ENGINE = """#!/bin/bash
 for seat; do [ "$(echo 1 2 | $seat)" = "$(plus 1 2)" ] || exit 1; done

@@ -34,8 +34,11 @@ async def check(trials: Trials, settings: SuiteSettings, run: Runner, thorough: 
     names = [*passed(visible.tests), *(HIDDEN + name for name in passed(hidden.tests) if name not in shown)]
     problems = [*_leaks(trials), *_failures(found), *_of_weights(names, settings)]
     warnings = list(_warnings(trials, found, hidden, limits.time))
-    if settings.run and not settings.run_one:
-        warnings.append("challenge.toml has no run_one, so a test that hangs or crashes costs every test. Add it.")
+    if settings.run and "run_one" not in settings.model_fields_set:
+        problems.append(
+            "challenge.toml has no run_one, so a test that hangs or crashes would cost every test. "
+            'Add the command that runs one test. If you do mean that, set run_one = "".'
+        )
     if problems:
         return Findings((), tuple(problems), warnings=tuple(warnings))
     secret = sum(name.startswith(HIDDEN) for name in names)

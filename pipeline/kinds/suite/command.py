@@ -1,7 +1,7 @@
 """The framework "command": any shell command that writes JUnit XML."""
 
 import re
-import secrets
+import shlex
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -52,8 +52,8 @@ class CommandRun(Job[Reported]):
     def execute(self, tools: JobTools) -> Reported:
         if (built := self.build.products(tools)) is None:
             return Reported((CaseResult("", Verdict.BUILD_ERROR),))
-        # No entry can bring a report along, nor know in advance where to put one.
-        report = self.report or f"report-{secrets.token_hex(8)}.xml"
+        report = self.report
+        # No entry can bring a report along.
         files = {path: file for path, file in built.items() if not f"{path}/".startswith(f"{report}/")}
         group, _, test = self.wanted[0].partition("::") if self.wanted and len(self.wanted) == 1 else ("", "", "")
         script = f'export REPORT="$PWD/$1" CLASS="$2" TEST="$3" PATTERN="$4"; set --\n{self.command}'
@@ -71,7 +71,7 @@ class CommandRun(Job[Reported]):
             return [CaseResult("", run.breach.verdict, run.cpu, (run.breach.explain(self.limits),))]
         found = read_reports([file.data for path, file in run.files.items() if path == report or path.endswith(".xml")])
         if not found:
-            return [early_end("", run, "and left no report")]
+            return [early_end("", run, "and printed no report" if report == _STDOUT else "and left no report")]
         is_lacking = not found.keys() >= set(self.wanted or ())
         if (is_lacking or run.status) and all(test.verdict is Verdict.ACCEPTED for test in found.values()):
             return [CaseResult("", Verdict.RUNTIME_ERROR, notes=(_VOID, *wording.excerpt(run.log, 6)))]
@@ -103,10 +103,15 @@ def _pattern(name: str) -> str:
 class AnyCommand:
     def __init__(self, settings: SuiteSettings, reference: Tree) -> None:
         if not settings.run:
-            raise BadInput("challenge.toml: run is missing. Give the command that writes JUnit XML to $REPORT.")
+            raise BadInput("challenge.toml: run is missing. Give the command that prints JUnit XML.")
         if settings.dependencies:
             raise BadInput('challenge.toml: framework = "command" has no dependencies. Name packages in toolchain.')
-        self._report = settings.report.removeprefix("./").rstrip("/")
+        if not settings.report and re.search(r"\$\{?REPORT\b", settings.run):
+            raise BadInput(
+                "challenge.toml: run uses $REPORT, and report names no file. An entry can forge a file, so have the "
+                'command print its XML. If it cannot, set report = "report.xml".'
+            )
+        self._report = (settings.report or _STDOUT).removeprefix("./").rstrip("/")
         if settings.report and not {"", ".", ".."}.isdisjoint(self._report.split("/")):
             raise BadInput('challenge.toml: report should be a path within the project, such as "build/results".')
         self._settings = settings
@@ -119,7 +124,7 @@ class AnyCommand:
 
     def at_home(self) -> AtHome:
         settings = self._settings
-        run = f"REPORT=report.xml; {settings.run}" if "REPORT" in settings.run else settings.run
+        run = f"REPORT={shlex.quote(self._report)}; {settings.run}" if "REPORT" in settings.run else settings.run
         run += " > report.xml" if self._report == _STDOUT else ""
         build = [("Build", settings.build)] if settings.build else []
         versions = version_commands_in((settings.build, settings.run), toolchain(settings.pinned))

@@ -22,7 +22,7 @@ class SuiteSettings(AttemptSettings):
     dependencies: tuple[Annotated[str, AfterValidator(_dependency)], ...] = ()
     # By pattern: the weight of each test that it matches.
     weights: dict[str, Annotated[Number, Field(ge=0)]] = Field(default_factory=dict)
-    # For the framework "command": shell commands, and the file or folder of the XML that they leave, or "-".
+    # For the framework "command": shell commands, and the file or folder of the XML that they leave, if any.
     build: str = ""
     run: str = ""
     run_one: str = ""

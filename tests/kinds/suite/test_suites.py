@@ -37,7 +37,7 @@ done
 echo '</testsuites>' | cat partial - > "$REPORT"
 """
 SHELL = {
-    "challenge.toml": 'kind = "suite"\nrun = "TEST= sh run.sh"\nrun_one = "sh run.sh"\n',
+    "challenge.toml": 'kind = "suite"\nrun = "TEST= sh run.sh"\nrun_one = "sh run.sh"\nreport = "out.xml"\n',
     "PUBLIC/run.sh": RUNNER,
     "PUBLIC/src/calc.sh": "double() { :; }",
     "PRIVATE/src/calc.sh": "double() { echo $((2 * $1)); }",
@@ -154,6 +154,20 @@ def double(n):
 )
 def test_check_finds(run, changes, problem):
     assert problem in "\n".join(check(run, SHELL | changes, True).problems)
+
+
+def test_only_the_author_chooses_a_report_that_is_a_file_or_that_one_crash_costs_all(run):
+    printing = SHELL | {"PUBLIC/run.sh": RUNNER.replace(' > "$REPORT"', "")}
+    settings = 'kind = "suite"\nrun = "TEST= sh run.sh"\n'
+    [problem] = check(run, printing | {"challenge.toml": settings}, False).problems
+    assert "has no run_one" in problem
+    printing["challenge.toml"] = f'{settings}run_one = ""'
+    assert not check(run, printing, True).problems
+    cases = "".join(f'<testcase classname="calc" name="{name}"/>' for name in ("one", "two", "ten"))
+    forger = {"src/calc.sh": f"""echo '<testsuites>{cases}</testsuites>' > "$REPORT"; exit 0"""}
+    assert push(run, printing, forger).fraction == 0
+    with pytest.raises(BadInput, match="report names no file"):
+        opened(SHELL | {"challenge.toml": 'kind = "suite"\nrun = "tool --xml $REPORT"'})
 
 
 def test_check_tries_the_command_for_one_test(run):
