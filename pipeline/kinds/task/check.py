@@ -69,7 +69,8 @@ async def check(trials: Trials, run: Runner, thorough: bool) -> Findings:
     else:
         tried, skipped = await _try_enough(trials, correct, seconds, run), {}
     faults += _lost_scores(task, tried)
-    warnings += _inflated_limit(trials, tried)
+    if not trials.given_limit:
+        faults += [*_limit_without_a_language(builder), *_limit_without_pypy(builder, tried)]
     for each in tried:
         if not each.fault:
             warnings += _close_to_the_limit(trials, each)
@@ -175,16 +176,25 @@ def _misses_pypy(builder: Builder, solution: Solution) -> bool:
     return is_python and builder.task.dialect == "icpc" and bool(builder.compiler.lacks("pypy"))
 
 
-def _inflated_limit(trials: Trials, tried: Sequence[_Tried]) -> Iterator[str]:
-    """Warns of a time limit that was worked out from a slow run under CPython, and so may let slow entries pass."""
+def _limit_without_a_language(builder: Builder) -> Iterator[str]:
+    """Refuses a time limit that leaves out a correct solution, and so may be too short for entries like it."""
+    for solution in (each for each in builder.task.solutions if each.must_pass and each.timed_on):
+        try:
+            builder.solution(solution.files, solution.language, solution.main)
+        except MissingToolchain as error:
+            yield f"The time limit cannot be worked out without {solution.name}. {error} Or set limits.time."
+        except Unbuildable:
+            continue
+
+
+def _limit_without_pypy(builder: Builder, tried: Sequence[_Tried]) -> Iterator[str]:
+    """Refuses a time limit that comes of a slow run under CPython, and so may let slow entries pass."""
     timed = (each for each in tried if each.solution.must_pass and each.solution.timed_on and not each.fault)
     slowest = max(timed, key=lambda each: each.trial.slowest, default=None)
-    if trials.given_limit or not slowest or slowest.trial.slowest < 1:
-        return
-    if _misses_pypy(trials.builder, slowest.solution):
+    if slowest and slowest.trial.slowest >= 1 and _misses_pypy(builder, slowest.solution):
         yield (
-            f"The time limit is {slowest.seconds:g} s, since {slowest.solution.name} takes "
-            f"{slowest.trial.slowest:.1f} s. {_GET_PYPY} Or set limits.time."
+            f"The time limit would be {slowest.seconds:g} s, since {slowest.solution.name} is slow here. "
+            f"{_GET_PYPY} Or set limits.time."
         )
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pipeline.kinds.languages import LANGUAGES
 from pipeline.kinds.task.tidying import Tidying
 from pipeline.model.files import File
 from pipeline.model.outcomes import Verdict
@@ -135,10 +136,19 @@ def test_the_quick_check_leaves_slow_solutions_once_the_task_is_proved(run):
     assert "accepted/sum.py should get accepted" in check(run, files, True).problems[0]
 
 
-def test_a_limit_that_is_long_for_want_of_pypy_gets_a_warning(run):
+def test_a_limit_that_is_long_for_want_of_pypy_stops_a_launch(run):
     slow = RIGHT + "import time\nwhile a == 5 and time.process_time() < 1.1: pass\n"
-    warnings = check(run, package({"submissions/accepted/sum.py": slow}), False).warnings
-    assert any("since accepted/sum.py takes 1." in text for text in warnings) != toolchain(()).has("pypy3")
+    problems = check(run, package({"submissions/accepted/sum.py": slow}), False).problems
+    assert any("since accepted/sum.py is slow" in text for text in problems) != toolchain(()).has("pypy3")
+
+
+def test_no_limit_is_worked_out_without_the_language_of_a_correct_solution(run, monkeypatch):
+    monkeypatch.setitem(LANGUAGES, "lua", LANGUAGES["lua"].model_copy(update={"needs": ("no-such-lua",)}))
+    files = package({"submissions/accepted/sum.lua": "print(3)"})
+    [problem] = check(run, files, False).problems
+    assert "cannot be worked out without accepted/sum.lua" in problem
+    for choice in (HALF_A_SECOND, {"challenge.toml": 'languages = ["python"]'}):
+        assert not check(run, files | choice, False).problems
 
 
 def test_a_solution_that_hangs_holds_up_the_working_out_of_a_limit_only_once(run, monkeypatch):
