@@ -1,4 +1,4 @@
-"""The teams and challenges that a new version takes off the board, and how to keep each if that was not meant."""
+"""The teams, challenges and marks that a new version takes off the board, and how to keep each of them."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
 
+from pipeline import wording
 from pipeline.contest.contest import Contest
 from pipeline.contest.teams import Enrolment
 
@@ -19,6 +20,7 @@ class Act(StrEnum):
     TAKE_OUT_TEAM = "Take out team"
     REASSIGN_TEAM = "Reassign team"
     TAKE_OUT_CHALLENGE = "Take out challenge"
+    LOWER_MARKS = "Lower marks"
 
 
 _STATEMENT = re.compile(rf"^[ \t]*({'|'.join(Act)})s?[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
@@ -26,7 +28,7 @@ _STATEMENT = re.compile(rf"^[ \t]*({'|'.join(Act)})s?[ \t]*:(.*)", re.IGNORECASE
 
 @dataclass(frozen=True)
 class Departure:
-    """A team or a challenge that a new version takes off the board, or a team's id that it gives to another."""
+    """A team or a challenge that a new version takes off the board, an id that it gives away, or marks that it cuts."""
 
     act: Act
     # The id of the team, or the name of the challenge.
@@ -116,8 +118,24 @@ def _challenge_taken_out(name: str, old: Contest, new: Contest) -> str:
     return f"{problem}. {advice}"
 
 
+def _marks_lowered(name: str, old: Contest, new: Contest) -> str:
+    def terms(contest: Contest) -> str:
+        own = contest.opened[name].settings
+        points = f"points = {wording.number(own.points)}"
+        if not own.due:
+            return f"{points} and no due date"
+        due = wording.moment(own.due, contest.spec.timezone)
+        return f"{points}, due = {due} and late_factor = {wording.number(own.late_factor)}"
+
+    return (
+        f"challenges/{name}: What teams have pushed already would earn less. It has {terms(old)}, "
+        f"and would have {terms(new)}. To keep their marks, put that back."
+    )
+
+
 _EXPLAINERS = {
     Act.TAKE_OUT_TEAM: _team_taken_out,
     Act.REASSIGN_TEAM: _team_reassigned,
     Act.TAKE_OUT_CHALLENGE: _challenge_taken_out,
+    Act.LOWER_MARKS: _marks_lowered,
 }

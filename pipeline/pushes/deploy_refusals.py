@@ -1,6 +1,7 @@
 """Why a sound version of the contest may still not replace the one that runs."""
 
 import asyncio
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from pipeline.contest.contest import Contest
 from pipeline.contest.departures import Act, Departure, departures, refusal, stated_in
 from pipeline.model.deployments import Deployments
 from pipeline.model.records import Clock
-from pipeline.model.spec import ContestSpec, Schedule
+from pipeline.model.spec import Challenge, ContestSpec, Schedule
 from pipeline.repos.teams import TeamRepos
 from pipeline.repos.versions import messages_since
 from pipeline.rules import icpc
+from pipeline.rules.lateness import Extensions
 from pipeline.state.contest_state import ContestState
 from pipeline.state.version_reader import VersionReader
 
@@ -45,13 +47,49 @@ class DeployRefusals:
         # After the end, the board keeps the challenges that were played, whatever is deployed.
         staying = contest.open_at(clock.round, time.time())
         closing = set() if clock.is_over else state.deployment.challenges.keys() - staying
-        if leaving := list(departures(state.contest, contest, closing)):
+        lowered = [Departure(Act.LOWER_MARKS, name) for name in await self._with_lower_marks(contest)]
+        if (leaving := list(departures(state.contest, contest, closing))) or lowered:
             meant = stated_in(
                 await asyncio.to_thread(messages_since, self.contest_repo, state.deployment.version, commit)
             )
-            if costly := await self._with_something_to_lose([each for each in leaving if each not in meant]):
+            costly = await self._with_something_to_lose([each for each in leaving if each not in meant])
+            if costly := [*costly, *(each for each in lowered if each not in meant)]:
                 found += refusal(costly, state.contest, contest)
         return found
+
+    async def _with_lower_marks(self, contest: Contest) -> list[str]:
+        """Returns the challenges whose new points, due date or late factor give less for work that has been pushed."""
+        state, found = self.state, []
+        before = {each.name: each for each in state.contest.spec.challenges}
+        for new in contest.spec.challenges:
+            if not (old := before.get(new.name)):
+                continue
+            # Under rules that add up rounds, the points of earlier rounds stay.
+            is_worth_less = new.points < old.points and not contest.config.adds_up_rounds
+            has_other_dates = (new.due, new.late_factor) != (old.due, old.late_factor)
+            if (is_worth_less and await self._is_worked_on(new.name)) or (
+                has_other_dates and await asyncio.to_thread(self._is_stricter_with_a_push, old, new)
+            ):
+                found.append(new.name)
+        return found
+
+    async def _is_worked_on(self, name: str) -> bool:
+        return bool(await self._with_something_to_lose([Departure(Act.TAKE_OUT_CHALLENGE, name)]))
+
+    def _is_stricter_with_a_push(self, old: Challenge, new: Challenge) -> bool:
+        """Tells whether some team changed the challenge's folder at a time at which that would now earn less."""
+        state, folder = self.state, f"{new.name}/"
+        extensions, upstreams = Extensions(state.events()), {each.upstream for each in state.deployments.all}
+        for team in state.deployment.teams:
+            start = extensions.due(new, team)
+            end = math.inf if new.late_factor < old.late_factor else extensions.due(old, team)
+            pushes = [push for push in state.pushes.of(team) if push.round]
+            if commits := [push.commit for push in pushes if start < push.time <= end]:
+                last_in_time = [push.commit for push in pushes if push.time <= start][-1:]
+                known = {self.repos.top(team, commit).get(folder) for commit in (*last_in_time, *upstreams)}
+                if any(self.repos.top(team, commit).get(folder) not in {None, *known} for commit in commits):
+                    return True
+        return False
 
     async def _changes_of_kind(self, contest: Contest) -> list[str]:
         """Returns a refusal for each challenge whose name has been open to teams, and only ever as another kind.

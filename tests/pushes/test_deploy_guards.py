@@ -72,6 +72,29 @@ def test_marks_leave_the_board_only_when_a_commit_says_so(tmp_path):
     assert "follow from the ledger" in dome(folder, "verify")
 
 
+def test_work_that_was_pushed_earns_less_only_when_a_commit_says_so(tmp_path):
+    def terms(week1, week2=""):
+        return {"contest.toml": f"{CONFIG}[challenges.week1]\n{week1}\n[challenges.week2]\n{week2}"}
+
+    past, future = "due = 2020-01-01T00:00:00Z", "due = 2099-01-01T00:00:00Z"
+    folder = make_contest(tmp_path / "course", 'rules = "points"', challenges={"week1": adder(), "week2": adder()})
+    with Server(folder) as server:
+        server.ask("start")
+        server.clone("otters").push({"week1/src/add.sh": FIXED})
+        # Nobody has worked on week2, and the push to week1 stays in time.
+        server.deploy(terms(future, f"{past}\npoints = 1"))
+        assert scores(server)["otters"] == 10
+        assert "would have points = 1, due = 209" in server.deploy(terms(f"{future}\npoints = 1"), status=1)
+        refusal = server.deploy(terms(f"{past}\nlate_factor = 0.5"), status=1)
+        assert "week1: What teams have pushed already would earn less" in refusal and "week2" not in refusal
+        assert scores(server)["otters"] == 10
+        follow(server, refusal, "commit")
+        server.deploy({})
+        assert scores(server)["otters"] == 5
+        assert "Lower marks: week1" in server.deploy(terms(past), status=1)
+        server.deploy(terms(f"{past}\nlate_factor = 0.8"))
+
+
 def test_a_name_keeps_its_kind_even_after_it_was_taken_out(tmp_path):
     arena, battle = scaffold("arena"), scaffold("battle")
     with Server(make_contest(tmp_path / "contest", challenges={"adder": adder(), "game": arena})) as server:
