@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.model.aliases import alias_id
+from pipeline.model.aliases import alias_id, without_telling_categories
 from pipeline.model.board import Board, FrozenBoard, Snapshot
 from pipeline.model.displays import Display
 from pipeline.model.history import History, Key
@@ -108,7 +108,8 @@ def named(board: Board, names: Names, logins: Mapping[str, Login], aliased: Alia
         timeline = _Reseated(board.timeline, lambda snapshot: replace(snapshot, seats={}))
         return replace(nobody, timeline=timeline, at_freeze=None, grants={}, hides_teams=True)
     ids = {team: alias_id(each.alias) for team, each in logins.items()}
-    teams = (replace(team, id=ids[team.id], name=logins[team.id].alias) for team in board.spec.teams)
+    discreet = without_telling_categories(board.spec.teams)
+    teams = (replace(team, id=ids[team.id], name=logins[team.id].alias) for team in discreet)
     spec = replace(board.spec, teams=tuple(sorted(teams, key=lambda team: team.id)))
     # Most snapshots share their seats. The originals are kept, so that no id is used again.
     seats: dict[int, tuple[object, Mapping[str, int]]] = {}

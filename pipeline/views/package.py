@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pipeline import wording
-from pipeline.model.aliases import alias_id
+from pipeline.model.aliases import alias_id, without_telling_categories
 from pipeline.model.board import Board
 from pipeline.model.limits import MIB
 from pipeline.model.records import Standing
@@ -114,7 +114,7 @@ class Package:
         return [{"id": clics.identifier(name), "name": name} for name in names]
 
     def teams(self) -> Iterator[Json]:
-        for team in self.board.spec.teams:
+        for team in self._teams:
             standing, alias = self._standings[team.id], self.aliases.get(team.id)
             # The Resolver shows a hidden team again if it is asked for that team's group.
             groups = [clics.identifier(team.category)] if team.category and not standing.is_disqualified else []
@@ -137,7 +137,7 @@ class Package:
         spec = self.board.spec
         yield {"id": "winner", "citation": "Winner", "team_ids": self._leaders(spec.teams)}
         for name in self._categories:
-            if leaders := self._leaders([team for team in spec.teams if team.category == name]):
+            if leaders := self._leaders([team for team in self._teams if team.category == name]):
                 award = clics.identifier(name, "group-winner-")
                 yield {"id": award, "citation": f"Winner of {name}", "team_ids": leaders}
         first = self._first_to_solve(submitted)
@@ -174,6 +174,10 @@ class Package:
         return next(filter(None, map(cells.get, _ORGANISATION)), "")
 
     @cached_property
+    def _teams(self) -> Sequence[Team]:
+        return without_telling_categories(self.board.spec.teams) if self.aliases else self.board.spec.teams
+
+    @cached_property
     def _standings(self) -> Mapping[str, Standing]:
         return {standing.team: standing for standing in self.board.standings}
 
@@ -183,4 +187,4 @@ class Package:
 
     @cached_property
     def _categories(self) -> list[str]:
-        return sorted({team.category for team in self.board.spec.teams if team.category})
+        return sorted({team.category for team in self._teams if team.category})

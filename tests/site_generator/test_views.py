@@ -10,6 +10,7 @@ from pipeline.model.pushes import Pushes
 from pipeline.model.records import Event, Seal
 from pipeline.model.spec import Team
 from pipeline.publishing.boards import Boards
+from pipeline.views.boards import named
 from pipeline.views.cells import MAX_SPELLS, Domes
 from pipeline.views.freezes import Freeze
 from pipeline.views.reveal import reveal
@@ -96,3 +97,14 @@ def test_a_frozen_board_is_not_worked_out_again_for_an_idle_round():
     assert shown() is before
     game.happen("disqualification", team="t0")
     assert [(each.team, each.rank, each.score) for each in shown().standings] == [("t1", 1, 0), ("t0", None, 1)]
+
+
+@pytest.mark.parametrize(
+    ("categories", "shown"),
+    [("aaaaabbbbb", {"a", "b"}), ("aaaaabbbb", set()), ("aaaaabbbbb ", set()), ("aaaaag", {"a"})],
+)
+def test_no_category_narrows_an_alias_down_to_a_few_teams(categories, shown):
+    teams = [Team(f"t{n}", f"T{n}", each.strip(), is_guest=each == "g") for n, each in enumerate(categories)]
+    logins = {team.id: SimpleNamespace(alias=f"Alias {team.id}") for team in teams}
+    board = named(Game(spec_of("points", teams, 1)).settle().board(), "aliases", logins)
+    assert {team.category for team in board.spec.teams} - {""} == shown
