@@ -29,6 +29,7 @@ _OF_THE_CONTEST = {
     "rules",
     "teams",
     "names",
+    "public_statements",
     "unranked",
     "grace_rounds",
     "penalty_minutes",
@@ -172,6 +173,9 @@ def gather_contest(
         with problems.gather():
             if not (roster := roster_of(files, config)) and not config.signup:
                 raise BadInput(f"{config.teams} lists no teams. Add a row for each, or [signup] to {CONFIG}.")
+    # Students' marks are published under their names only if contest.toml says so.
+    if "names" not in config.model_fields_set and any(row.is_from_lms for row in roster.values()):
+        config = config.model_copy(update={"names": "aliases"})
 
     challenge_files = files.under("challenges")
     folders = {name: folder for name, folder in challenge_files.by_folder().items() if not name.startswith(".")}

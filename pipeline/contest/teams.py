@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, count
+from typing import NamedTuple
 
 from anyascii import anyascii
 
@@ -27,8 +28,13 @@ _SSH_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+) +(AAAA[A-Za-z0-9+/]+=*)")
 
 # Each cell with its heading.
 Cells = list[tuple[str, str]]
-# A place in the file, such as "row 7", and its cells.
-Row = tuple[str, Cells]
+
+
+class Row(NamedTuple):
+    # Such as "row 7".
+    place: str
+    cells: Cells
+    is_from_lms: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Enrolment:
     ssh_keys: tuple[str, ...]
     # The columns that we do not read, by their headings.
     others: Mapping[str, str]
+    # Whether it is a student's row in an export of Canvas or Moodle.
+    is_from_lms: bool = False
 
 
 def read_teams(content: bytes, where: str, resources: Collection[str]) -> tuple[Team, ...]:
@@ -58,12 +66,12 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
     # A spreadsheet's "score" column is more likely last term's marks than a head start.
     head_starts = ["score", *resources] if is_json else []
     ours = {"name", "id", "category", "ssh_key", *head_starts}
-    headed = [_columns(heading for heading, _ in row) for _, row in rows]
+    headed = [_columns(heading for heading, _ in row.cells) for row in rows]
     keyed = [
-        {key: cell for key, (_, cell) in zip(columns, row, strict=True)}
-        for columns, (_, row) in zip(headed, rows, strict=True)
+        {key: cell for key, (_, cell) in zip(columns, row.cells, strict=True)}
+        for columns, row in zip(headed, rows, strict=True)
     ]
-    for (place, row), columns, cells, team_id in zip(rows, headed, keyed, _ids(keyed), strict=True):
+    for (place, row, is_from_lms), columns, cells, team_id in zip(rows, headed, keyed, _ids(keyed), strict=True):
         with problems.gather(f"{where}, {place}: "):
             team = _team(team_id, cells, head_starts)
             # Students may share a name, if each has an id.
@@ -78,7 +86,7 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
                     choices = chain([name], (f"{name} {number}" for number in count(2)))
                     others[next(choice for choice in choices if choice not in others)] = cell
             keys = " ".join(cell for key, (_, cell) in zip(columns, row, strict=True) if key == "ssh_key")
-            teams.append(Enrolment(team, ssh_keys_in(keys), others))
+            teams.append(Enrolment(team, ssh_keys_in(keys), others, is_from_lms))
     problems.raise_any()
     return tuple(teams)
 
@@ -188,7 +196,8 @@ def _json_rows(content: bytes, where: str) -> Iterator[Row]:
     for number, item in enumerate(items, 1):
         fields = item if isinstance(item, dict) else {"name": item}
         cells = ((key, " ".join(map(str, cell)) if isinstance(cell, list) else cell) for key, cell in fields.items())
-        yield f"item {number}", [(key, str(cell)) for key, cell in cells if not isinstance(cell, dict | bool | None)]
+        texts = [(key, str(cell)) for key, cell in cells if not isinstance(cell, dict | bool | None)]
+        yield Row(f"item {number}", texts)
 
 
 def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
@@ -206,9 +215,10 @@ def _csv_rows(content: bytes, where: str) -> Iterator[Row]:
         # A row that the teacher has given a team stays, though the LMS has no student there.
         if _columns(row.cells) == columns or (layout and not student and not _names_a_team(cells)):
             continue
+        is_from_lms = bool(student) and not _names_a_team(cells)
         if layout and student and "name" not in columns:
             cells = _student_cells(student, [(head, cell) for head, cell in cells if not layout.holds_marks(head)])
-        yield f"row {row.number}", cells
+        yield Row(f"row {row.number}", cells, is_from_lms)
 
 
 def _names_a_team(cells: Cells) -> bool:

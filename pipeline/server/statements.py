@@ -47,7 +47,10 @@ class StatementsInForce:
     public_by_default: Publicity
 
     def publicity(self) -> Publicity:
-        return self.state.contest.config.public_statements or self.public_by_default
+        config = self.state.contest.config
+        # Courses and exams run under the points rules, and what the public has read cannot be taken back.
+        is_withheld = config.rules == "points" and self.public_by_default == "all"
+        return config.public_statements or ("none" if is_withheld else self.public_by_default)
 
     async def whole(self) -> Mapping[str, Statement]:
         return await self._latest(is_public=False)

@@ -142,5 +142,7 @@ def test_a_course_goes_from_canvas_and_back(tmp_path):
         card = page.partition('id="challenge-week-2"')[2].partition("</li>")[0]
         assert "+4.5" in card and "A good plan: &lt;on paper&gt;." in card
         server.ask("round")
+        assert len(server.standings()) == 3 and not server.standings().keys() & {"101", "102", "103"}
+        assert "Élève" not in get(server.url)[1]
     dome(folder, "export", "csv", out, "--into", book)
     assert out.read_bytes().decode() == expected.replace("B,,EX,,", "B,,EX,0.00,")

@@ -90,6 +90,22 @@ def test_a_statement_is_on_the_site_the_teams_page_the_clone_and_the_export_whil
         assert request(own, server.login("otters")).status == 404
 
 
+def test_under_the_points_rules_only_teams_read_a_statement_until_the_contest_says_otherwise(tmp_path):
+    def is_on_the_site():
+        return any(b"Exam question" in path.read_bytes() for path in (server.state / "site").rglob("*.html"))
+
+    challenges = {"adder": adder({"PUBLIC/README.md": "Exam question"})}
+    folder = make_contest(tmp_path / "exam", 'rules = "points"\n', challenges=challenges)
+    with Server(folder) as server:
+        server.ask("start")
+        until((server.state / "site/challenge/adder/index.html").exists)
+        assert "Exam question" in request(f"{server.url}me/statements/adder", server.login("otters")).text
+        assert not is_on_the_site()
+        said = server.deploy({"contest.toml": f'public_statements = "all"\n{(folder / "contest.toml").read_text()}'})
+        assert "Checking adder" not in said
+        until(is_on_the_site)
+
+
 def test_watch_previews_each_edit_with_its_problems(tmp_path):
     folder = write(tmp_path / "adder", adder({"PUBLIC/README.md": "First $x$"}))
     with subprocess.Popen([*DOME, "check", "--watch"], cwd=folder, stderr=subprocess.PIPE, text=True) as watching:
