@@ -1,11 +1,10 @@
 """The commands that set up a contest folder."""
 
-import json
 import shutil
 from pathlib import Path
 
 from pipeline import bundled, wording
-from pipeline.cli import lookup, terminal
+from pipeline.cli import lookup, templates, terminal
 from pipeline.contest.challenges import check_name, open_challenge
 from pipeline.contest.config import CONFIG, resources
 from pipeline.contest.teams import read_teams
@@ -14,72 +13,6 @@ from pipeline.kinds.table import KINDS
 from pipeline.model.errors import BadInput, located
 from pipeline.repos import versions, workspace
 from pipeline.repos.folders import read_folder
-
-_CONFIG = """\
-title = {title}
-# timezone = "America/Toronto"  # for every time shown; without this line, the server's
-rules = "dome"
-teams = "teams.csv"  # columns: name; optional id, category, ssh_key
-
-[schedule]
-rounds = 36
-round_length = "5m"
-# start = 2027-03-01T09:00:00-05:00  # with its offset; without this line, run `dome start`
-# freeze_after = 30  # the public scoreboard stands still after this round
-
-# [resources.oxygen]  # oxygen and energy both begin with these values
-# start = 1000
-# cap = 1000
-# loss = 50
-
-# [challenges.cooling]  # overrides that challenge's own challenge.toml
-# points = 10
-# produces = {{ oxygen = 12, energy = -5 }}
-"""
-_COURSE = """\
-title = {title}
-# timezone = "America/Toronto"  # for every time shown; without this line, the server's
-rules = "points"
-names = "aliases"  # what the public site shows: "names", "aliases" or "none"
-public_statements = "none"  # only students can read the assignments; "all" shows them on the public site
-teams = "teams.csv"  # a row for each student, or an export of Canvas or Moodle as it was saved
-
-[schedule]
-rounds = 2016  # 12 weeks
-round_length = "1h"
-# start = 2027-01-11T09:00:00-05:00  # with its offset; without this line, run `dome start`
-
-# [challenges.homework-1]  # overrides that challenge's own challenge.toml
-# opens = 2027-02-01T09:00:00-05:00
-# due = 2027-02-08T23:59:00-05:00
-# late_factor = 0.5  # what a later push earns
-# feedback = "after_due"  # shows hidden tests once no push can earn points; or "always"
-"""
-_ICPC = """\
-title = {title}
-# timezone = "America/Toronto"  # for every time shown; without this line, the server's
-rules = "icpc"
-teams = "teams.csv"  # columns: name; optional id, category, ssh_key
-
-[schedule]
-duration = "5h"
-freeze = "1h"  # the public scoreboard stands still for so long before the end
-# start = 2027-03-01T09:00:00-05:00  # with its offset; without this line, run `dome start`
-
-# Labels and colours come from problems.yaml, if there is one. Else they are A, B, C, by the names of the folders.
-# [challenges.cake]  # overrides that, and the challenge's own challenge.toml
-# label = "C"
-# colour = "orange"
-"""
-_TEAMS = "name\nOtters\nHerons\n"
-_STUDENTS = """\
-name,student number,e-mail
-Student 1,000001,student1@example.org
-Student 2,000002,student2@example.org
-"""
-# An import replaces what is still as these have it.
-CONTEST_TEMPLATES = (_CONFIG, _ICPC)
-TEAMS_TEMPLATES = (_TEAMS, _STUDENTS)
 
 
 def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) -> None:
@@ -93,8 +26,8 @@ def init(folder: Path, is_course: bool, is_demo: bool, is_icpc: bool = False) ->
     for path in (f"{parent}/{system.name}" for parent in ("challenges", samples.ORIGINS) for system in systems):
         if (folder / path).exists():
             raise BadInput(f"{folder / path} is in the way of a bundled system. Move it, or choose another folder.")
-    config, teams = (_COURSE, _STUDENTS) if is_course else (_ICPC if is_icpc else _CONFIG, _TEAMS)
-    config = config.format(title=json.dumps(folder.resolve().name or "Contest", ensure_ascii=False))
+    template = templates.COURSE if is_course else templates.ICPC if is_icpc else templates.DOME
+    config, teams = templates.config(template, folder), templates.STUDENTS if is_course else templates.TEAMS
     workspace.create(folder, {CONFIG: config + samples.pins(systems), "teams.csv": teams, ".gitignore": ".dome/\n"})
     if is_demo:
         samples.add(folder, systems)

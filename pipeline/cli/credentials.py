@@ -26,7 +26,10 @@ def run(folder: Path, teams: list[str], jury: bool, reset: bool, form: str) -> N
 
 
 def print_worker_file(folder: Path, reset: bool) -> None:
-    """It needs no server, so that a file can be revoked before the next launch. One that runs notices by itself."""
+    """Prints the file that lets a worker join.
+
+    This needs no server, so that a file can be revoked before the next launch. A running server notices a reset.
+    """
     from pipeline.grading.worker_keys import KeyStore, require_out_of_sight
 
     lookup.require_contest(folder)

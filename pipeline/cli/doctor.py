@@ -61,7 +61,7 @@ def run(folder: Path, install: bool, as_json: bool) -> int:
         report(_attempt(name, check))
     for row in supplies(folder, opened, install):
         report(row)
-    if rows[1].ok:
+    if any(row.name == "sandbox" and row.ok for row in rows):
         ready = [pinned for pinned in _pins(folder, opened) if _is_ready(pinned)]
         compilers = [Compiler(languages(config), pinned, LimitSettings().for_builds()) for pinned in ready]
         with host.sandboxes([folder]) as pool, host.executor(pool, None, None) as executor:
@@ -72,6 +72,7 @@ def run(folder: Path, install: bool, as_json: bool) -> int:
 
 
 def challenges(folder: Path) -> Collection[LoadedChallenge]:
+    """Returns those of the contest's challenges that can be opened. A folder that is no contest has none."""
     if not (folder / CONFIG).exists():
         return ()
     return gather_contest(read_folder(folder, is_trusted=True), Problems()).opened.values()

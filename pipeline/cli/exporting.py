@@ -102,7 +102,8 @@ def _deliver(form: str, draft: Path, target: Path | None) -> None:
 
 def _advice(form: str, target: Path) -> str:
     if form == "sources":
-        return f" For JPlag: jplag {target}/CHALLENGE/teams -bc {target}/CHALLENGE/starter"
+        quoted = shlex.quote(str(target))
+        return f" For JPlag: jplag {quoted}/CHALLENGE/teams -bc {quoted}/CHALLENGE/starter"
     if form != "package":
         return ""
     # The Resolver refuses a contest that is not final without that option, and one that is final with it.

@@ -102,8 +102,14 @@ def _print(grade: Grade, is_scored: bool) -> None:
         terminal.say_table((test.name, test.verdict.words, f"{test.seconds:.2f} s") for test in grade.tests)
         for test in [test for test in failed if test.notes][:_EXPLAINED]:
             terminal.say("", f"{test.name}:", *(f"  {note}" for note in test.notes))
-    passed = f"{len(grade.tests) - len(failed)} of {len(grade.tests)}"
-    result = f"{passed} tests pass. Score {wording.number(grade.score)} of {wording.number(grade.max_score)}."
+    terminal.say(*grade.notes, "", f"{grade.verdict.words.capitalize()}: {_result(grade, len(failed), is_scored)}")
+
+
+def _result(grade: Grade, failed: int, is_scored: bool) -> str:
+    if grade.verdict is Verdict.JUDGE_ERROR:
+        return "the fault is not this source's, so it has no score."
+    passed = f"{len(grade.tests) - failed} of {len(grade.tests)} {'tests' if is_scored else 'public tests'} pass"
+    tests = passed if grade.tests else "no test was run"
     if not is_scored:
-        result = f"{passed} public tests pass. A clone has no hidden tests, so this is no mark."
-    terminal.say(*grade.notes, "", f"{grade.verdict.words.capitalize()}: {result}")
+        return f"{tests}. A clone has no hidden tests, so this is no mark."
+    return f"{tests}. Score {wording.number(grade.score)} of {wording.number(grade.max_score)}."

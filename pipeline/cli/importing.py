@@ -1,12 +1,11 @@
 """`dome import`."""
 
-import json
 import textwrap
 import tomllib
 from pathlib import Path
 
 from pipeline import wording
-from pipeline.cli import authoring, lookup, progress_bar, terminal
+from pipeline.cli import lookup, progress_bar, templates, terminal
 from pipeline.contest.challenges import check_name
 from pipeline.contest.config import CONFIG
 from pipeline.importing.config_editing import as_typed, flattened
@@ -56,21 +55,19 @@ def _rename(found: Found, name: str) -> None:
 
 
 def _placeholders(folder: Path) -> Placeholders:
-    title = json.dumps(folder.resolve().name or "Contest", ensure_ascii=False)
-    plain, icpc = (flattened(tomllib.loads(text.format(title=title))) for text in authoring.CONTEST_TEMPLATES)
-    # Who starts with --icpc has chosen its rules, but no duration.
-    return Placeholders(icpc | plain, [text.encode() for text in authoring.TEAMS_TEMPLATES])
+    dome, icpc = (flattened(tomllib.loads(templates.config(text, folder))) for text in (templates.DOME, templates.ICPC))
+    # With --icpc the organiser has chosen the rules, but not the duration. So only "dome" is a placeholder for those.
+    return Placeholders(icpc | dome, [templates.TEAMS.encode(), templates.STUDENTS.encode()])
 
 
 def _report(plan: Plan) -> None:
     settings = {key: value for key, value in plan.settings.items() if value is not None}
     tables = dict.fromkeys(key.split(".")[1] for key in settings if key.startswith("challenges."))
+    team_count, teams_file = (plan.roster.count, [f"in {plan.roster.name}"]) if plan.roster else (0, [])
     rows = {
         wording.count(len(plan.challenges), "challenge"): list(plan.challenges),
         "Here already": plan.present,
-        wording.count(plan.roster.count if plan.roster else 0, "team"): [f"in {plan.roster.name}"]
-        if plan.roster
-        else [],
+        wording.count(team_count, "team"): teams_file,
         "Settings": [
             *(f"{key} = {as_typed(value)}" for key, value in settings.items() if not key.startswith("challenges.")),
             *(f"[challenges.{name}]" for name in tables),

@@ -4,8 +4,8 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TextIO
 
 from pipeline.cli import progress_bar
@@ -18,11 +18,18 @@ def say(*texts: str, stream: TextIO | None = None) -> None:
 
 
 def _write(text: str, stream: TextIO) -> None:
+    with _writing_to(stream):
+        print(text, file=stream, flush=True)
+
+
+@contextmanager
+def _writing_to(stream: TextIO) -> Iterator[None]:
+    """Clears the progress bar meanwhile. If the reader has gone, as `head` does, the rest of the output is dropped."""
     try:
         with progress_bar.cleared():
-            print(text, file=stream, flush=True)
+            yield
     except BrokenPipeError:
-        # The reader has had enough, which changes neither the work nor the exit status.
+        # What is still in the buffer would fail again at the exit, and change the exit status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -43,7 +50,7 @@ def say_report(report: object, as_json: bool, *texts: str) -> None:
 
 
 def say_file(content: bytes) -> None:
-    with suppress(BrokenPipeError):
+    with _writing_to(sys.stdout):
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
 

@@ -141,7 +141,7 @@ def _kind_name(files: Tree, name: object) -> str:
         return str(name)
     if found := next((kind for kind, form in KINDS.items() if form.recognises(files)), None):
         return found
-    shapes = "; ".join(f"a {kind} challenge has {form.looks}" for kind, form in KINDS.items())
+    shapes = "; ".join(f"the kind {kind} has {form.looks}" for kind, form in KINDS.items())
     raise BadInput(f"This is not a challenge: {shapes}. `dome new` makes one to start from.")
 
 

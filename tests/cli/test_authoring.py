@@ -1,6 +1,8 @@
 """Setting up a contest."""
 
+import os
 import re
+import subprocess
 import sys
 
 from pipeline.contest.config import read_config
@@ -152,6 +154,24 @@ def test_commands_say_what_they_need(tmp_path, server):
     assert "absent.csv: No such file" in dome(tmp_path, "teams", "absent.csv", status=2)
     assert "The contest has adder" in dome(server.folder, "check", "addr", status=2)
     assert "Choose another --port" in dome(make_contest(tmp_path / "other"), "serve", "--port", server.port, status=2)
+
+
+def test_a_source_that_does_not_build_is_told_that_no_test_ran(tmp_path):
+    source = write(tmp_path / "team", {"notes.md": ""})
+    assert "Build error: no test was run. Score 0 of" in dome(
+        tmp_path, "grade", KINDS["arena"].scaffold, source, status=1
+    )
+
+
+def test_a_reader_that_has_gone_changes_no_exit_status():
+    printing = (
+        "from pipeline.cli import main, terminal; main._run = lambda: terminal.say_file(b'csv') or 0; main.main()"
+    )
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as output:
+        done = subprocess.run([sys.executable, "-E", "-c", printing], stdout=output, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_help_imports_nothing_heavy():

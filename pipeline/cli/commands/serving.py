@@ -1,5 +1,6 @@
 """Commands that run a server, and that ready a machine for one."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -99,7 +100,7 @@ def worker(
 
 def _require_dask() -> None:
     if not find_spec("distributed"):
-        raise BadInput("Workers need Dask. In gitdome's folder, run: .venv/bin/pip install '.[workers]'")
+        raise BadInput(f"Workers need Dask. Install it with: {sys.executable} -m pip install 'gitdome[workers]'")
 
 
 @app.command()
