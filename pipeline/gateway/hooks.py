@@ -18,6 +18,7 @@ from pipeline.model.errors import BadInput
 from pipeline.model.records import Update
 from pipeline.pushes.deploying import Deploying
 from pipeline.pushes.intake import Intake
+from pipeline.sandbox.kernel import pidfd_open
 
 SOCKET = "hooks.sock"
 # Put before git's command line, this turns its stderr into the hooks' line: a shell has no descriptor above 9.
@@ -123,7 +124,7 @@ def _update(row: str) -> Update:
 
 async def _ended(pid: int) -> None:
     """Returns when that git has ended, or has taken far too long to move its refs."""
-    with suppress(OSError, TimeoutError), open(os.pidfd_open(pid), "rb", buffering=0) as process:
+    with suppress(OSError, TimeoutError), open(pidfd_open(pid), "rb", buffering=0) as process:
         loop, gone = asyncio.get_running_loop(), asyncio.Event()
         loop.add_reader(process, gone.set)
         try:

@@ -16,6 +16,7 @@ from pipeline.model.streams import PIECE, Source, kept
 from pipeline.sandbox import cgroups
 from pipeline.sandbox.bubblewrap import View
 from pipeline.sandbox.cgroups import Cgroup
+from pipeline.sandbox.kernel import pidfd_send_signal
 from pipeline.sandbox.nursery import Nurseries
 from pipeline.sandbox.runs import Breach, Command, Content, Pipes, Run, Sources, Sprint
 
@@ -182,7 +183,7 @@ class Box:
         # The runner ends once it finds its socket closed. If a run has found a way to hold it up, it never would.
         if not self._ends_within(_MILLISECONDS_TO_END):
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(self._process, signal.SIGKILL)
+                pidfd_send_signal(self._process, signal.SIGKILL)
         complaint = self._errors.recv(1 << 16, socket.MSG_WAITALL)
         self.has_ended(wait=True)
         os.close(self._process)

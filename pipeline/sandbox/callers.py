@@ -6,7 +6,7 @@ import ctypes
 import errno
 import os
 
-from pipeline.sandbox.kernel import checked, libc, slurp
+from pipeline.sandbox.kernel import libc, pidfd_getfd, pidfd_open, slurp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     # One try at a call. It returns the call's result, or None if the caller must go on waiting, or raises OSError.
     Attempt = Callable[[], int | None]
 
-# This call has the same number on every architecture.
-_PIDFD_GETFD = 438
 _OF_A_THREAD = os.O_EXCL
 _Span = ctypes.c_size_t * 2
 
@@ -46,7 +44,7 @@ def _copy(function: Any, thread: int, address: int, value: Any) -> None:
 def process_of(thread: int) -> int:
     """Returns the id of the process that a thread belongs to."""
     try:
-        os.close(os.pidfd_open(thread))  # This takes only a process's first thread, and is far quicker than /proc.
+        os.close(pidfd_open(thread))  # This takes only a process's first thread, and is far quicker than /proc.
     except OSError:
         return int(slurp(f"/proc/{thread}/status").partition(b"\nTgid:")[2].split(None, 1)[0])
     return thread
@@ -55,7 +53,7 @@ def process_of(thread: int) -> int:
 def _copy_of(fd: int, pidfd: int) -> int:
     """Returns a copy of a descriptor of the thread or process behind `pidfd`, and closes `pidfd`."""
     try:
-        return checked(libc.syscall(_PIDFD_GETFD, pidfd, fd, 0))
+        return pidfd_getfd(pidfd, fd)
     finally:
         os.close(pidfd)
 
@@ -65,12 +63,12 @@ class Borrowed:
 
     def __init__(self, process: int, fd: int) -> None:
         try:
-            self._copy = _copy_of(fd, os.pidfd_open(process))
+            self._copy = _copy_of(fd, pidfd_open(process))
         except ProcessLookupError:
             # The first thread may have ended before the others. From Linux 6.9 on, another can stand in for it.
             others = (int(name) for name in os.listdir(f"/proc/{process}/task") if int(name) != process)
             oldest = next(others, process)
-            self._copy = _copy_of(fd, os.pidfd_open(oldest, _OF_A_THREAD))
+            self._copy = _copy_of(fd, pidfd_open(oldest, _OF_A_THREAD))
 
     def __enter__(self) -> int:
         return self._copy

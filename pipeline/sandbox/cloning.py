@@ -17,7 +17,7 @@ import marshal
 import os
 
 from pipeline.sandbox import answering
-from pipeline.sandbox.kernel import CAPABILITIES_VERSION, descriptors_in, libc, slurp
+from pipeline.sandbox.kernel import CAPABILITIES_VERSION, descriptors_in, libc, pidfd_open, slurp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def clone_on_request(host: _socket.socket, reap: Callable[[int], object]) -> int
         try:
             if not (child := _fork_as_process_1(own_pids)):
                 break
-            given.append(process := os.pidfd_open(child))
+            given.append(process := pidfd_open(child))
             host.sendmsg([b"\0"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, bytes(ctypes.c_int(process)))])
         except OSError as error:
             # The host may be short of processes or memory for a moment. The sandboxes that run must outlast that.

@@ -8,7 +8,7 @@ import resource
 import select
 import time
 
-from pipeline.sandbox.kernel import PAGE, checked, libc, slurp
+from pipeline.sandbox.kernel import PAGE, checked, libc, pidfd_open, slurp
 from pipeline.sandbox.layout import SCRATCH
 from pipeline.sandbox.messaging import receive
 
@@ -100,7 +100,7 @@ class Meter:
 
 def watch(pid: int, meter: Meter, order: Order, pipes: Pipes, log: int) -> tuple[int, str]:
     """Waits for the command to end, to breach a limit, or to be stopped by the host."""
-    pidfd = os.pidfd_open(pid)
+    pidfd = pidfd_open(pid)
     poll = select.poll()
     poll.register(pidfd, select.POLLIN)
     poll.register(0, select.POLLIN)

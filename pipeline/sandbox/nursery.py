@@ -21,6 +21,7 @@ from pipeline import conda
 from pipeline.model.errors import JudgeError
 from pipeline.sandbox import bubblewrap, cloning, seccomp, toolchains
 from pipeline.sandbox.bubblewrap import View
+from pipeline.sandbox.kernel import memfd_create
 from pipeline.sandbox.runs import Content
 
 _PARTS_OF_RUNNER = tuple(
@@ -98,7 +99,7 @@ class _Nursery:
         with theirs, ExitStack() as stack:
 
             def descriptor(content: bytes) -> int:
-                fd = os.memfd_create("sandbox")
+                fd = memfd_create("sandbox")
                 stack.callback(os.close, fd)
                 os.pwrite(fd, content, 0)
                 return fd

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pipeline.model.errors import JudgeError
 from pipeline.sandbox import futexes, locks
+from pipeline.sandbox.kernel import memfd_create
 
 _ABSENT = [
     # Memory and messages that would outlive a run, or escape its meter.
@@ -100,7 +101,7 @@ def _compile(lib: ctypes.CDLL, rules: Iterable[tuple[str, int, _Test | None]]) -
         tests = (1, ctypes.byref(test)) if test else (0, None)
         if lib.seccomp_rule_add_array(context, action, call, *tests):
             raise JudgeError(f"libseccomp refused the rule for {name}.")
-    with open(os.memfd_create("seccomp"), "rb") as program:
+    with open(memfd_create("seccomp"), "rb") as program:
         if lib.seccomp_export_bpf(context, program.fileno()):
             raise JudgeError("libseccomp could not compile the sandbox's filter.")
         lib.seccomp_release(context)

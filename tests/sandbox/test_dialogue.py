@@ -10,6 +10,7 @@ import pytest
 from pipeline.model.errors import JudgeError
 from pipeline.model.limits import MIB, Limits
 from pipeline.sandbox.dialogue import converse
+from pipeline.sandbox.kernel import pidfd_send_signal
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Breach, Command
 
@@ -38,7 +39,7 @@ def test_a_guest_that_never_answers_is_blamed(sides):
 def test_a_guest_whose_host_is_held_back_is_not(sides):
     host, guest = sides
     runner = host._box._process
-    signal.pidfd_send_signal(runner, signal.SIGSTOP)
-    threading.Timer(2.5, signal.pidfd_send_signal, (runner, signal.SIGCONT)).start()
+    pidfd_send_signal(runner, signal.SIGSTOP)
+    threading.Timer(2.5, pidfd_send_signal, (runner, signal.SIGCONT)).start()
     with pytest.raises(JudgeError, match="too busy"):
         converse((host, ASKS), (guest, Command(("sh", "-c", "read question; echo answer"), {})), lambda _: True)

@@ -17,6 +17,7 @@ from pipeline.model.limits import MIB, Limits
 from pipeline.sandbox import box, toolchains
 from pipeline.sandbox.bubblewrap import NOBODY, View, mount_point
 from pipeline.sandbox.cgroups import Cgroup, find_cgroup
+from pipeline.sandbox.kernel import pidfd_send_signal
 from pipeline.sandbox.pool import Pool, Sandboxes
 from pipeline.sandbox.runs import Command
 from tests.support.commands import until
@@ -126,5 +127,5 @@ def test_a_sandbox_whose_runner_is_held_up_is_ended_all_the_same(monkeypatch):
     with closing(Pool(find_cgroup())) as pool:
         held = pool.take(View(), None)
         held.start(Command(("sleep", "60"), {}), LIMITS, {})
-        signal.pidfd_send_signal(held._process, signal.SIGSTOP)
+        pidfd_send_signal(held._process, signal.SIGSTOP)
         assert held.close() == ""

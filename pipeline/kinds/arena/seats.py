@@ -12,6 +12,7 @@ from pipeline.kinds.jobs import JobTools
 from pipeline.kinds.programs import Program
 from pipeline.model.limits import Limits
 from pipeline.sandbox.box import Box
+from pipeline.sandbox.kernel import memfd_create
 from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Command, Run
 
@@ -40,7 +41,7 @@ class OpenSeat:
 @contextmanager
 def memory_file(content: bytes) -> Iterator[int]:
     """Yields the descriptor of a file with this content, which a sandbox's runner passes on unread."""
-    with open(os.memfd_create("arena"), "r+b") as file:
+    with open(memfd_create("arena"), "r+b") as file:
         file.write(content)
         file.seek(0)
         yield file.fileno()

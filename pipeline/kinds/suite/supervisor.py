@@ -16,6 +16,7 @@ from pipeline.kinds.suite.steps import Step, StepReader
 from pipeline.model.limits import MIB, Limits
 from pipeline.model.outcomes import CaseResult, Verdict
 from pipeline.sandbox.box import Box
+from pipeline.sandbox.kernel import memfd_create
 from pipeline.sandbox.pool import Sandbox
 from pipeline.sandbox.runs import Breach, Command, Run
 
@@ -82,7 +83,7 @@ class Supervisor:
             steps, their_steps = os.pipe()
             stack.callback(os.close, steps)
             stack.callback(os.close, their_steps)
-            stack.callback(os.close, meter := os.memfd_create("meter"))
+            stack.callback(os.close, meter := memfd_create("meter"))
             os.ftruncate(meter, _METER_SIZE)
             box = sandbox.start(command, {0: their_key, 3: their_steps, "meter": meter})
 

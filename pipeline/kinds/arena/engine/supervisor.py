@@ -27,6 +27,7 @@ from pipeline.kinds.arena.engine.results import RESULTS, read_results, verdict_o
 from pipeline.kinds.arena.reporting import leave_report
 from pipeline.kinds.arena.wire import offer
 from pipeline.sandbox.forking import MODULES
+from pipeline.sandbox.kernel import pidfd_open
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class Supervisor:
 
     def attend(self, engine: int) -> int:
         """Serves the commands until the engine has ended, and returns its status."""
-        self._poll.register(ended := os.pidfd_open(engine), select.POLLIN)
+        self._poll.register(ended := pidfd_open(engine), select.POLLIN)
         # What a command has said comes before the engine's end.
         while (ready := [fd for fd, _ in self._poll.poll(_GLANCE_SECONDS * 1000)]) != [ended]:
             for fd in ready:
