@@ -30,8 +30,9 @@ _compiled: dict[tuple[str, bytes], CodeType] = {}
 
 
 class _Loader(machinery.SourceFileLoader):
-    def source_to_code(self, data: Any, path: Any) -> CodeType:  # type: ignore[override]
-        return _compiled.get((path, data)) or super().source_to_code(data, path)
+    def source_to_code(self, data: Any, path: Any, *name: Any) -> CodeType:  # type: ignore[override]
+        """From Python 3.15 on, this is also given the module's name."""
+        return _compiled.get((path, data)) or super().source_to_code(data, path, *name)
 
 
 def preload(first: str) -> None:
