@@ -60,7 +60,8 @@ class Reader:
             case ["dome", *arguments]:
                 return dome(".", *arguments)
             case ["git", "clone", "ADDRESS", folder]:
-                return run("git", "clone", self._server.clone_url(Path(folder).name), folder)
+                team = Path(folder).name.rpartition("-")[2]
+                return run("git", "clone", self._server.clone_url(team), folder)
             case _:
                 return run("bash", "-ec", line)
 
