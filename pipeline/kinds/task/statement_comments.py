@@ -5,14 +5,16 @@ import re
 from pipeline.model.files import File
 from pipeline.parsing.latex import VERBATIM
 
-# Only what a group of these patterns calls `comment` or `line` is taken out. They match code as well, so that what
-# looks like a comment within code is passed over.
+# Only what a group named in _TAKEN_OUT matches is taken out. The patterns match code as well, so that what looks like a
+# comment within code is passed over.
+_TAKEN_OUT = ("comment", "branch", "line")
 _HTML = rb"(?P<comment><!--.*?-->)"
 _PATTERNS = {
     ".html": _HTML,
     ".md": rb"(`+)(?:[^\n]|\n(?!\s*\n))+?\1|" + _HTML,
     ".tex": VERBATIM.encode() + rb"|\\(?:url|href|lstinline)\{[^}]*\}"
     rb"|(?P<comment>\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b(?:(?!\\if(?!f\b)|\\else).)*?\\fi\b)"
+    rb"|\\iffalse\b(?P<branch>(?:(?!\\if(?!f\b)).)*?)\\else\b"
     # The sign that starts a comment stays, since it also swallows the line end.
     rb"|\\.|%(?P<line>[^\r\n]*)",
 }
@@ -27,7 +29,7 @@ def without_comments(file: File, extension: str) -> File:
     searched = _with_code_blocks_masked(source) if extension == ".md" and b"<!--" in source else source
     kept, position = [], 0
     for found in re.finditer(_PATTERNS[extension], searched, re.DOTALL):
-        if found.lastgroup in ("comment", "line"):
+        if found.lastgroup in _TAKEN_OUT:
             start, end = found.span(found.lastgroup)
             kept.append(source[position:start])
             position = end

@@ -48,6 +48,7 @@ def test_a_package_gives_no_leftover_and_no_folder_that_its_format_keeps_back():
         ("problem.tex", "a% use DP\n% 42\n50\\% of b\\\\% x\n", "a%\n%\n50\\% of b\\\\%\n"),
         ("problem.tex", "a\\iffalse $x \\iff y$ \\fi b\\begin{comment}\nDP\n\\end{comment}", "a b"),
         ("problem.tex", "\\begin{verbatim}\n5 % 2\n\\end{verbatim} \\verb|%d| \\url{a%20b} c", None),
+        ("problem.tex", "\\iffalse DP\\else a\\fi \\iffalse DP\\fi b", "\\iffalse\\else a\\fi  b"),
         ("problem.md", "a <!-- use\nDP --> b, 50%", "a  b, 50%"),
         ("problem.md", "`<!-- a -->`\n```\n<!-- b -->\n```\n\n    <!-- c -->\n", None),
         ("problem.md", "1. a\n   - b\n\n     <!-- DP -->\n", "1. a\n   - b\n\n     \n"),
