@@ -136,7 +136,10 @@ class Contest:
         return {name: self._grading_digest(name) for name in self.opened}
 
     def _shared_settings(self) -> dict[str, Any]:
-        return self.config.model_dump(exclude={*_OF_THE_CONTEST, "challenges"})
+        """Returns the settings of contest.toml by which every challenge is graded."""
+        # Fingerprints are stored, so a setting that some release lacked may be a part of them only where it is used.
+        unused = () if self.config.image else ("image",)
+        return self.config.model_dump(exclude={*_OF_THE_CONTEST, "challenges", *unused})
 
     def _grading_digest(self, name: str) -> str:
         files = self.files.under(f"challenges/{name}").where(lambda path: not _NOT_GRADED_BY.fullmatch(path))
@@ -161,15 +164,10 @@ def gather_contest(
     challenges: OpenChallenges | None = None,
 ) -> Contest:
     """Returns as much of the contest as is sound, and adds what is wrong to `problems`."""
-    config = Config(title="untitled")
-    roster: dict[str, Enrolment] = {}
-    with problems.gather():
-        if CONFIG not in files:
-            raise BadInput(f'{CONFIG} is missing. Add it, with at least: title = "My contest"')
-        config = read_config(files[CONFIG].read())
+    config, is_configured = _config_of(files, problems)
     # With a broken config we cannot tell which teams file or resources were meant.
-    configured = not problems
-    if configured or config.teams in files:
+    roster: dict[str, Enrolment] = {}
+    if is_configured or config.teams in files:
         with problems.gather():
             if not (roster := roster_of(files, config)) and not config.signup:
                 raise BadInput(f"{config.teams} lists no teams. Add a row for each, or [signup] to {CONFIG}.")
@@ -177,55 +175,70 @@ def gather_contest(
     if "names" not in config.model_fields_set and any(row.is_from_lms for row in roster.values()):
         config = config.model_copy(update={"names": "aliases"})
 
-    challenge_files = files.under("challenges")
-    folders = {name: folder for name, folder in challenge_files.by_folder().items() if not name.startswith(".")}
-    names = list(folders)
-    if not names:
-        problems.append("challenges/ has no challenges. Add one with `dome add URL` or `dome new debug NAME`.")
-    for name in (path for path, file in challenge_files.items() if file.link and "/" not in path):
-        problems.append(f"challenges/{name} is a link. Make it a folder, or a submodule with `dome add`.")
-    for name in sorted(config.challenges.keys() - names):
-        problems.append(
-            f"{CONFIG}: [challenges.{name}] names no folder in challenges/. There is {wording.some(names, 20)}."
-        )
-    stock = resources(config)
+    folders, stock = _challenge_folders(files, config, problems), resources(config)
     challenges = challenges or OpenChallenges()
     opened = {}
-    for name in names:
+    for name, folder in folders.items():
         with problems.gather(f"challenges/{name}: "):
             check_name(name)
-            if next(other for other in names if other.lower() == name.lower()) != name:
+            if next(other for other in folders if other.lower() == name.lower()) != name:
                 raise BadInput("Another challenge has this name in a different case. Rename one.")
-            opened[name] = challenges.open(folders[name], name, config, (settled or {}).get(name))
-            if configured and (unknown := sorted(set(opened[name].settings.produces or ()) - set(stock))):
+            opened[name] = challenges.open(folder, name, config, (settled or {}).get(name))
+            if is_configured and (unknown := sorted(set(opened[name].settings.produces or ()) - set(stock))):
                 raise BadInput(
                     f"It produces {unknown[0]}, which is no resource. Add [resources.{unknown[0]}] to {CONFIG}."
                 )
 
-    schedule = replace(config.schedule.schedule(config.adds_up_rounds), penalty_minutes=config.penalty_minutes)
-    listed, list_warnings = _problem_list(files, names, config, problems)
+    listed, list_warnings = _problem_list(files, list(folders), config, problems)
     as_given = _challenge_specs(opened, listed)
     problems.extend(clashes(as_given))
-    has_labels = config.is_all_or_nothing or any(each.label or each.colour for each in as_given)
-    unranked = {category.casefold() for category in config.unranked}
-    teams = tuple(replace(row.team, is_guest=row.team.category.casefold() in unranked) for row in roster.values())
-    spec = ContestSpec(
-        config.title,
-        config.rules,
-        config.grace_rounds,
-        schedule,
-        stock,
-        teams,
-        labelled(as_given) if has_labels else as_given,
-        config.timezone,
-    )
-    spec = spec.with_open(opened)
+    spec = _spec_of(config, roster.values(), as_given)
     with problems.gather(f"{CONFIG}: "):
         spec = RULES[config.rules].adapt(spec)
     contest = Contest(spec, config, opened, roster, files, as_given, list_warnings)
     problems.extend(_push_limit_problems(contest.starter(opened), config.push))
-    problems.extend(_schedule_problems(opened, schedule))
+    problems.extend(_schedule_problems(opened, spec.schedule))
     return contest
+
+
+def _config_of(files: Tree, problems: Problems) -> tuple[Config, bool]:
+    """Returns the settings of contest.toml and True, or if that is missing or broken, the defaults and False."""
+    with problems.gather():
+        if CONFIG not in files:
+            raise BadInput(f'{CONFIG} is missing. Add it, with at least: title = "My contest"')
+        return read_config(files[CONFIG].read()), True
+    return Config(title="untitled"), False
+
+
+def _challenge_folders(files: Tree, config: Config, problems: Problems) -> dict[str, Tree]:
+    """Returns the folders in challenges/ by name, and adds to `problems` what is wrong with that list."""
+    within = files.under("challenges")
+    folders = {name: folder for name, folder in within.by_folder().items() if not name.startswith(".")}
+    if not folders:
+        problems.append("challenges/ has no challenges. Add one with `dome add URL` or `dome new debug NAME`.")
+    for name in (path for path, file in within.items() if file.link and "/" not in path):
+        problems.append(f"challenges/{name} is a link. Make it a folder, or a submodule with `dome add`.")
+    for name in sorted(config.challenges.keys() - folders.keys()):
+        known = wording.some(list(folders), 20)
+        problems.append(f"{CONFIG}: [challenges.{name}] names no folder in challenges/. There is {known}.")
+    return folders
+
+
+def _spec_of(config: Config, roster: Iterable[Enrolment], challenges: tuple[Challenge, ...]) -> ContestSpec:
+    """Returns the spec with all these challenges open, before the rules have adapted it."""
+    has_labels = config.is_all_or_nothing or any(each.label or each.colour for each in challenges)
+    unranked = {category.casefold() for category in config.unranked}
+    spec = ContestSpec(
+        config.title,
+        config.rules,
+        config.grace_rounds,
+        replace(config.schedule.schedule(config.adds_up_rounds), penalty_minutes=config.penalty_minutes),
+        resources(config),
+        tuple(replace(row.team, is_guest=row.team.category.casefold() in unranked) for row in roster),
+        labelled(challenges) if has_labels else challenges,
+        config.timezone,
+    )
+    return spec.with_open({each.name for each in challenges})
 
 
 def _problem_list(

@@ -79,16 +79,21 @@ def read_roster(content: bytes, where: str, resources: Collection[str]) -> tuple
                 raise BadInput(f'"{team.name}" is in {first} too. Remove one, or give each an id.')
             if (first := places.setdefault(team.id.lower(), place)) != place:
                 raise BadInput(f'"{team.name}" has the same id as {first} ({team.id}). Give one of them an id.')
-            others: dict[str, str] = {}
-            for key, (heading, cell) in zip(columns, row, strict=True):
-                if key not in ours and (name := " ".join(heading.split())):
-                    # A heading that is repeated gets a number, from 2 on.
-                    choices = chain([name], (f"{name} {number}" for number in count(2)))
-                    others[next(choice for choice in choices if choice not in others)] = cell
+            others = _by_heading([pair for key, pair in zip(columns, row, strict=True) if key not in ours])
             keys = " ".join(cell for key, (_, cell) in zip(columns, row, strict=True) if key == "ssh_key")
             teams.append(Enrolment(team, ssh_keys_in(keys), others, is_from_lms))
     problems.raise_any()
     return tuple(teams)
+
+
+def _by_heading(cells: Cells) -> dict[str, str]:
+    """Returns the cells that have a heading, by that heading. One that is repeated gets a number, from 2 on."""
+    found: dict[str, str] = {}
+    for heading, cell in cells:
+        if name := " ".join(heading.split()):
+            choices = chain([name], (f"{name} {number}" for number in count(2)))
+            found[next(choice for choice in choices if choice not in found)] = cell
+    return found
 
 
 def _name(cells: Mapping[str, str]) -> str:
@@ -177,6 +182,7 @@ def _short_hash(text: str) -> str:
 
 
 def _columns(headings: Iterable[str]) -> list[str]:
+    """Returns our own key for each heading, such as "name" for "Team name", or "" for one that another displaces."""
     found = list(map(plain_heading, headings))
     found = ["ssh_key" if re.fullmatch(r"ssh[_-]?(public_)?keys?(_?\d+)?", key) else key for key in found]
     # Beside a column for the team, `name` is a person's.

@@ -67,7 +67,9 @@ def test_a_contest_of_format_2_goes_on(tmp_path):
         assert status_code == 200 and "Sample input" not in public and not list(folder.glob(".dome/site/*/*/files"))
 
         # No evidence of its rounds is stored, and its jobs' keys may be those of another host.
-        server.deploy({"challenges/sum/compare": None, "challenges/adder/challenge.toml": 'feedback = "always"\n'})
+        changes = {"challenges/sum/compare": None, "challenges/adder/challenge.toml": 'feedback = "always"\n'}
+        # The arena is as it was, so its stored check still holds.
+        assert "Checking adder, sum." in server.deploy(changes)
         until(lambda: "that ran." in get(f"{server.url}me/", server.login("otters"))[1])
         assert [(team["id"], team["score"]) for team in server.ask("round")["teams"]] == [
             ("otters", 115),
