@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from pipeline import progress, wording
-from pipeline.cli import lookup, progress_bar, terminal
+from pipeline.cli import failures, lookup, progress_bar, terminal
 from pipeline.contest.challenges import LoadedChallenge, converted_statement, examine
 from pipeline.contest.config import CONFIG
 from pipeline.contest.contest import Contest, gather_contest
@@ -22,7 +22,7 @@ from pipeline.grading.grader import Grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.protocol import Findings, SolutionRow
 from pipeline.model.documents import encode
-from pipeline.model.errors import BadInput, Problems
+from pipeline.model.errors import Problems
 from pipeline.model.records import Clock
 from pipeline.repos import checkouts, versions
 from pipeline.repos.folders import read_working_folder
@@ -228,8 +228,9 @@ def watch(folder: Path, names: list[str], jobs: int | None, as_json: bool) -> in
         while True:
             try:
                 once(folder, names, jobs, as_json, watcher)
-            except BadInput as error:
-                terminal.complain(*error.problems)
+            except Exception as error:
+                # Even a file that is saved while it is being read ends a check, and the next may well succeed.
+                failures.report(error)
             terminal.complain("Watching for changes. Ctrl-C stops.")
             changes.get()
             with suppress(queue.Empty):

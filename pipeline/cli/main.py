@@ -23,28 +23,15 @@ def main() -> None:
 
 def _run() -> int:
     """Runs the command, and returns its exit status."""
-    import traceback
-
-    from pipeline.cli import terminal
+    from pipeline.cli import failures
     from pipeline.cli.commands import app
-    from pipeline.model.errors import BadInput, JudgeError
 
     try:
         app(prog_name="dome")
     except SystemExit as end:
         return int(end.code or 0)
-    except BadInput as error:
-        terminal.complain(*error.problems)
-        return 2
-    except JudgeError as error:
-        terminal.complain(str(error))
-        return 3
-    except OSError as error:
-        terminal.complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-        return 2 if error.filename else 3
-    except Exception:
-        terminal.complain(traceback.format_exc(), "This is a fault in gitdome. Please report it.")
-        return 3
+    except Exception as error:
+        return failures.report(error)
     return 0
 
 

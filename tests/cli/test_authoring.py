@@ -5,8 +5,10 @@ import re
 import subprocess
 import sys
 
+from pipeline.cli import check
 from pipeline.contest.config import read_config
 from pipeline.kinds.table import KINDS
+from pipeline.repos.disk import hash_file
 from tests.support.commands import DOME, dome, dome_json, git, run
 from tests.support.contests import adder, commit_all, make_contest, write
 from tests.support.servers import Server
@@ -172,6 +174,22 @@ def test_a_reader_that_has_gone_changes_no_exit_status():
     with open(writer) as output:
         done = subprocess.run([sys.executable, "-E", "-c", printing], stdout=output, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_watch_goes_on_after_a_file_was_saved_during_a_check(tmp_path, monkeypatch, capsys):
+    folder = make_contest(tmp_path / "contest")
+    (notes := folder / "notes.md").write_text("first " * 1000)
+
+    def check_once(*arguments):
+        if "second" in notes.read_text():
+            raise KeyboardInterrupt
+        file = hash_file(str(notes))
+        notes.write_text("second " * 1000)
+        file.read()
+
+    monkeypatch.setattr(check, "once", check_once)
+    assert check.watch(folder, [], None, False) == 0
+    assert "changed while it was in use. Try again.\nWatching for changes." in capsys.readouterr().err
 
 
 def test_help_imports_nothing_heavy():
