@@ -67,5 +67,5 @@ class Listeners:
         def take(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             tasks.start(call(reader, writer))
 
-        server = await asyncio.start_unix_server(take, sock=sock, backlog=1024, limit=1 << 24)
+        server = await asyncio.start_server(take, sock=sock, backlog=1024, limit=1 << 24)
         self.stack.callback(server.close)
