@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from pipeline import wording
+from pipeline import progress, wording
 from pipeline.background import BackgroundTasks
 from pipeline.grading.order import SEALED, JobRequest, Urgency
 from pipeline.model.deployments import Deployments, Reach, Rejudge
@@ -205,7 +205,14 @@ class Rejudging:
     ) -> dict[Key, list[Attempt]]:
         """Returns the attempts in a rejudge's scope by these deployments, those of the open round too."""
         plan = self._plan(deployments, rejudge)
-        found = await asyncio.gather(*(self.attempts.of_team(plan, team, request) for team in plan.teams))
+
+        async def of_team(team: str) -> dict[str, list[Attempt]]:
+            made = await self.attempts.of_team(plan, team, request)
+            progress.current().advance()
+            return made
+
+        progress.current().begin("Going through the teams' attempts", len(plan.teams))
+        found = await asyncio.gather(*map(of_team, plan.teams))
         return {(team, name): made for team, each in zip(plan.teams, found, strict=True) for name, made in each.items()}
 
     async def _amend_receipts(self, rejudge: Rejudge) -> None:
