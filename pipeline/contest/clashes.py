@@ -16,14 +16,25 @@ def enrolment_of(signup: Signup) -> Enrolment:
     return Enrolment(Team(signup.id, signup.name), signup.ssh_keys, {})
 
 
-def is_name_taken(name: str, others: Iterable[Enrolment]) -> bool:
-    """Tells whether a name looks like the name or the id of any of the others."""
-    own, taken = looks(name), (text for row in others for text in (row.team.name, row.team.id))
-    return any(not own.isdisjoint(looks(text)) for text in (*_RESERVED, *taken))
+class Taken:
+    """The names, ids and SSH keys of some teams, which no other team may have."""
 
+    def __init__(self, teams: Iterable[Enrolment]) -> None:
+        self._looks = {look for name in _RESERVED for look in looks(name)}
+        self._keys: set[str] = set()
+        for each in teams:
+            self.add(each)
 
-def is_key_taken(keys: Iterable[str], others: Iterable[Enrolment]) -> bool:
-    return not set(keys).isdisjoint(key for row in others for key in row.ssh_keys)
+    def add(self, row: Enrolment) -> None:
+        self._looks.update(looks(row.team.name), looks(row.team.id))
+        self._keys.update(row.ssh_keys)
+
+    def has_name(self, name: str) -> bool:
+        """Tells whether a name looks like the name or the id of any of the teams."""
+        return not self._looks.isdisjoint(looks(name))
+
+    def has_any_key(self, keys: Iterable[str]) -> bool:
+        return not self._keys.isdisjoint(keys)
 
 
 def roster_refusals(contest: Contest, signups: Mapping[str, Signup]) -> Iterator[str]:

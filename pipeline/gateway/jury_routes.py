@@ -37,10 +37,11 @@ class JuryRoutes:
 
     async def credentials(self, teams: Sequence[str] = (), reset: bool = False) -> list[dict[str, Any]]:
         """Returns the addresses and the token of those teams, of all, or of the jury, after a `reset` if asked."""
+        users = [JURY] if JURY in teams else self.desk.teams(list(teams))
+        if reset:
+            await self.desk.reset_tokens(users)
         rows = []
-        for user in [JURY] if JURY in teams else self.desk.teams(list(teams)):
-            if reset:
-                await self.desk.reset_token(user)
+        for user in users:
             login, contest = self.state.logins[user], self.state.contest
             row: dict[str, Any] = self.addresses.of(user, login.token)
             if enrolment := self.state.enrolment(user):

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Container, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
@@ -219,10 +219,11 @@ class JuryDesk:
             return await self._record_once(Event("reinstatement", 0, f"{team} is reinstated: {reason}", team))
         return await self._record_once(Event("disqualification", 0, f"{team} is disqualified: {reason}", team))
 
-    async def reset_token(self, team: str) -> None:
+    async def reset_tokens(self, teams: Sequence[str]) -> None:
         async with self.timekeeper.advance_and_hold() as now:
-            self.state.set_logins(await self.logins.reset(team))
-            await self.timekeeper.record_while_held(Event("token_reset", now, f"{team} has a new token.", team))
+            self.state.set_logins(await self.logins.reset(teams))
+            events = (Event("token_reset", now, f"{team} has a new token.", team) for team in teams)
+            await self.timekeeper.record_while_held(*events)
 
     async def preview_rejudge(self, challenge: str | None, team: str | None, first: int, last: int | None) -> Report:
         challenge = challenge and (self.state.spec.challenge_named(challenge) or challenge)

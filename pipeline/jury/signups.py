@@ -6,14 +6,15 @@ import hmac
 import re
 import secrets
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 
 from pipeline import wording
 from pipeline.contest import clashes
 from pipeline.contest.lookalikes import looks
-from pipeline.contest.teams import Enrolment, is_fit_name, slug, ssh_keys_in, tidy_name
+from pipeline.contest.teams import is_fit_name, slug, ssh_keys_in, tidy_name
 from pipeline.model.errors import BadInput
 from pipeline.model.records import Event, Login
 from pipeline.model.signups import Admission, Signup, SignupStatus
@@ -113,8 +114,8 @@ class Signups:
                 login = new_login({each.alias for each in self.state.logins.values()})
                 signup = Signup(team, name, now, keys, _proof(ticket, login))
                 if not (must_wait or self._needs_approval()):
-                    signup = self._with_status(signup, "playing", now)
-                await self._put_in_force(signup, login)
+                    [signup] = self._with_status([signup], "playing", now)
+                await self._put_in_force([signup], {team: login})
             return signup
 
     async def approve(self, teams: Sequence[str]) -> list[str]:
@@ -123,13 +124,13 @@ class Signups:
             signups = [each for each in self._found(teams) if each.status != "playing"]
             self._require_admissible(signups)
             await self.writer.make_repositories([each.id for each in signups])
-            for each in signups:
-                async with self.timekeeper.advance_and_hold() as now:
-                    self._require_admissible([each])
-                    await self._put_in_force(self._with_status(each, "playing", now), self.state.logins[each.id])
-                    if each.admissions:
-                        event = Event("signup", now, f"The jury let {each.id} back in.", each.id)
-                        await self.timekeeper.record_while_held(event)
+            async with self.timekeeper.advance_and_hold() as now:
+                # A deploy or the end may have come meanwhile.
+                self._require_admissible(signups)
+                await self._put_in_force(self._with_status(signups, "playing", now), self.state.logins)
+                returning = (each.id for each in signups if each.admissions)
+                events = (Event("signup", now, f"The jury let {team} back in.", team) for team in returning)
+                await self.timekeeper.record_while_held(*events)
             return [each.id for each in signups]
 
     async def remove(self, teams: Sequence[str], reason: str) -> list[str]:
@@ -137,11 +138,10 @@ class Signups:
         reason = wording.typed(reason.strip() or "The jury has decided so.", "The reason", 300)
         async with self._lock:
             signups = [each for each in self._found(teams) if each.status != "removed"]
-            for each in signups:
-                async with self.timekeeper.advance_and_hold() as now:
-                    await self._put_in_force(self._with_status(each, "removed", now), self.state.logins[each.id])
-                    event = Event("removal", now, f"{each.id} is removed: {reason}", each.id)
-                    await self.timekeeper.record_while_held(event)
+            async with self.timekeeper.advance_and_hold() as now:
+                await self._put_in_force(self._with_status(signups, "removed", now), self.state.logins)
+                events = (Event("removal", now, f"{each.id} is removed: {reason}", each.id) for each in signups)
+                await self.timekeeper.record_while_held(*events)
             return [each.id for each in signups]
 
     def _found(self, teams: Sequence[str]) -> list[Signup]:
@@ -158,10 +158,9 @@ class Signups:
     def _needs_approval(self) -> bool:
         return bool((settings := self.state.contest.config.signup) and settings.approve)
 
-    def _taken(self) -> list[Enrolment]:
-        """Returns the teams whose names and keys no other may have."""
+    def _taken(self) -> clashes.Taken:
         present = (clashes.enrolment_of(each) for each in self.state.signups.values() if each.status != "removed")
-        return [*self.state.contest.roster.values(), *present]
+        return clashes.Taken([*self.state.contest.roster.values(), *present])
 
     def _require_room_for(self, name: str, keys: Sequence[str]) -> None:
         if reason := self.why_not_open():
@@ -170,25 +169,24 @@ class Signups:
         recent = sum(0 <= now - each.time < 60 for each in self.state.signups.values())
         if settings and recent >= max(_TEAMS_A_MINUTE, settings.tries_a_minute):
             raise BadInput(view.TOO_MANY)
-        if clashes.is_name_taken(name, taken := self._taken()):
+        if (taken := self._taken()).has_name(name):
             raise BadInput(view.NAME_TAKEN)
-        if clashes.is_key_taken(keys, taken):
+        if taken.has_any_key(keys):
             raise BadInput(view.KEY_TAKEN)
 
     def _require_admissible(self, signups: Sequence[Signup]) -> None:
         if self.state.clock.is_over and not all(each.admissions for each in signups):
             raise BadInput(view.OVER)
-        returning = [each for each in signups if each.status == "removed"]
-        taken = self._taken() if returning else []
-        for each in returning:
+        taken = self._taken()
+        for each in (each for each in signups if each.status == "removed"):
             if self.state.clock.is_over and self._has_uncounted_pushes(each):
                 raise BadInput(
                     f"{each.id} cannot come back: it was removed before its last push had counted, and the contest is "
                     "over, so its score would be wrong."
                 )
-            if clashes.is_name_taken(each.name, taken) or clashes.is_key_taken(each.ssh_keys, taken):
+            if taken.has_name(each.name) or taken.has_any_key(each.ssh_keys):
                 raise BadInput(f"Another team now has the name or an SSH key of {each.id}. Remove that one first.")
-            taken.append(clashes.enrolment_of(each))
+            taken.add(clashes.enrolment_of(each))
 
     def _has_uncounted_pushes(self, signup: Signup) -> bool:
         """Tells whether the team was out in the round of its last push, and in every round since."""
@@ -207,28 +205,35 @@ class Signups:
             if team not in known and not self.repos.path(team).exists():
                 return team
 
-    def _with_status(self, signup: Signup, status: SignupStatus, now: float) -> Signup:
-        """Returns the sign-up with that status, and with the admission that brings it about from the open round on."""
-        state, admissions = self.state, signup.admissions
-        if "playing" in (status, signup.status):
-            team = admissions[0].team if admissions else self._new_team(signup)
-            number, since = len(state.deployments.admissions), max(state.clock.round, 1)
-            admissions += (Admission(number, now, since, state.deployment.number, team, status == "playing"),)
-        return replace(signup, status=status, admissions=admissions)
+    def _with_status(self, signups: Sequence[Signup], status: SignupStatus, now: float) -> list[Signup]:
+        """Returns the sign-ups with that status, each with the admission that brings it about in the open round."""
+        state, is_in, are_guests = self.state, status == "playing", self.makes_guests()
+        numbers, since = count(len(state.deployments.admissions)), max(state.clock.round, 1)
 
-    def _new_team(self, signup: Signup) -> Team:
-        return Team(signup.id, signup.name, is_guest=self.makes_guests(), has_signed_up=True)
+        def changed(signup: Signup) -> Signup:
+            admissions = signup.admissions
+            if is_in or signup.status == "playing":
+                new_team = Team(signup.id, signup.name, is_guest=are_guests, has_signed_up=True)
+                team = admissions[0].team if admissions else new_team
+                admissions += (Admission(next(numbers), now, since, state.deployment.number, team, is_in),)
+            return replace(signup, status=status, admissions=admissions)
 
-    async def _put_in_force(self, signup: Signup, login: Login) -> None:
-        """Stores a sign-up, hands its team the challenges, and only then lets others see it. Hold the clock."""
-        await self.faults.retry("store a sign-up", partial(self.store.save, signup, login))
+        return list(map(changed, signups))
+
+    async def _put_in_force(self, signups: Sequence[Signup], logins: Mapping[str, Login]) -> None:
+        """Stores sign-ups, hands their teams the challenges, and only then lets others see them. Hold the clock."""
+        if not signups:
+            return
+        await self.faults.retry("store a sign-up", partial(self.store.save, signups, logins))
+        playing = [each for each in signups if each.status == "playing"]
         try:
-            if signup.status == "playing" and self.state.clock.round:
-                await self.writer.hand_out_to(signup, self.state.deployments)
+            if playing and self.state.clock.round:
+                await self.writer.hand_out_to(playing, self.state.deployments)
         finally:
-            self.state.set_signup(signup, login)
-        if signup.status == "playing":
-            self.rehearse(signup.id, self.state.deployment.challenges)
+            for each in signups:
+                self.state.set_signup(each, logins[each.id])
+        for each in playing:
+            self.rehearse(each.id, self.state.deployment.challenges)
 
 
 def _proof(ticket: str, login: Login) -> str:

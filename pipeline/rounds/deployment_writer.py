@@ -87,9 +87,9 @@ class DeploymentWriter:
             await asyncio.to_thread(self.repos.release, self.welcome, starters, deployments.latest.upstream)
             self._handed_out = deployments.all[-1]
 
-    async def hand_out_to(self, signup: Signup, deployments: Deployments) -> None:
-        """Gives those files to a team that is just being let in. If that fails, the next `hand_out` makes up for it."""
+    async def hand_out_to(self, signups: Iterable[Signup], deployments: Deployments) -> None:
+        """Gives those files to teams that are just being let in. If that fails, the next `hand_out` makes up for it."""
         handed_out, self._handed_out = self._handed_out, None
-        starters = {signup.id: deployments.all[signup.admissions[0].deployment].upstream}
+        starters = {each.id: deployments.all[each.admissions[0].deployment].upstream for each in signups}
         await asyncio.to_thread(self.repos.release, self.welcome, starters, deployments.latest.upstream)
         self._handed_out = handed_out

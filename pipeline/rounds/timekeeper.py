@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, NamedTuple, TypeVar
 
 from pipeline import wording
@@ -128,9 +129,10 @@ class Timekeeper:
         async with self.advance_and_hold() as now:
             await self.record_while_held(Event(event_type, now, text, team))
 
-    async def record_while_held(self, event: Event) -> None:
-        """Records an event in the open round. Call it within `advance_and_hold`."""
-        await self._move_to(clocks.note(self.state.clock, event), event.time)
+    async def record_while_held(self, *events: Event) -> None:
+        """Records events in the open round, by one write. Call it within `advance_and_hold`."""
+        if events:
+            await self._move_to(reduce(clocks.note, events, self.state.clock), events[-1].time)
 
     async def deploy(self, version: str, proved: Mapping[str, CheckResult], clock: Clock, now: float) -> None:
         """Puts a version in force from that clock's open round on. Call it within `advance_and_hold`."""

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pymongo import UpdateOne
+
 from pipeline.model.aliases import new_alias
 from pipeline.model.documents import decode, encode
 from pipeline.model.records import JURY, Login
@@ -26,8 +28,10 @@ class LoginStore:
             await self.db.teams.insert_many({"_id": team, **encode(each)} for team, each in new.items())
         return known | new
 
-    async def reset(self, team: str) -> dict[str, Login]:
-        await self.db.teams.update_one({"_id": team}, {"$set": {"token": _token()}})
+    async def reset(self, teams: Iterable[str]) -> dict[str, Login]:
+        """Gives each of these teams a new token, and returns every login."""
+        if changes := [UpdateOne({"_id": team}, {"$set": {"token": _token()}}) for team in teams]:
+            await self.db.teams.bulk_write(changes)
         return await self.all()
 
 

@@ -239,3 +239,26 @@ def test_a_team_that_joins_a_frozen_board_of_aliases_reveals_and_rewrites_nothin
         dome(folder, "export", "package", tmp_path / "package")
         assert herons.id in (tmp_path / "package/teams.json").read_text()
         dome(folder, "verify")
+
+
+def test_the_jury_decides_of_many_teams_at_one_moment(tmp_path):
+    folder = contest_with_signup(tmp_path / "contest", 'rules = "points"', "invitation = false\napprove = true")
+    with Server(folder) as server:
+        server.ask("start")
+        welcomes = [sign_up(server, name) for name in ("Otters", "Herons", "Voles")]
+        teams = [each.id for each in welcomes]
+        server.ask("approve_teams", teams=teams[:2])
+        server.ask("remove_teams", teams=teams)
+        server.ask("approve_teams", teams=teams)
+        assert all(git(server.repo(team), "ls-tree", "main", "adder") for team in teams)
+        server.ask("credentials", teams=teams[1:], reset=True)
+        server.stop()
+        server.launch().ask("round")
+        assert [can_enter(server, each) for each in welcomes] == [True, False, False]
+        assert [(each["number"], each["is_in"]) for each in server.ledger("signups")] == list(
+            enumerate([True] * 2 + [False] * 2 + [True] * 3)
+        )
+        events = [each for each in server.ledger("events") if each["team"]]
+        assert [each["team"] for each in events] == [*teams, *teams[:2], *teams[1:]]
+        assert len({each["time"] for each in events if each["type"] == "removal"}) == 1
+    dome(folder, "verify")
