@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.kinds.uploads import Upload, counted
-from tests.support.rivals import tree
+from tests.support.judging import tree
 
 GIVEN = ["README.md", "challenge.toml", "design.py", "maps/a.map", "kits/python/kit.py", "kits/cpp/kit.hpp"]
 NOTES = ["NOTES.md", "notes.txt", "ideas/plan.txt", "TODO", "docs/board.png", "bot.py~"]

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import boards
 from tests.support import browser as browsers
+from tests.support.judging import tree
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +25,7 @@ class Site:
     def write(self, board, theme=None):
         """Returns the paths that were written."""
         before = self._times()
-        self.website.write(board, boards.theme_of(theme or {}))
+        self.website.write(board, tree(theme or {}))
         return {path for path, time in self._times().items() if before.get(path) != time}
 
     def read(self, path):

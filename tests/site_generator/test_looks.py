@@ -13,9 +13,10 @@ from pipeline.parsing.limits import PushLimits
 from pipeline.views.handout import starter
 from pipeline.views.meanings import meaning_of
 from site_generator.words import FRENCH
-from tests.support.boards import Game, spec_of, theme_of
+from tests.support.boards import Game, spec_of
 from tests.support.browser import http_server, resize, texts
 from tests.support.contests import adder
+from tests.support.judging import tree
 from tests.support.looks import awkward, faults
 
 PAGES = "", "team/t0/", "team/t3/lighting/", "challenge/", "challenge/oxygen/", "challenge/pantry/", "rules.html"
@@ -92,4 +93,4 @@ def test_the_spec_has_the_size_of_a_debug_challenges_draw(rules, probes, count):
         "teams.csv": "name\nOtters\n",
         **{f"challenges/adder/{path}": text for path, text in adder().items() if isinstance(text, str)},
     }
-    assert gather_contest(theme_of(files), Problems()).spec.challenges[0].drawn_tests == count
+    assert gather_contest(tree(files), Problems()).spec.challenges[0].drawn_tests == count

@@ -10,9 +10,10 @@ from pipeline.model.submissions import LISTED_VERDICTS
 from pipeline.server.website import check_theme
 from site_generator.theme import SIGNED_IN, TEMPLATES
 from site_generator.words import BLANK, FRENCH, Words
-from tests.support.boards import Game, spec_of, theme_of
+from tests.support.boards import Game, spec_of
 from tests.support.commands import git, until
 from tests.support.contests import commit_all, make_contest, write
+from tests.support.judging import tree
 from tests.support.ordinary_user import PROJECT
 from tests.support.servers import Server
 
@@ -41,7 +42,7 @@ def test_a_theme_changes_words_colours_logo_and_templates(site):
     }
     theme |= extending("base.html", "footer", "{% include '_thanks.html' %}") | {"templates/_thanks.html": "Merci !"}
     theme |= extending("system.html", "name", "{{ team|upper }}")
-    check_theme(theme_of(theme))
+    check_theme(tree(theme))
     board = Game(spec_of("dome", 2, 1)).settle({("t0", "oxygen"): 0.25}).board()
     site.write(board, theme)
     page = site.read("team/t0/index.html")
@@ -70,7 +71,7 @@ def test_a_ranking_that_prints_the_round_is_told_each(site):
 
 def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_site):
     theme = {f"templates/{path.name}": path.read_text() for path in TEMPLATES.iterdir()}
-    check_theme(theme_of(theme))
+    check_theme(tree(theme))
     board = Game(spec_of("dome", 3, 3)).play(3).freeze().play(2).thaw().board()
     site.write(board, theme)
     other_site.write(board)
@@ -113,7 +114,7 @@ def test_copies_of_our_templates_make_the_same_site_in_the_sandbox(site, other_s
 )
 def test_a_mistake_is_named_with_its_file_and_line(files, message):
     with pytest.raises(BadInput, match=re.escape(message)):
-        check_theme(theme_of(files), ("oxygen", "energy"))
+        check_theme(tree(files), ("oxygen", "energy"))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +123,7 @@ def test_a_mistake_is_named_with_its_file_and_line(files, message):
 )
 def test_a_page_that_fails_in_the_theme_is_published_without_it(site, caplog, mistake):
     theme = extending("team.html", "footer", f"Ours{{% if row.place.id > 't2' %}}{mistake}{{% endif %}}")
-    check_theme(theme_of(theme))
+    check_theme(tree(theme))
     site.write(Game(spec_of("dome", 5, 1)).board(), theme)
     assert ["Ours" in site.read(f"team/t{n}/index.html") for n in range(5)] == [True] * 3 + [False] * 2
     assert caplog.text.count("theme/templates/team.html, line 3") == 1

@@ -5,7 +5,6 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
-from pipeline.model.files import File, Tree
 from pipeline.model.history import History, Settled
 from pipeline.model.outcomes import Verdict
 from pipeline.model.pushes import Pushes
@@ -41,7 +40,7 @@ def teams_of(count):
 
 
 def spec_of(rules="dome", teams=3, challenges=15, rounds=36):
-    """`teams` is a number, or the teams."""
+    """Returns a contest's spec. `teams` is a number of teams, or the teams themselves."""
     policy = None if rules == "dome" else Policy("best", "none", None, 0)
     share = Fraction(round(120 / challenges))
     systems = (
@@ -115,7 +114,7 @@ class Game:
         return self
 
     def play(self, rounds=1):
-        """Each team works at its own pace, and mostly on what is easiest."""
+        """Plays rounds in which each team works at its own pace, and mostly on what is easiest."""
         for _ in range(rounds):
             shares, dice = {}, self._random
             for team in self.spec.teams:
@@ -170,12 +169,8 @@ class Game:
         )
 
 
-def theme_of(files):
-    return Tree({path: File.of(text if isinstance(text, bytes) else text.encode()) for path, text in files.items()})
-
-
 def website(contest, publish=None):
-    """With the folder that it writes."""
+    """Returns a contest's `Website`, and the folder that it writes."""
     state = StateFolder.of(contest)
     state.staging.mkdir(parents=True, exist_ok=True)
     return Website(contest, state, publish), state.site

@@ -33,12 +33,14 @@ http {{
 
 
 def launch(scripts=True, firefox=False):
-    """Chromium, which conda-forge does not have. A machine without it gets Firefox from there."""
+    """Starts the machine's Chromium. Without one, or if asked, it starts Firefox from conda-forge."""
     if not firefox and (chromium := shutil.which("chromium")) and (driver := shutil.which("chromedriver")):
         options = webdriver.ChromeOptions()
         options.binary_location = chromium
-        for flag in [*_QUIET.split(), "disable-sync", "no-proxy-server", *["no-sandbox"] * (os.geteuid() == 0)]:
+        for flag in [*_QUIET.split(), "disable-sync", "no-proxy-server"]:
             options.add_argument(f"--{flag}")
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         options.add_experimental_option("prefs", {"profile.managed_default_content_settings.javascript": 2 - scripts})
         options.accept_insecure_certs = True
@@ -65,7 +67,7 @@ def resize(browser, width, height):
 
 
 def texts(browser, selector):
-    """Of the elements that show, read in one step so that a refresh cannot come between."""
+    """Returns the text of each matching element that shows. It reads all at once, so no refresh comes between."""
     script = (
         "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText)"
     )
@@ -73,7 +75,7 @@ def texts(browser, selector):
 
 
 def across_loads(condition):
-    """Waits for it while the browser goes to another page."""
+    """Waits for a condition, which may fail to be read while the browser goes to another page."""
 
     def holds():
         with suppress(WebDriverException):

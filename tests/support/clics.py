@@ -55,7 +55,7 @@ class Feed:
             return {name: archive.read(name).decode() for name in archive.namelist()}
 
     def verdicts(self, team):
-        """The type of each of its submissions, oldest first. A pending one has None."""
+        """Returns the judgement type of each of a team's submissions, oldest first, or None for a pending one."""
         types = {each["submission_id"]: each["judgement_type_id"] for each in self.objects["judgements"].values()}
         return [types.get(each["id"]) for each in self.objects["submissions"].values() if each["team_id"] == team]
 

@@ -19,7 +19,7 @@ ADDS = "read a b; plus $a $b\n"
 
 
 def _tar(files):
-    """A text makes a link."""
+    """Returns a tar file. Bytes make a file, and a text makes a link to that path."""
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         for path, content in files.items():
             member = tarfile.TarInfo(path)
@@ -40,7 +40,7 @@ def shell_layer(*programs):
 
 
 def oci_archive(path, layers, config, named=None):
-    """Its config names the layers `named`, if those are given."""
+    """Writes an image with these layers. With `named`, its config lists those layers in place of the real ones."""
     files = {"oci-layout": b'{"imageLayoutVersion": "1.0.0"}'}
 
     def blob(kind, data):

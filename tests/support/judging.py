@@ -21,7 +21,7 @@ def run():
 
 
 def tree(files):
-    """A file whose content is None is left out."""
+    """Returns a `Tree` of these texts or bytes, by path. A file whose content is None is left out."""
     given = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
     return Tree({path: File.of(content) for path, content in given.items() if content is not None})
 

@@ -13,7 +13,7 @@ UID = 12345
 
 
 def as_ordinary_user(home):
-    """The start of a command line. That user gets `home`, and can read Python, the project and our programs."""
+    """Returns the start of a command line for a user who owns `home`, and can read Python and the project."""
     if os.geteuid():
         return []
     for path in (home, *home.rglob("*")):

@@ -19,16 +19,12 @@ from pipeline.kinds.playable import PlayedMatch, Player
 from pipeline.kinds.protocol import RoundInput
 from pipeline.model.displays import Display, pack
 from pipeline.model.documents import encode
-from pipeline.model.files import File, Tree
 from pipeline.model.on_show import after_round, without_repeats
 from pipeline.model.outcomes import Verdict
 from pipeline.views.matches import Name, Rivalry
 from tests.support.arenas import highest
 from tests.support.battles import classic, program
-
-
-def tree(files):
-    return Tree({path: File.of(text.encode()) for path, text in files.items()})
+from tests.support.judging import tree
 
 
 def power(files):
@@ -126,7 +122,7 @@ def solver(number, more=""):
 
 
 def battle(powers, settings="", **more):
-    """Its budget pays for 12 pairs, and a solver scores a thousandth of its power."""
+    """Returns a battle whose budget pays for 12 pairs, and in which a solver scores a thousandth of its power."""
     rules = 'battle_type = "averaged"\napprox_iterations = 1\napprox_inst_size = 1000\nrounds = 1\n'
     season = Season(classic(f'{rules}budget = "300s"\nbank = "5s"\n{settings}'), **more)
     season.folders = {f"team{n:02}": solver(each) for n, each in enumerate(powers)}

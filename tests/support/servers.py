@@ -44,25 +44,25 @@ def family(first):
 
 
 def alive(pids):
-    """Those that are, each with the time of its start, since an id soon goes to another process."""
+    """Returns the processes that are alive, each with the time of its start, since an id is soon used again."""
     stats = {pid: _of_process(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split() for pid in pids}
     return {(pid, fields[19]) for pid, fields in stats.items() if fields and fields[0] != "Z"}
 
 
 def have_ended(processes):
-    """Takes what `alive` gave."""
+    """Tells whether all the processes that `alive` returned have ended."""
     return not processes & alive(pid for pid, _ in processes)
 
 
 def cgroups_of(pids):
-    """What is left of those processes after a sweep."""
+    """Returns the cgroups that are left of those processes which have ended."""
     group = find_cgroup()
     ended = [pid for pid in pids if group and not Path(f"/proc/{pid}").exists()]
     return [each for pid in ended for each in group.folders["pids"].glob(f"gitdome-{pid}-*")]
 
 
 def _of_process(path):
-    """Empty for a process or thread that has just ended."""
+    """Returns the text of a file in /proc, or nothing if its process or thread has just ended."""
     try:
         return path.read_text(errors="replace")
     except (FileNotFoundError, ProcessLookupError):
@@ -74,7 +74,7 @@ def _from_server(output):
 
 
 class Server:
-    """With a `command` or an `env`, Python is started anew for it. Else it may be forked, which is quicker."""
+    """A `dome serve`. It may be forked, which is quick, unless a `command` or an `env` needs Python started anew."""
 
     def __init__(self, folder, *options, command=None, env=None):
         self.folder = folder

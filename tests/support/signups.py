@@ -16,7 +16,7 @@ class Welcome(NamedTuple):
 
 
 def contest_with_signup(folder, config="", signup="", teams=(), challenges=None):
-    """With no teams, it has no teams file."""
+    """Makes a contest that teams can sign up for. With no teams, it has no teams file."""
     make_contest(folder, f"{config}\n[signup]\n{signup}\n", teams, challenges)
     return folder if teams else commit_all(write(folder, {"teams.csv": None}))
 

@@ -25,7 +25,7 @@ def words(page):
 
 
 def request(url, login=None, method="GET", form=None, headers=None):
-    """The path is sent exactly as written, and no redirect is followed."""
+    """Returns the `Answer` to one request. The path is sent exactly as written, and no redirect is followed."""
     parts = urlsplit(url)
     headers = {"Content-Type": "application/x-www-form-urlencoded"} | (headers or {})
     if login:
@@ -37,7 +37,7 @@ def request(url, login=None, method="GET", form=None, headers=None):
 
 
 def get(url, login=None, method="GET", form=None, headers=None):
-    """The status and the text."""
+    """Returns only the status and the text of the answer to a request."""
     return request(url, login, method, form, headers)[:2]
 
 

@@ -40,7 +40,7 @@ def scheduler_of(server):
 
 
 class Worker:
-    """It has a cache of its own, but for what takes long to make: bubblewrap, downloads and the languages' proofs."""
+    """A `dome worker` with a cache of its own. It shares only bubblewrap, downloads and the languages' proofs."""
 
     def __init__(self, key, name, *options, command=DOME, env=None):
         self.name = name
@@ -78,7 +78,7 @@ class Worker:
 
 
 class ServerWithWorker(Server):
-    """It stands in for a plain server, and gives every job to a worker that it starts."""
+    """A server that gives every job to a worker which it starts. It can stand in for a plain `Server`."""
 
     def __init__(self, folder, *options, **more):
         super().__init__(folder, "--workers", f"127.0.0.1:{free_port()}", "--prefer-workers", *options, **more)

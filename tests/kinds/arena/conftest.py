@@ -6,7 +6,8 @@ from pipeline.grading import grader
 from pipeline.grading.order import JobRequest, Urgency
 from pipeline.kinds.playable import Contender
 from pipeline.server import host
-from tests.support.rivals import Season, tree
+from tests.support.judging import tree
+from tests.support.rivals import Season
 
 
 @pytest.fixture(scope="module")

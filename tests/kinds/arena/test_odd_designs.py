@@ -12,7 +12,8 @@ from pipeline.model.documents import encode
 from pipeline.model.errors import JudgeError
 from pipeline.server import host
 from tests.support.arenas import highest, names
-from tests.support.rivals import Season, tree
+from tests.support.judging import tree
+from tests.support.rivals import Season
 
 DESIGN = """\
 from pipeline.sdk import Design, Status

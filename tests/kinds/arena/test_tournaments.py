@@ -9,7 +9,8 @@ import pytest
 
 from pipeline.kinds.arena.match import Match
 from pipeline.model.displays import Replay, pack, unpack
-from tests.support.rivals import arena, bot, tree
+from tests.support.judging import tree
+from tests.support.rivals import arena, bot
 
 LADDERS = [f'rating = "{name}"' for name in ("openskill", "elo", "wins")]
 TOURNAMENTS = ['tournament = "ladder"', 'tournament = "round_robin"', 'tournament = "elimination"']

@@ -14,7 +14,8 @@ from pipeline.kinds.playable import Contender
 from pipeline.model.errors import JudgeError
 from pipeline.sandbox import toolchains
 from pipeline.server import host
-from tests.support.rivals import Season, tree
+from tests.support.judging import tree
+from tests.support.rivals import Season
 
 # It does what the first seat's name says, and reports what it finds. The id of its process counts its sandbox's runs.
 DESIGN = """\
