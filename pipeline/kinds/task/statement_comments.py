@@ -1,23 +1,26 @@
 """Takes the comments out of a statement's source, since teams get that source and a comment may hold a hint."""
 
 import re
+from collections.abc import Iterator
 
 from pipeline.model.files import File
 from pipeline.parsing.latex import VERBATIM
 
-# Only what a group named in _TAKEN_OUT matches is taken out. The patterns match code as well, so that what looks like a
-# comment within code is passed over.
-_TAKEN_OUT = ("comment", "branch", "line")
+# Only what the groups `comment`, `line` and `iffalse` find is taken out. The patterns match code as well, so that what
+# looks like a comment within code is passed over.
 _HTML = rb"(?P<comment><!--.*?-->)"
 _PATTERNS = {
     ".html": _HTML,
     ".md": rb"(`+)(?:[^\n]|\n(?!\s*\n))+?\1|" + _HTML,
     ".tex": VERBATIM.encode() + rb"|\\(?:url|href|lstinline)\{[^}]*\}"
-    rb"|(?P<comment>\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b(?:(?!\\if(?!f\b)|\\else).)*?\\fi\b)"
-    rb"|\\iffalse\b(?P<branch>(?:(?!\\if(?!f\b)).)*?)\\else\b"
+    rb"|(?P<comment>\\begin\{comment\}.*?\\end\{comment\})|(?P<iffalse>\\iffalse\b)"
     # The sign that starts a comment stays, since it also swallows the line end.
     rb"|\\.|%(?P<line>[^\r\n]*)",
 }
+# `\iff` is an arrow, and commands that take braces, such as `\ifthenelse`, have no `\fi`.
+_CONDITIONALS = re.compile(
+    rb"\\(?:(?P<if>if(?!f\b)[a-zA-Z]*+(?!\s*\{)|if(?:true|false))|(?P<else>else)|(?P<fi>fi))\b|\\.|%[^\r\n]*"
+)
 _WITHOUT_MARKUP = bytes.maketrans(b"<`", b"  ")
 
 
@@ -28,12 +31,38 @@ def without_comments(file: File, extension: str) -> File:
     source = file.read()
     searched = _with_code_blocks_masked(source) if extension == ".md" and b"<!--" in source else source
     kept, position = [], 0
-    for found in re.finditer(_PATTERNS[extension], searched, re.DOTALL):
-        if found.lastgroup in _TAKEN_OUT:
-            start, end = found.span(found.lastgroup)
-            kept.append(source[position:start])
-            position = end
+    for start, end in _comments(searched, re.compile(_PATTERNS[extension], re.DOTALL)):
+        kept.append(source[position:start])
+        position = end
     return File.of(b"".join(kept) + source[position:], file.executable)
+
+
+def _comments(source: bytes, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, int]]:
+    """Yields where each comment starts and ends."""
+    position = 0
+    while found := pattern.search(source, position):
+        position = found.end()
+        if found.lastgroup == "iffalse":
+            start, position = _skipped_by(found, source)
+            yield start, position
+        elif found.lastgroup in ("comment", "line"):
+            yield found.span(found.lastgroup)
+
+
+def _skipped_by(iffalse: re.Match[bytes], source: bytes) -> tuple[int, int]:
+    """Returns the span of a whole `\\iffalse`, or of its first branch if it has an `\\else`. They may be nested."""
+    depth = 0
+    for found in _CONDITIONALS.finditer(source, iffalse.end()):
+        if found.lastgroup == "if":
+            depth += 1
+        elif found.lastgroup == "else" and depth == 0:
+            return iffalse.end(), found.start()
+        elif found.lastgroup == "fi":
+            if depth == 0:
+                return iffalse.start(), found.end()
+            depth -= 1
+    # TeX, too, skips all the rest if it finds no `\fi`.
+    return iffalse.start(), len(source)
 
 
 def _with_code_blocks_masked(markdown: bytes) -> bytes:

@@ -48,6 +48,8 @@ def test_a_package_gives_no_leftover_and_no_folder_that_its_format_keeps_back():
         ("problem.tex", "a% use DP\n% 42\n50\\% of b\\\\% x\n", "a%\n%\n50\\% of b\\\\%\n"),
         ("problem.tex", "a\\iffalse $x \\iff y$ \\fi b\\begin{comment}\nDP\n\\end{comment}", "a b"),
         ("problem.tex", "\\begin{verbatim}\n5 % 2\n\\end{verbatim} \\verb|%d| \\url{a%20b} c", None),
+        ("problem.tex", "a\\iffalse DP \\ifx\\a\\b one\\else two\\fi greedy % \\fi\nsort\\fi b", "a b"),
+        ("problem.tex", "a\\iffalse\\ifthenelse{1=1}{DP}{} \\iffalse{x}\\fi \\fill DP\\fi b", "a b"),
         ("problem.tex", "\\iffalse DP\\else a\\fi \\iffalse DP\\fi b", "\\iffalse\\else a\\fi  b"),
         ("problem.md", "a <!-- use\nDP --> b, 50%", "a  b, 50%"),
         ("problem.md", "`<!-- a -->`\n```\n<!-- b -->\n```\n\n    <!-- c -->\n", None),
