@@ -6,7 +6,10 @@ from fractions import Fraction
 from pipeline import wording
 from pipeline.kinds.task.judging import Trial
 from pipeline.kinds.task.model import CODES, Expectation, Solution, Task
+from pipeline.kinds.task.scoring import Scored
 from pipeline.kinds.task.solutions import VERDICT_FOLDERS, matches
+
+_SLACK = Fraction(1, 10**6)
 
 
 def described(solution: Solution) -> str:
@@ -44,8 +47,18 @@ def _violations(rule: Expectation, trial: Trial) -> Iterator[str]:
     if rule.message and not any(rule.message in test.message for test in tests.values()):
         yield f'must draw the message "{rule.message}"{where}, and never does'
     if rule.score and trial.root:
-        groups = (part.score for part in trial.root.walk() if not part.test and part.item.name == rule.scope)
-        score, slack = trial.score if rule.scope == "*" else next(groups, Fraction(0)), Fraction(1, 10**6)
-        if not rule.score[0] - slack <= score <= rule.score[1] + slack:
-            low, high, got = map(wording.number, (*rule.score, score))
-            yield f"should score {low if high == low else f'{low} to {high}'}{where}, and scores {got}"
+        scores = {"*": trial.score} if rule.scope == "*" else dict(_scores_of_groups(trial.root, rule.scope))
+        for name, score in (scores or {rule.scope: Fraction(0)}).items():
+            if not rule.score[0] - _SLACK <= score <= rule.score[1] + _SLACK:
+                low, high, got = map(wording.number, (*rule.score, score))
+                where = "" if name == "*" else f" in {name}"
+                yield f"should score {low if high == low else f'{low} to {high}'}{where}, and scores {got}"
+
+
+def _scores_of_groups(part: Scored, glob: str) -> Iterator[tuple[str, Fraction]]:
+    """Yields the name and the score of each group that the glob matches, but not of the groups within those."""
+    if not part.test and matches(glob, part.item.name):
+        yield part.item.name, part.score
+    else:
+        for inner in part.parts:
+            yield from _scores_of_groups(inner, glob)

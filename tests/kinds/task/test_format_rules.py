@@ -167,6 +167,13 @@ def test_a_worked_out_limit_counts_each_solution_where_it_may_not_time_out(run, 
     assert check(run, package(changes), False).settled == {"limits": {"time": f"{seconds}.0s"}}
 
 
+def test_an_expected_score_holds_for_each_group_that_its_glob_matches(run):
+    rules = "accepted/sum.py: {'secret/s*': {score: 40}, 'secret/*': {score: [50, 60]}}"
+    report = str(check(run, package(GROUPS | {"submissions/submissions.yaml": rules}), True))
+    assert "should score 50 to 60 in secret/small, and scores 40" in report
+    assert "should score 40" not in report and "in secret/large" not in report
+
+
 def test_a_kjudge_checker_may_open_its_files_by_name(run):
     test = '[ "$*" = "input expected output" ] && [ -s input ] && cmp -s expected output'
     compare = f"#!/bin/sh\necho; {test} && echo 1 || echo 0\n"
