@@ -60,6 +60,8 @@ def early_end(name: str, run: Run, when: str) -> CaseResult:
 
 
 class Supervisor:
+    """Collects the results of one start of a driver. If `wanted` is None, it takes a result for any test."""
+
     def __init__(self, limits: Limits, wanted: Collection[str] | None, skipped: Collection[str]) -> None:
         self._limits = limits
         self._known = None if wanted is None else {group for name in wanted for group in groups_of(name)}
@@ -69,8 +71,9 @@ class Supervisor:
         self._failures = 0
         # The test or group that is under way, and the clock when it began.
         self._current = ""
-        # Until the first step, that lies ahead by the time that the framework may take to start.
+        # At first that lies in the future, by the time that the framework may take to start.
         self._began = _Clock(_START_SECONDS, _START_SECONDS)
+        # Whether the driver has run all its tests, and whether it is being stopped because its slice of time is over.
         self._is_done = self._is_cut = False
 
     @contextmanager
@@ -162,9 +165,10 @@ class Supervisor:
 
     def _blame(self, breach: Breach | None, run: Run) -> None:
         """Fails what was under way when the driver ended. If it got nowhere at all, that is every test."""
-        is_slow = bool(breach) and breach in (Breach.TIME, Breach.WALL)
-        # An earlier test may have left the cause behind, so this one gets a process of its own first.
-        # Only one that has failed leaves a thread running, as when the framework's own timeout has given it up.
+        is_slow = breach in (Breach.TIME, Breach.WALL)
+        # An earlier test may have left the cause behind, so this one is first tried again in a new process.
+        # A slow test after passes alone needs no such try. Only a failed test leaves a thread running, as when the
+        # framework's own timeout has given it up.
         if self._results and (self._failures or not (is_slow and self._current)):
             return
         if breach:

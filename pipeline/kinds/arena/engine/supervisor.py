@@ -91,6 +91,8 @@ class Seat:
 
 
 class Supervisor:
+    """Waits for the engine to end. Meanwhile it lends each seat to the command that the engine has started for it."""
+
     def __init__(self, seats: list[Seat], rules: dict[str, Any]) -> None:
         self._seats, self._rules = seats, rules
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
