@@ -13,6 +13,7 @@ from pipeline.grading.order import JobRequest, Urgency
 from pipeline.model.outcomes import Verdict
 from pipeline.model.records import Notice, Receipt, Reply
 from pipeline.rounds.attempts import Attempts
+from pipeline.rounds.known_attempts import ruling
 from pipeline.rounds.plan import RoundPlan
 from pipeline.state.contest_state import ContestState
 from pipeline.state.faults import Faults
@@ -94,6 +95,27 @@ class Pending:
                 await self.faults.retry_or_record(f"read the pushes of {team}", partial(judge, plan, team, name))
                 await asyncio.sleep(0)  # There may be thousands, and most need no wait.
             await self.attempts.changed.until(lambda: basis() != seen)  # noqa: B023
+
+    async def finish_rejudges(self) -> None:
+        """Amends the receipts of the unsettled rounds that a stop kept a rejudge from amending. Call it at a launch.
+
+        Until its round settles, only its receipt has an attempt's new verdict, so the board would lack that attempt.
+        """
+        state, known = self.state, self.attempts.known
+        deployments, settled, latest = state.deployments, state.history.last.number, state.clock.latest_round
+        if not any(rejudge.last > settled for rejudge in deployments.judged_anew):
+            return
+        unamended = [
+            (push, name)
+            for team in state.deployment.teams
+            for push in state.pushes.between(team, settled, latest)
+            for name in known.sources.get(push.number, ())
+            if ruling(deployments, push, name)[1] and not known.outcome(deployments, push, name)
+        ]
+        for push, name in unamended:
+            await self.faults.retry_or_record(
+                "amend receipts", partial(self.reply_again, push, name, _IN_THE_BACKGROUND)
+            )
 
     @asynccontextmanager
     async def amending(self, team: str, name: str) -> AsyncIterator[None]:

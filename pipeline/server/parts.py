@@ -143,6 +143,7 @@ class RoundParts:
         self._tasks.start(self.pending.retry_on_timer())
         self._tasks.start(self.pending.retry_after_deploys())
         self._tasks.start(self.pending.judge_what_is_let_in())
+        self._tasks.start(self.pending.finish_rejudges())
 
 
 class SubmissionParts:

@@ -113,7 +113,26 @@ def test_a_preview_has_the_standings_that_the_attempts_of_the_open_round_give(tm
         assert (change["team"], change["from"]["score"], change["to"]["score"]) == ("otters", 1, 0)
         assert (change["from"]["rank"], change["to"]["rank"]) == (1, 2)
         assert "It changes 1 verdict and 1 standing." in dome(server.folder, "rejudge", "--apply")
-        assert [(team["rank"], team["score"]) for team in server.ask("status")["teams"]] == [(1, 1), (2, 0)]
+
+        def table():
+            return [(team["rank"], team["score"]) for team in server.ask("status")["teams"]]
+
+        def salt_of_herons():
+            with server.database() as db:
+                return db.receipts.find_one({"team": "herons"})["replies"]["sum"]["salt"]
+
+        assert table() == [(1, 1), (2, 0)]
+
+        # The server stops after a rejudge has taken effect, and before the receipts have its verdicts.
+        rejudge(server, team="herons")
+        server.ask("apply_rejudge")
+        until(salt_of_herons)
+        with server.database() as db:
+            db.receipts.update_one({"team": "herons"}, {"$set": {"replies.sum.salt": ""}})
+        server.stop()
+        server.launch()
+        until(lambda: table() == [(1, 1), (2, 0)])
+        until(salt_of_herons)
 
 
 def test_where_teams_meet_all_are_rejudged_and_a_crash_leaves_all_of_it_or_none(tmp_path):
