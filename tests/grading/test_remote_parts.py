@@ -37,7 +37,7 @@ from pipeline.sandbox.exposure import exposing_folder
 from pipeline.sandbox.pool import Pool
 from pipeline.sandbox.runs import Content
 from pipeline.sandbox.toolchains import Toolchain
-from tests.support.commands import DOME, dome, run
+from tests.support.commands import DOME, run
 from tests.support.contests import write
 
 LIMITS = LimitSettings().for_builds()
@@ -162,13 +162,6 @@ def test_new_keys_belong_to_the_servers_user_even_if_root_makes_them(store, tmp_
     os.chown(tmp_path, owner := os.geteuid() or 65534, -1)
     store.reset()
     assert (tmp_path / "worker_keys.json").stat().st_uid == owner
-
-
-@pytest.mark.parametrize("command", ["serve", "worker"])
-def test_a_broker_is_refused_without_its_password(tmp_path, command):
-    said = dome(tmp_path, command, "--broker", "tls://:secret@host", status=2)
-    assert "Start the server with --workers" in said
-    assert "secret" not in said
 
 
 def test_a_build_is_plain_data_and_a_malformed_one_is_made_again(tmp_path):

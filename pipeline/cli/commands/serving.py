@@ -15,19 +15,6 @@ from pipeline.model.errors import BadInput
 app = typer.Typer()
 
 
-def _refuse_broker(url: str | None) -> None:
-    if url:
-        raise BadInput(
-            "--broker and DOME_BROKER_URL are gone, so take them out. Start the server with --workers HOST:PORT, "
-            "and each worker with the file that `dome credentials --worker` prints."
-        )
-
-
-_Broker = Annotated[
-    str | None, Option("--broker", envvar="DOME_BROKER_URL", hidden=True, is_eager=True, callback=_refuse_broker)
-]
-
-
 @app.command()
 def demo(port: Port = 8000) -> None:
     """Run a sample contest, with simulated teams and a seat for you."""
@@ -62,7 +49,6 @@ def serve(
     prefer_workers: Annotated[
         bool, Option("--prefer-workers", help="Run a job here only if no worker could, busy or not.")
     ] = False,
-    _: _Broker = None,
 ) -> None:
     """Run the contest, in the foreground."""
     from pipeline.cli import serve
@@ -89,7 +75,6 @@ def worker(
         Option(metavar="GLOB", help="Programs or libraries of the server's that no entry needs. May be repeated."),
     ] = None,
     jobs: Jobs = None,
-    _: _Broker = None,
 ) -> None:
     """Run jobs for a server on another machine, in the foreground."""
     _require_dask()
