@@ -33,8 +33,7 @@ public_statements = "none"  # only students can read the assignments; "all" show
 teams = "teams.csv"  # a row for each student, or an export of Canvas or Moodle as it was saved
 
 [schedule]
-rounds = 2016  # 12 weeks
-round_length = "1h"
+duration = "84d"  # 12 weeks
 # start = 2027-01-11T09:00:00-05:00  # with its offset; without this line, run `dome start`
 
 # [challenges.homework-1]  # overrides that challenge's own challenge.toml

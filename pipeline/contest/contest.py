@@ -113,7 +113,7 @@ class Contest:
             for verb, time in (("opens", challenge.settings.opens), ("is due", challenge.settings.due)):
                 if time and time > end:
                     when = wording.moment(end, self.spec.timezone)
-                    yield f"Mind that {name} {verb} after the contest ends, at {when}."
+                    yield f"Mind that {name} {verb} after the contest ends. The end is at {when}."
         for each in self.spec.challenges:
             if self.opened[each.name].settings.feedback == "after_due" and waits_for_the_end(each):
                 why = "a late push earns points until then" if each.due else "it has no `due`"
@@ -215,7 +215,7 @@ def _challenge_folders(files: Tree, config: Config, problems: Problems) -> dict[
     within = files.under("challenges")
     folders = {name: folder for name, folder in within.by_folder().items() if not name.startswith(".")}
     if not folders:
-        problems.append("challenges/ has no challenges. Add one with `dome add URL` or `dome new debug NAME`.")
+        problems.append("challenges/ has no challenges. Add one with `dome new`, `dome import` or `dome add`.")
     for name in (path for path, file in within.items() if file.link and "/" not in path):
         problems.append(f"challenges/{name} is a link. Make it a folder, or a submodule with `dome add`.")
     for name in sorted(config.challenges.keys() - folders.keys()):

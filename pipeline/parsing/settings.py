@@ -98,7 +98,7 @@ def read_toml(content: bytes, where: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         advice = (
             "Write each setting and each [section] once. A setting is name = value, "
-            'with text or a length of time in "straight quotes", and a date as 2027-03-01T09:00:00.'
+            'with text or a length of time in "straight quotes", and a date as 2027-03-01T09:00:00-05:00.'
         )
         raise BadInput(f"{where}: {error}. {advice}") from None
     except (ValueError, RecursionError):

@@ -36,7 +36,8 @@ def outline(spec: ContestSpec, now: float) -> Iterator[str]:
         yield f"The start: {start}, {f'in {gap}' if schedule.start > now else f'{gap} ago'}."
     for challenge in spec.challenges:
         if challenge.due:
-            yield f"{challenge.name} is due at {wording.moment(challenge.due, spec.timezone)}."
+            passed = " That has passed, so new work is late." if challenge.due < now else ""
+            yield f"{challenge.name} is due at {wording.moment(challenge.due, spec.timezone)}.{passed}"
     for name, resource in spec.resources.items():
         made = Fraction(sum(challenge.produces.get(name, 0) for challenge in spec.challenges))
         loss = f"{name.capitalize()} loses {wording.number(resource.loss)} a round"

@@ -113,6 +113,8 @@ def not_graded(graded_any: bool, ignored: Sequence[str], takes_attempts: bool = 
         yield f"  {_TRY}"
     if ignored:
         yield f"  Changed, but not read by grading: {wording.some(ignored, 5)}."
+    if not graded_any and any(path.split("/")[1:2] == ["kits"] for path in ignored):
+        yield "  A bot does not play from kits/. Copy its files to the top of its challenge's folder."
 
 
 def ungraded(updates: Sequence[Update], started: bool) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from pipeline import wording
 
 Report = Mapping[str, Any]
-DEPLOY = "To deploy, commit and run: git push .dome/contest.git HEAD:main"
+DEPLOY = "To deploy what is committed, run: git push .dome/contest.git HEAD:main"
 UNDEPLOYED = f"HEAD has commits that the server does not run. {DEPLOY}"
 
 

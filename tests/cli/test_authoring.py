@@ -43,13 +43,20 @@ def test_a_new_course_is_sound_and_so_are_its_commented_examples(tmp_path):
     dome(tmp_path, "init", "--course")
     config = read_config((tmp_path / "contest.toml").read_bytes())
     assert (config.rules, config.names, config.public_statements) == ("points", "aliases", "none")
-    assert config.schedule.rounds * config.schedule.round_length == 12 * 7 * 24 * 3600
+    assert config.schedule.duration == 12 * 7 * 24 * 3600
     assert (tmp_path / "teams.csv").read_text().startswith("name,student number,e-mail\n")
     assert [team["name"] for team in dome_json(tmp_path, "teams")] == ["Student 1", "Student 2"]
     dome(tmp_path, "new", "debug", "homework-1")
     assert "All is sound." in dome(tmp_path, "check")
     uncomment(tmp_path)
     assert "All is sound." in dome(tmp_path, "check")
+
+
+def test_check_points_out_a_due_date_that_has_passed(tmp_path):
+    folder = make_contest(tmp_path)
+    for year, has_passed in ((2020, True), (2090, False)):
+        config = f'title = "T"\nrules = "points"\n[challenges.adder]\ndue = {year}-01-11T23:59:00Z\n'
+        assert ("That has passed" in dome(write(folder, {"contest.toml": config}), "check")) == has_passed
 
 
 def test_a_team_is_told_when_no_challenge_is_open_yet(tmp_path):

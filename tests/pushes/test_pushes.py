@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.views.push import not_graded
 from tests.support.commands import git, run, until
 from tests.support.contests import BUGGED, FIXED, adder, make_contest
 from tests.support.servers import Server
@@ -65,6 +66,11 @@ def test_only_what_changed_is_graded_and_what_is_ignored_is_named(team):
     assert "  other  " not in output
     assert "Changed, but not read by grading: other/tests/small.res, adderr/." in output
     assert "Nothing that is graded differs" in clone.push({"adder/README.md": "Notes"})
+
+
+def test_a_team_that_edits_a_kit_in_its_place_is_told_where_a_bot_goes():
+    assert "Copy its files to the top" in list(not_graded(False, ["rps/kits/python/bot.py"]))[-1]
+    assert "Copy" not in "".join(not_graded(False, ["rps/README.md", "kits/"]))
 
 
 def test_a_teams_own_tests_and_scripts_are_not_used(team):
