@@ -2,9 +2,11 @@
 
 import csv
 import shutil
+from functools import partial
 from statistics import median
 
 from pipeline import bundled
+from tests.benchmarks import rarer_commands
 from tests.benchmarks.stage import contest_of, say, solve, timed, verdict, wait_until_idle
 from tests.support import courses
 from tests.support.commands import dome, git, run
@@ -47,12 +49,18 @@ def measure(scratch, systems):
     }.items():
         print(f"  {f'{label} (once)':<34} {timed(dome, scratch, *line, cwd=scratch, status=None) * 1000:7.0f} ms")
 
-    columns = [dict(_contest(scratch / str(size), systems, size)) for size in SIZES]
-    print(f"\nA contest of {ROUNDS} rounds, with {SIZES[0]} teams and with {SIZES[1]}")
+    _compare_sizes(f"A contest of {ROUNDS} rounds", scratch / "usual", partial(_contest, systems=systems))
+    _compare_sizes("An imported contest with a problem for every 10 teams", scratch / "new", rarer_commands.setting_up)
+    _compare_sizes("A course of 90 days whose teams sign up", scratch / "timed", rarer_commands.timed_course)
+    measure_gradebook(scratch)
+
+
+def _compare_sizes(title, scratch, measure_one):
+    columns = [dict(measure_one(scratch / str(size), size)) for size in SIZES]
+    print(f"\n{title}, with {SIZES[0]} teams and with {SIZES[1]}")
     for label in columns[0]:
         small, large = (column[label] for column in columns)
-        print(f"  {label:<34} {small * 1000:7.0f} ms {large * 1000:7.0f} ms   x{large / small:.1f}")
-    measure_gradebook(scratch)
+        print(f"  {label:<34} {small * 1000:7.0f} ms {large * 1000:7.0f} ms   x{large / small:.1f}", flush=True)
 
 
 def measure_gradebook(scratch):
@@ -82,7 +90,7 @@ def _median(action, *arguments):
     return median(timed(action, *arguments) for _ in range(5))
 
 
-def _contest(scratch, systems, size):
+def _contest(scratch, size, systems):
     """Every team fixes a system and solves the task, and one in ten also plays the arena and the battle."""
     challenges = {path.name: path for path in systems} | {name: bundled.CHALLENGES / name for name in OTHERS}
     folder = contest_of(scratch / "contest", challenges, [f"t{number}" for number in range(size)])
@@ -100,8 +108,10 @@ def _contest(scratch, systems, size):
             closings.append(timed(server.ask, "round"))
         yield "deadline to site, all four kinds", median(closings[1:6])
         wait_until_idle(server)
-        for command in ("status", "log", "credentials", "credentials --slips"):
+        for command in ("status", "log", "log --team t1", "submissions", "credentials", "credentials --slips"):
             yield command, _median(dome, folder, *command.split())
+        [latest] = server.ask("submissions", challenge="rations", most=1)["submissions"]
+        yield "show", _median(dome, folder, "show", latest["id"])
         late = (folder / "teams.csv").read_text() + "\nlate"
         yield "deploy a late team", timed(server.deploy, {"teams.csv": late})
         yield "deploy a changed system", timed(server.deploy, {f"challenges/{systems[0].name}/PUBLIC/NEWS": "News"})
@@ -121,6 +131,7 @@ def _contest(scratch, systems, size):
         yield "serve again", timed(server.launch)
     finally:
         server.stop()
+    yield "export csv, with no server", timed(dome, folder, "export", "csv", scratch / "stopped.csv")
     yield "restore", timed(dome, scratch, "restore", scratch / "backup.tar", scratch / "restored")
     yield "verify", timed(dome, folder, "verify")
 
