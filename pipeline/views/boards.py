@@ -17,11 +17,6 @@ from pipeline.rules.lateness import Extensions
 from pipeline.rules.table import RULES
 
 
-def standings(spec: ContestSpec, clock: Clock, history: History) -> tuple[Standing, ...]:
-    """Returns the standings of the last round, with the jury's decisions since and no later attempt."""
-    return fold.meanwhile(spec, history.last.standings, history.unsettled_events(clock))
-
-
 def unfrozen(
     spec: ContestSpec, clock: Clock, latest: Results, statements: Mapping[str, Statement], at_freeze: Results | None
 ) -> Board:

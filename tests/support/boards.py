@@ -149,7 +149,7 @@ class Game:
         seen = self._frozen and Freeze(spec, clock, history, self._frozen, Pushes()).interim.results()
         if clock.frozen_after is not None:
             return replace(boards.frozen(spec, clock, history, self.statements, seen, {}), **changes)
-        latest = Results(history, {}, boards.standings(spec, clock, history))
+        latest = Results(history, {}, fold.meanwhile(spec, history.last.standings, history.unsettled_events(clock)))
         return replace(boards.unfrozen(spec, clock, latest, self.statements, seen), **changes)
 
     def _is_solved(self, team, challenge):
