@@ -7,13 +7,14 @@ from statistics import median
 
 from pipeline import bundled
 from tests.benchmarks import rarer_commands
-from tests.benchmarks.stage import contest_of, say, solve, timed, verdict, wait_until_idle
+from tests.benchmarks.stage import contest_of, load_page, say, solve, timed, verdict, wait_until_idle
 from tests.support import courses
 from tests.support.commands import dome, git, run
 from tests.support.contests import commit_all, make_contest, write
 from tests.support.servers import Clone, Server
 from tests.support.ssh import SshClient
 from tests.support.tasks import kjudge
+from tests.support.web import session
 
 HELP_SECONDS = 0.150
 SIZES = (30, 300)
@@ -112,6 +113,10 @@ def _contest(scratch, size, systems):
             yield command, _median(dome, folder, *command.split())
         [latest] = server.ask("submissions", challenge="rations", most=1)["submissions"]
         yield "show", _median(dome, folder, "show", latest["id"])
+        test = server.ask("show", submission=latest["id"])["tests"][0]["name"]
+        yield "show --test", timed(dome, folder, "show", latest["id"], "--test", test)
+        own = session(server, server.login("t1"))
+        yield "the page me/matches/rps", _median(load_page, f"{server.url}me/matches/rps", own)
         late = (folder / "teams.csv").read_text() + "\nlate"
         yield "deploy a late team", timed(server.deploy, {"teams.csv": late})
         yield "deploy a changed system", timed(server.deploy, {f"challenges/{systems[0].name}/PUBLIC/NEWS": "News"})

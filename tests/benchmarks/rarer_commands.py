@@ -4,13 +4,13 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-from tests.benchmarks.stage import timed, wait_until_idle
+from tests.benchmarks.stage import load_page, timed, wait_until_idle
 from tests.support.commands import dome, git
 from tests.support.contests import adder, commit_all, write
 from tests.support.servers import Server
 from tests.support.signups import contest_with_signup, sign_up
 from tests.support.tasks import RIGHT, kjudge, package
-from tests.support.web import request, session
+from tests.support.web import session
 
 COURSE = """\
 rules = "points"
@@ -70,8 +70,4 @@ def _pages(server, team):
     yield "signing in", median(timed(session, server, login) for _ in range(5))
     own, jury = session(server, login), session(server, server.login("_jury"))
     for path, headers in {"index.html": {}, "me/statements/sum": own, "jury/signups": jury}.items():
-        yield f"the page {path}", median(timed(_load, server.url + path, headers) for _ in range(5))
-
-
-def _load(url, headers):
-    assert request(url, headers=headers).status == 200, url
+        yield f"the page {path}", median(timed(load_page, server.url + path, headers) for _ in range(5))

@@ -10,6 +10,7 @@ from pathlib import Path
 from pipeline.sandbox import toolchains
 from tests.support.commands import git, run
 from tests.support.contests import commit_all, make_contest
+from tests.support.web import request
 
 
 def timed(action, *arguments, **options):
@@ -47,6 +48,10 @@ def solve(folder, challenge, blank_lines):
     shutil.copytree(challenge / "PRIVATE/src", folder / "src", dirs_exist_ok=True)
     with max((path for path in (folder / "src").rglob("*") if path.is_file()), key=str).open("a") as source:
         source.write("\n" * blank_lines)
+
+
+def load_page(url, headers):
+    assert request(url, headers=headers).status == 200, url
 
 
 def bare(folder, *argv):
