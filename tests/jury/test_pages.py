@@ -172,7 +172,7 @@ def test_a_slow_preview_holds_up_nothing_and_a_contest_by_duration_has_no_rounds
         server.deploy({f"challenges/sum/tests/large/1.{end}": text for end, text in SMALL_TEST.items()})
         assert desk.form("rejudge", "preview")(challenge="A") == "The preview has begun."
         assert "A rejudge is under way" in desk.form("rejudge", "preview")(team="otters")
-        until(lambda: re.search(r"\b0% [1-9]\d* jobs? done", words(desk.page("rejudge"))))
+        until(lambda: re.search(r"\b50% [1-9]\d* jobs? done", words(desk.page("rejudge"))))
         read_all("submissions/1-sum")
         assert "The preview is stopped" in desk.form("rejudge", "stop")()
         until(lambda: not server.ask("status")["backlog"])
