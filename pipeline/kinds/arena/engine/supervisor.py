@@ -186,9 +186,9 @@ def _start_engine(order: dict[str, Any]) -> int:
     argv = [*order["command"], *map(_write_command, range(len(order["names"])))]
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
     try:
-        # In a session of its own, a signal to its whole group spares us.
+        # In a process group of its own, a signal to its whole group spares us. conda-forge's Python has no `setsid`.
         return os.posix_spawnp(
-            argv[0], argv, environment, file_actions=[no_input], setsid=True, setsigdef=_DEFAULT_SIGNALS
+            argv[0], argv, environment, file_actions=[no_input], setpgroup=0, setsigdef=_DEFAULT_SIGNALS
         )
     except OSError as error:
         sys.exit(f"{argv[0]} cannot be started: {error.strerror}.")
