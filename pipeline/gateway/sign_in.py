@@ -54,7 +54,7 @@ class SignInRoutes:
     async def _form(self, request: web.Request) -> web.Response:
         if visitor := await self.visitors.in_session(request):
             raise web.HTTPSeeOther(_destination(request, visitor.user))
-        return await self._show(request, "jury" if request.query.get("next", "").startswith("jury") else "")
+        return await self._show(request)
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         if not self.visitors.is_safe_for_tokens(request):

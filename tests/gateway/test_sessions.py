@@ -24,7 +24,6 @@ def test_the_form_takes_a_name_or_an_id_and_leads_only_to_our_own_pages(tmp_path
             assert post(team, f" {token} ").headers["Location"] == "me/"
         assert post("les-herons", server.clone_url("les-herons")).headers["Location"] == "me/"
         assert post("jury", server.clone_url("les-herons")).status == 403
-        assert 'value="jury"' in request(f"{server.url}signin.html?next=jury/desk", headers=TAB).text
         # A team that is called as the jury is, is told from it by its token.
         assert [post("jury", each).headers["Location"] for each in (server.login("jury")[1], jury)] == [
             "me/",
