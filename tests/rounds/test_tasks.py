@@ -136,7 +136,7 @@ def test_a_missing_toolchain_or_a_broken_checker_leaves_the_attempt_pending_and_
         otters, herons = server.clone("otters"), server.clone("herons")
         output = otters.push({"sum/a.zig": ""})
         assert "the server lacks zig" in output
-        assert "It is pending, keeps its time" in output
+        assert "It is pending. It keeps its time" in output
         assert "zig needs `no-such-zig`" in server.ask("round")["judge_errors"]["sum"]
         assert "at no cost to you" in herons.push({"sum/a.py": "print('loop')"})
         assert "  ok  " in herons.push({"sum/a.py": RIGHT})
