@@ -13,6 +13,8 @@ _PATTERNS = {
     ".html": _HTML,
     ".md": rb"(`+)(?:[^\n]|\n(?!\s*\n))+?\1|" + _HTML,
     ".tex": VERBATIM.encode() + rb"|\\(?:url|href|lstinline)\{[^}]*\}"
+    # `\let\ifhints\iffalse` only names a switch, and skips nothing.
+    rb"|\\let\s*\\[a-zA-Z@]+\s*=?\s*\\iffalse\b"
     rb"|(?P<comment>\\begin\{comment\}.*?\\end\{comment\})|(?P<iffalse>\\iffalse\b)"
     # The sign that starts a comment stays, since it also swallows the line end.
     rb"|\\.|%(?P<line>[^\r\n]*)",
@@ -51,18 +53,19 @@ def _comments(source: bytes, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, 
 
 def _skipped_by(iffalse: re.Match[bytes], source: bytes) -> tuple[int, int]:
     """Returns the span of a whole `\\iffalse`, or of its first branch if it has an `\\else`. They may be nested."""
-    depth = 0
+    depth, skipped = 0, (iffalse.end(), iffalse.end())
     for found in _CONDITIONALS.finditer(source, iffalse.end()):
         if found.lastgroup == "if":
             depth += 1
         elif found.lastgroup == "else" and depth == 0:
             return iffalse.end(), found.start()
         elif found.lastgroup == "fi":
+            skipped = iffalse.start(), found.end()
             if depth == 0:
-                return iffalse.start(), found.end()
+                break
             depth -= 1
-    # TeX, too, skips all the rest if it finds no `\fi`.
-    return iffalse.start(), len(source)
+    # A name may only look like a conditional, and then the last `\fi` ends it. With none, it is in a macro's text.
+    return skipped
 
 
 def _with_code_blocks_masked(markdown: bytes) -> bytes:
