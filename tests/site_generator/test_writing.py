@@ -109,7 +109,7 @@ def test_the_files_follow_from_the_board_alone(site, other_site, rules):
         # The jury's copy differs only by its mark, which every page has but a framed statement.
         own, marks = JURY_MARK.subn("", other_site.website.page(board, Tree(), path).decode())
         assert own == content.decode() and bool(marks) == (path.endswith(".html") and "statement" not in path)
-        for link in re.findall(r'(?:href|src)="([^"#]+)', content.decode()):
+        for link in re.findall(r'(?:href|src)="(#?[^"#]+)', content.decode()):
             if link.startswith("#"):
                 assert f'id="{link[1:]}"' in content.decode()
             else:
