@@ -9,12 +9,12 @@ from pipeline.kinds.jvm import MainClassSearch
 from pipeline.kinds.languages import LANGUAGES, Language
 from pipeline.kinds.programs import Compiler
 from pipeline.kinds.sources import java_outline
-from pipeline.model.files import File, Tree
 from pipeline.model.limits import MIB
 from pipeline.parsing.limits import LimitSettings
 from pipeline.sandbox.runs import Content
 from tests.support.commands import dome_json
 from tests.support.contests import make_contest, write
+from tests.support.judging import tree
 from tests.support.tasks import grade, pins
 
 LIMITS = LimitSettings()
@@ -25,10 +25,6 @@ KJUDGE = {"tests/1.in": "\n", "tests/1.out": "3\n"}
 
 def java_main(body):
     return f"public static void main(String[] args) throws Exception {{ {body} }}"
-
-
-def tree(files):
-    return Tree({path: File.of(text.encode()) for path, text in files.items()})
 
 
 def program(name, files, included=None, main=None):

@@ -25,10 +25,6 @@ def table(server):
     return [" ".join(re.sub("<.*?>", " ", row).split()) for row in rows]
 
 
-def scores(server):
-    return {team: row["score"] for team, row in server.standings().items()}
-
-
 def records(server):
     """Returns the results as the jury's desk, the gradebook and the feed have them."""
     feed = dome(server.folder, "export", "clics", "--now")
@@ -61,7 +57,7 @@ def test_the_live_standings_are_those_of_the_round_that_follows(tmp_path, rules)
         otters, herons, moths = (server.clone(team.lower()) for team in TEAMS)
         with then_a_round_changes_nothing(server):
             assert re.search(f"\nScore {worth} .*Rank 1 of 3$", herons.push({"capped/a.py": RIGHT}))
-            until(lambda: scores(server)["herons"] == worth)
+            until(lambda: server.scores()["herons"] == worth)
             assert (
                 server.ask("status")["round"] == 0 and "Live standings" in server.public_files()["index.html"].decode()
             )
@@ -81,7 +77,7 @@ def test_the_live_standings_are_those_of_the_round_that_follows(tmp_path, rules)
             server.deploy({"challenges/flaky/compare": CHECKER.replace("boom", "bang")})
             server.ask("disqualify", team="moths", reason="They had not", undo=True)
             server.ask("extend", seconds=0, days=5, team="moths", challenge="shut")
-            until(lambda: scores(server)["moths"] == worth and "pending" not in str(table(server)))
+            until(lambda: server.scores()["moths"] == worth and "pending" not in str(table(server)))
             moths.push({"flaky/a.py": "print(0)"})
             before = records(server)
             server.stop()
@@ -97,7 +93,7 @@ def test_the_live_standings_are_those_of_the_round_that_follows(tmp_path, rules)
             server.deploy(outputs | {f"challenges/capped/{path}": text for path, text in difference.items()})
             server.ask("preview_rejudge", challenge="capped", team=None, first=1, last=None)
             server.ask("apply_rejudge")
-            assert (scores(server)["herons"], scores(server)["moths"]) == (2 * worth, 2 * worth)
+            assert (server.scores()["herons"], server.scores()["moths"]) == (2 * worth, 2 * worth)
     assert dome_json(server.folder, "verify")["problems"] == []
 
 
@@ -106,10 +102,10 @@ def test_under_the_dome_rules_a_verdict_shows_at_once_and_earns_in_its_round(tmp
         server.ask("start")
         assert "Score 0" in server.clone("otters").push({"sum/a.py": RIGHT})
         until(lambda: "accepted" in server.public_files()["team/otters/sum/index.html"].decode())
-        assert scores(server)["otters"] == 0 and server.standings()["otters"]["resources"]["oxygen"] == 1000
+        assert server.scores()["otters"] == 0 and server.standings()["otters"]["resources"]["oxygen"] == 1000
         assert "otters, sum, receipt 1: it waits for round 1" in dome(server.folder, "export", "csv", status=1)
         server.ask("round")
-        assert scores(server)["otters"] > 0
+        assert server.scores()["otters"] > 0
 
 
 def test_a_freeze_in_mid_round_keeps_what_was_seen_and_tells_nothing_of_a_later_verdict(tmp_path):

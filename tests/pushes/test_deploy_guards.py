@@ -6,15 +6,11 @@ import subprocess
 from pipeline.kinds.table import KINDS
 from pipeline.repos.folders import read_folder
 from tests.support.commands import ENV, dome, git, until
-from tests.support.contests import FIXED, adder, commit_all, make_contest, write
+from tests.support.contests import FIXED, adder, commit_all, make_contest, under, write
 from tests.support.servers import Server, hold_up
 
 CONFIG = 'title = "Test Dome"\nrules = "points"\n'
 ROSTER = "name\nJon Smith\nAda Lovelace\nIdle Ivy\n"
-
-
-def under(name, files):
-    return {f"challenges/{name}/{path}": content for path, content in files.items()}
 
 
 def scaffold(kind):

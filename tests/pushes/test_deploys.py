@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from pipeline import bundled
 from tests.support.commands import ENV, dome, git, until
-from tests.support.contests import BUGGED, FIXED, adder, commit_all, make_contest, write
+from tests.support.contests import BUGGED, FIXED, adder, commit_all, make_contest, under, write
 from tests.support.servers import Server, hold_up
 from tests.support.tasks import RIGHT, WRONG, kjudge
 
@@ -15,10 +15,6 @@ TITLE = 'title = "Test Dome"\n'
 
 def at(seconds):
     return datetime.fromtimestamp(time.time() + seconds, UTC).isoformat()
-
-
-def under(name, files):
-    return {f"challenges/{name}/{path}": content for path, content in files.items()}
 
 
 def test_a_broken_commit_is_refused_and_the_last_good_one_runs_on(server):

@@ -12,10 +12,6 @@ POINTS = 'title = "Test Dome"\nrules = "points"\n'
 HALF_FIXED = "read a b; echo $((b % 2 ? a + b : 0))\n"
 
 
-def scores(server):
-    return {team: row["score"] for team, row in sorted(server.standings().items())}
-
-
 def due_now(server, challenge, more=""):
     """Deploys a due date that lies after every push so far, and before every later one."""
     due = datetime.now().astimezone() + timedelta(milliseconds=1)
@@ -31,7 +27,7 @@ def test_an_unchanged_entry_keeps_its_result(tmp_path):
         otters, herons = server.clone("otters"), server.clone("herons")
         otters.push({"adder/src/add.sh": HALF_FIXED})
         server.ask("round")
-        first = scores(server)["otters"]
+        first = server.scores()["otters"]
         due_now(server, "adder")
         herons.push({"adder/src/add.sh": FIXED})
         for number in range(12):
@@ -44,17 +40,17 @@ def test_an_unchanged_entry_keeps_its_result(tmp_path):
                 server.kill()
                 server.launch()
             server.ask("round")
-            assert scores(server) == {"herons": 5, "otters": first}
+            assert server.scores() == {"herons": 5, "otters": first}
 
         server.ask("extend", seconds=3600, team="herons")
         server.ask("round")
-        assert scores(server)["herons"] == 10
+        assert server.scores()["herons"] == 10
         with server.database() as db:
             assert len(db.status.distinct("kept.basis")) == 1
 
         server.deploy({"challenges/adder/challenge.toml": 'probes = "all"'})
         server.ask("round")
-        assert scores(server) == {"herons": 10, "otters": 0}
+        assert server.scores() == {"herons": 10, "otters": 0}
         with server.database() as db:
             assert len(db.status.distinct("kept.basis")) == 2
     assert dome_json(server.folder, "verify")["ok"]
@@ -71,7 +67,7 @@ def test_the_tournament_at_the_due_date_is_final_and_later_entries_meet_its_fiel
         due_now(server, "game", schedule)
         clones["d"].push({"game/bot.sh": names(9)})
         server.ask("round")
-        assert scores(server) == {"a": 20, "b": 40, "c": 60, "d": 30}
+        assert server.scores() == {"a": 20, "b": 40, "c": 60, "d": 30}
         replays = sorted(name for name in server.public_files() if "replay" in name)
 
         server.ask("extend", seconds=3600, team="a")
@@ -79,7 +75,7 @@ def test_the_tournament_at_the_due_date_is_final_and_later_entries_meet_its_fiel
         clones["c"].push({"game/bot.sh": names(1)})
         server.ask("round")
         final = {"a": 60, "b": 40, "c": 60, "d": 30}
-        assert scores(server) == final
+        assert server.scores() == final
 
         server.deploy({"challenges/game/README.md": "The highest wins."})
         for _ in range(3):
@@ -88,7 +84,7 @@ def test_the_tournament_at_the_due_date_is_final_and_later_entries_meet_its_fiel
         server.launch()
         for _ in range(2):
             server.ask("round")
-            assert scores(server) == final
+            assert server.scores() == final
         assert sorted(name for name in server.public_files() if "replay" in name) == replays
         assert server.ledger("round")["finals"]["game"]["round"] == 1
         assert server.ask("preview_rejudge", challenge=None, team=None, first=1, last=None)["standings"] == []

@@ -14,10 +14,6 @@ def checker(*breaks_on):
     return f'#!/bin/sh\n{crashes}[ "$(head -n 1 "$2")" = "$(head -n 1 "$3")" ] && echo 1 || echo 0\n'
 
 
-def scores(server):
-    return {team: row["score"] for team, row in server.standings().items()}
-
-
 def receipt(server, team, number):
     return get(f"{server.url}git/{team}.git/receipts/{number}", server.login(team))[1]
 
@@ -32,7 +28,7 @@ def test_a_pending_attempt_gets_the_fix_of_its_checker_even_after_the_end(tmp_pa
         server.ask("round")
         server.deploy({"challenges/sum/compare": checker("bang")})
         server.ask("round")
-        assert scores(server) == {"otters": 100, "herons": 0}
+        assert server.scores() == {"otters": 100, "herons": 0}
         assert "accepted" in receipt(server, "otters", 1)
         assert [error["team"] for error in server.ask("status")["not_judged"]] == ["herons"]
 
@@ -41,7 +37,7 @@ def test_a_pending_attempt_gets_the_fix_of_its_checker_even_after_the_end(tmp_pa
         assert json.loads(feed.read_text())["state"]["finalized"] is None
         server.kill()
         server.launch().deploy({"challenges/sum/compare": checker()})
-        until(lambda: scores(server) == {"otters": 100, "herons": 100})
+        until(lambda: server.scores() == {"otters": 100, "herons": 100})
         until(lambda: "They now count" in dome(server.folder, "log"))
         status = server.ask("status")
         assert (status["judge_errors"], status["not_judged"]) == ({}, [])
@@ -64,7 +60,7 @@ def test_a_solution_that_was_pushed_while_its_task_was_out_is_judged_when_it_ret
         server.deploy(files)
         until(lambda: "Attempt 1 of 1." in receipt(server, "otters", 2))
         server.ask("round")
-        assert scores(server)["otters"] == 100
+        assert server.scores()["otters"] == 100
         server.kill()
         server.launch().ask("round")
         assert [attempt["receipt"] for attempt in server.ledger("verdicts")[0]["attempts"]] == [2]
@@ -89,7 +85,7 @@ def test_nothing_stays_pending_that_can_no_longer_count(tmp_path):
         status = server.ask("round")
         assert (status["pending"], status["judge_errors"], status["not_judged"]) == (0, {}, [])
         assert "you have used your 1 attempt" in receipt(server, "otters", 2)
-        assert scores(server)["otters"] == 100
+        assert server.scores()["otters"] == 100
 
 
 def test_the_fix_reaches_an_attempt_that_a_later_due_date_has_let_in(tmp_path):
@@ -105,4 +101,4 @@ def test_the_fix_reaches_an_attempt_that_a_later_due_date_has_let_in(tmp_path):
         assert server.ask("round")["pending"] == 1
         server.stop()
         server.launch().deploy({"challenges/sum/compare": checker()})
-        until(lambda: scores(server)["otters"] == 100)
+        until(lambda: server.scores()["otters"] == 100)

@@ -11,21 +11,17 @@ import pytest
 from pipeline.kinds.evidence import KEPT_FAILURES, MOST_TESTS, evidence_of
 from pipeline.model.documents import encode
 from pipeline.model.excerpts import Excerpt
-from pipeline.model.files import File, Tree
 from pipeline.model.outcomes import Audience, CaseResult, Detail, Outcome, Printed, Verdict
 from pipeline.model.records import MAIN, Clock, Receipt, Reply, Status, Tally
 from pipeline.model.submissions import Counting, Submission, submission_id
 from pipeline.rules.submissions import Pushed, Rounds, by_rounds
 from pipeline.submissions import sources
 from pipeline.views.submissions import for_its_team
+from tests.support.judging import tree
 
 
 def push(number, in_round):
     return Receipt(number, "otters", MAIN, f"c{number}", "", float(number), in_round, 0.0, 0)
-
-
-def tree(files):
-    return Tree({path: File.of(content) for path, content in files.items()})
 
 
 def test_an_id_is_valid_in_clics_whatever_the_challenge_is_called():

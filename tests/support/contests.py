@@ -45,6 +45,11 @@ def adder(changes=None):
     return files | (changes or {})
 
 
+def under(name, files):
+    """Returns a challenge's files by their paths in a contest."""
+    return {f"challenges/{name}/{path}": content for path, content in files.items()}
+
+
 def make_contest(folder, config="", teams=("Otters", "Herons"), challenges=None):
     write(folder, {"contest.toml": f'title = "Test Dome"\n{config}', "teams.csv": "\n".join(["name", *teams])})
     for name, files in ({"adder": adder()} if challenges is None else challenges).items():

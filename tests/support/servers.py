@@ -140,6 +140,9 @@ class Server:
         found = json.loads((self.state / "site/standings.json").read_text())
         return {team["id"]: team for team in found["teams"]}
 
+    def scores(self):
+        return {team: row["score"] for team, row in self.standings().items()}
+
     def public_files(self):
         site = self.state / "site"
         return {str(path.relative_to(site)): path.read_bytes() for path in site.rglob("*") if path.is_file()}

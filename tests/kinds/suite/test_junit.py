@@ -12,7 +12,7 @@ from pipeline.model.errors import BadInput, JudgeError
 from pipeline.model.outcomes import Verdict
 from pipeline.server import host
 from tests.support.contests import write
-from tests.support.judging import opened, run, tree  # noqa: F401
+from tests.support.judging import opened, tree
 from tests.support.maven import ASSERTJ, JUNIT_4, has_debian_jars, maven_environment
 from tests.support.tasks import pins
 
@@ -38,19 +38,19 @@ def mirror(monkeypatch, tmp_path):
         monkeypatch.setenv(name, value)
 
 
-def try_out(run, entry):  # noqa: F811
+def try_out(run, entry):
     kind = opened(SHOP).kind
     return run(lambda runner: kind.on_push(kind.entry(tree(entry)), runner, counts=False))
 
 
-def grade(run, entry):  # noqa: F811
+def grade(run, entry):
     """Returns the message of each test that fails, and the names of those that pass."""
     tests = run(lambda runner: opened(SHOP).kind.grade(tree(entry), False, runner)).tests
     failed = {test.name: " ".join(test.notes) for test in tests if test.verdict is not Verdict.ACCEPTED}
     return failed, {test.name for test in tests} - failed.keys()
 
 
-def test_a_test_that_does_not_compile_costs_only_itself_and_shows_no_source(run):  # noqa: F811
+def test_a_test_that_does_not_compile_costs_only_itself_and_shows_no_source(run):
     failed, passed = grade(run, files_in(HERE / "unfinished"))
     assert failed.keys() == {
         "shop.TillTest::Stacks::push",
@@ -70,14 +70,14 @@ def test_a_test_that_does_not_compile_costs_only_itself_and_shows_no_source(run)
     }
 
 
-def test_names_and_files_of_the_entry_change_no_test(run):  # noqa: F811
+def test_names_and_files_of_the_entry_change_no_test(run):
     failed, passed = grade(run, files_in(HERE / "impostors"))
     assert passed == {"shop.TillTest::Stacks::push", "hidden/shop.StackTest::isEmpty"}
     assert "expected: <2> but was: <-1>" in failed["shop.TillTest::each[1]"]
     assert "your own assertEquals hides" in failed["hidden/shop.SecretTest::prices"]
 
 
-def test_a_class_of_the_entry_may_have_the_name_of_a_hidden_one(run):  # noqa: F811
+def test_a_class_of_the_entry_may_have_the_name_of_a_hidden_one(run):
     entry = files_in(HERE / "shop/PRIVATE")
     till = entry["src/shop/Till.java"].decode().rstrip().removesuffix("}")
     entry["src/shop/Till.java"] = till + "static { shop.SecretTest.own(); SecretTest.own(); } }"
@@ -87,7 +87,7 @@ def test_a_class_of_the_entry_may_have_the_name_of_a_hidden_one(run):  # noqa: F
     assert "hidden/shop.SecretTest::prices" in passed
 
 
-def test_each_way_out_of_a_test_costs_that_test_and_no_other(run):  # noqa: F811
+def test_each_way_out_of_a_test_costs_that_test_and_no_other(run):
     entry = files_in(HERE / "shop/PRIVATE") | files_in(HERE / "escapes")
     tests = {test.name: test for test in try_out(run, entry).evidence.tests}
     failed = {name: test.verdict for name, test in tests.items() if test.verdict is not Verdict.ACCEPTED}
@@ -100,7 +100,7 @@ def test_each_way_out_of_a_test_costs_that_test_and_no_other(run):  # noqa: F811
     assert len(tests) == 8
 
 
-def test_an_entry_that_does_not_compile_gets_the_compilers_message(run):  # noqa: F811
+def test_an_entry_that_does_not_compile_gets_the_compilers_message(run):
     outcome = try_out(run, {"src/shop/Till.java": "package shop;\nclass Till { int }"})
     assert outcome.verdict is Verdict.BUILD_ERROR
     assert "src/shop/Till.java:2: error" in str(outcome.details)
