@@ -66,9 +66,9 @@ class DeployRefusals:
                 continue
             # Under rules that add up rounds, the points of earlier rounds stay.
             is_worth_less = new.points < old.points and not contest.config.adds_up_rounds
-            has_other_dates = (new.due, new.late_factor) != (old.due, old.late_factor)
+            has_other_lateness = new.late_factor < 1 and (new.due, new.late_factor) != (old.due, old.late_factor)
             if (is_worth_less and await self._is_worked_on(new.name)) or (
-                has_other_dates and await asyncio.to_thread(self._is_stricter_with_a_push, old, new)
+                has_other_lateness and await asyncio.to_thread(self._is_stricter_with_a_push, old, new)
             ):
                 found.append(new.name)
         return found

@@ -81,6 +81,8 @@ def test_work_that_was_pushed_earns_less_only_when_a_commit_says_so(tmp_path):
         server.deploy(terms(future, f"{past}\npoints = 1"))
         assert scores(server)["otters"] == 10
         assert "would have points = 1, due = 209" in server.deploy(terms(f"{future}\npoints = 1"), status=1)
+        server.deploy(terms(f"{past}\nlate_factor = 1"))
+        server.deploy(terms(future))
         refusal = server.deploy(terms(f"{past}\nlate_factor = 0.5"), status=1)
         assert "week1: What teams have pushed already would earn less" in refusal and "week2" not in refusal
         assert scores(server)["otters"] == 10
