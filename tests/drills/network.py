@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.drills import crashes
@@ -48,8 +48,9 @@ class Link:
         return device
 
     def _take(self, source, packets):
-        while packet := os.read(source, 1 << 16):
-            packets.put((time.monotonic() + DELAY, packet))
+        with suppress(OSError):  # The far device ends with its namespace.
+            while packet := os.read(source, 1 << 16):
+                packets.put((time.monotonic() + DELAY, packet))
 
     def _deliver(self, packets, target):
         while True:
