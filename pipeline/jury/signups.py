@@ -13,6 +13,7 @@ from itertools import count
 
 from pipeline import wording
 from pipeline.contest import clashes
+from pipeline.contest.contest import Contest
 from pipeline.contest.lookalikes import looks
 from pipeline.contest.teams import is_fit_name, slug, ssh_keys_in, tidy_name
 from pipeline.model.errors import BadInput
@@ -53,6 +54,8 @@ class Signups:
     # The invitation code. Until the jury first asks for it there is none, and so no code is right.
     _code: str
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # What is taken under that version of the contest. `_put_in_force` keeps it up to date.
+    _kept: tuple[Contest, clashes.Taken] | None = None
 
     def why_not_open(self) -> str:
         """Returns why no team can sign up now, or "" if one can."""
@@ -162,6 +165,12 @@ class Signups:
         present = (clashes.enrolment_of(each) for each in self.state.signups.values() if each.status != "removed")
         return clashes.Taken([*self.state.contest.roster.values(), *present])
 
+    def _kept_taken(self) -> clashes.Taken:
+        """Returns what `_taken` would, without going through all the teams for each sign-up."""
+        if not self._kept or self._kept[0] is not self.state.contest:
+            self._kept = self.state.contest, self._taken()
+        return self._kept[1]
+
     def _require_room_for(self, name: str, keys: Sequence[str]) -> None:
         if reason := self.why_not_open():
             raise BadInput(reason)
@@ -169,7 +178,7 @@ class Signups:
         recent = sum(0 <= now - each.time < 60 for each in self.state.signups.values())
         if settings and recent >= max(_TEAMS_A_MINUTE, settings.tries_a_minute):
             raise BadInput(view.TOO_MANY)
-        if (taken := self._taken()).has_name(name):
+        if (taken := self._kept_taken()).has_name(name):
             raise BadInput(view.NAME_TAKEN)
         if taken.has_any_key(keys):
             raise BadInput(view.KEY_TAKEN)
@@ -232,6 +241,10 @@ class Signups:
         finally:
             for each in signups:
                 self.state.set_signup(each, logins[each.id])
+                if each.status == "removed":
+                    self._kept = None
+                elif self._kept:
+                    self._kept[1].add(clashes.enrolment_of(each))
         for each in playing:
             self.rehearse(each.id, self.state.deployment.challenges)
 

@@ -151,7 +151,9 @@ def test_no_team_can_take_what_is_anothers(tmp_path):
         assert "That name is taken" in send(server, "Moths", ticket=TICKET).text
 
         server.ask("remove_teams", teams=[sign_up(server, "Newts").id])
+        assert "That name is taken" in send(server, "Herons").text
         server.deploy({"teams.csv": f"{roster}Newts,,\n"})
+        assert "That name is taken" in send(server, "Newts").text
         with pytest.raises(BadInput, match=r"Newts is in teams\.csv"):
             server.ask("remove_teams", teams=["Newts"])
 
