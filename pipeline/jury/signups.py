@@ -186,8 +186,11 @@ class Signups:
     def _require_admissible(self, signups: Sequence[Signup]) -> None:
         if self.state.clock.is_over and not all(each.admissions for each in signups):
             raise BadInput(view.OVER)
+        if not (returning := [each for each in signups if each.status == "removed"]):
+            return
+        # This one is added to, so it cannot be the one that is kept.
         taken = self._taken()
-        for each in (each for each in signups if each.status == "removed"):
+        for each in returning:
             if self.state.clock.is_over and self._has_uncounted_pushes(each):
                 raise BadInput(
                     f"{each.id} cannot come back: it was removed before its last push had counted, and the contest is "
