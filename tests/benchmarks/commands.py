@@ -7,7 +7,7 @@ from statistics import median
 
 from pipeline import bundled
 from tests.benchmarks import rarer_commands
-from tests.benchmarks.stage import contest_of, load_page, say, solve, timed, verdict, wait_until_idle
+from tests.benchmarks.stage import contest_of, load_page, median_of_five, say, solve, timed, verdict, wait_until_idle
 from tests.support import courses
 from tests.support.commands import dome, git, run
 from tests.support.contests import commit_all, make_contest, write
@@ -32,7 +32,7 @@ challenges.ballast = {{ rounds = 1, iter_cap = 20 }}
 
 def measure(scratch, systems):
     print("\nCommands with no server, median of 5")
-    seconds = _median(dome, scratch, "--help")
+    seconds = median_of_five(dome, scratch, "--help")
     print(f"  {'--help':<34} {seconds * 1000:7.0f} ms   target 150 ms   {verdict(seconds <= HELP_SECONDS)}")
     yield seconds <= HELP_SECONDS
     system, rps = systems[0], bundled.CHALLENGES / "rps"
@@ -42,7 +42,7 @@ def measure(scratch, systems):
         "match rps": ["match", rps, rps / "house", rps / "house"],
         "battle ballast, to size 20": ["battle", bundled.CHALLENGES / "ballast", "--rounds", 1, "--iter_cap", 20],
     }.items():
-        print(f"  {label:<34} {_median(dome, scratch, *line) * 1000:7.0f} ms")
+        print(f"  {label:<34} {median_of_five(dome, scratch, *line) * 1000:7.0f} ms")
     for label, line in {
         "init": ["init", "plain"],
         "init --demo": ["init", "--demo", "demo"],
@@ -80,15 +80,11 @@ def measure_gradebook(scratch):
     courses.play_until(folder, 2, ASSIGNMENTS)
     print(f"\nA gradebook of {STUDENTS} students and {ASSIGNMENTS} assignments, median of 5")
     with Server(folder):
-        say("teams", f"{_median(dome, folder, 'teams'):.2f} s")
-        own = _median(dome, folder, "export", "csv", scratch / "own.csv")
-        filled = _median(dome, folder, "export", "csv", scratch / "marks.csv", "--into", book)
+        say("teams", f"{median_of_five(dome, folder, 'teams'):.2f} s")
+        own = median_of_five(dome, folder, "export", "csv", scratch / "own.csv")
+        filled = median_of_five(dome, folder, "export", "csv", scratch / "marks.csv", "--into", book)
     say("export csv", f"{own:.2f} s")
     say("export csv --into", f"{filled:.2f} s", f"{filled / own:.1f} times that")
-
-
-def _median(action, *arguments):
-    return median(timed(action, *arguments) for _ in range(5))
 
 
 def _contest(scratch, size, systems):
@@ -96,7 +92,7 @@ def _contest(scratch, size, systems):
     challenges = {path.name: path for path in systems} | {name: bundled.CHALLENGES / name for name in OTHERS}
     folder = contest_of(scratch / "contest", challenges, [f"t{number}" for number in range(size)])
     commit_all(write(folder, {"contest.toml": CONFIG}))
-    yield "teams", _median(dome, folder, "teams")
+    yield "teams", median_of_five(dome, folder, "teams")
     server = Server(folder, "--ssh-port", "0")
     yield "serve, the first time", timed(server.launch)
     try:
@@ -110,13 +106,13 @@ def _contest(scratch, size, systems):
         yield "deadline to site, all four kinds", median(closings[1:6])
         wait_until_idle(server)
         for command in ("status", "log", "log --team t1", "submissions", "credentials", "credentials --slips"):
-            yield command, _median(dome, folder, *command.split())
+            yield command, median_of_five(dome, folder, *command.split())
         [latest] = server.ask("submissions", challenge="rations", most=1)["submissions"]
-        yield "show", _median(dome, folder, "show", latest["id"])
+        yield "show", median_of_five(dome, folder, "show", latest["id"])
         test = server.ask("show", submission=latest["id"])["tests"][0]["name"]
         yield "show --test", timed(dome, folder, "show", latest["id"], "--test", test)
         own = session(server, server.login("t1"))
-        yield "the page me/matches/rps", _median(load_page, f"{server.url}me/matches/rps", own)
+        yield "the page me/matches/rps", median_of_five(load_page, f"{server.url}me/matches/rps", own)
         late = (folder / "teams.csv").read_text() + "\nlate"
         yield "deploy a late team", timed(server.deploy, {"teams.csv": late})
         yield "deploy a changed system", timed(server.deploy, {f"challenges/{systems[0].name}/PUBLIC/NEWS": "News"})
@@ -161,7 +157,7 @@ def _ways_in(scratch, server, system):
             wait_until_idle(server)
             pushes.append(timed(clone.push))
         yield f"push {label}", median(pushes)
-    yield "status over SSH", _median(ssh.run, "status")
+    yield "status over SSH", median_of_five(ssh.run, "status")
 
 
 def _pushes(server, system, size):

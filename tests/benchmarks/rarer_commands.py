@@ -2,9 +2,8 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
 
-from tests.benchmarks.stage import load_page, timed, wait_until_idle
+from tests.benchmarks.stage import load_page, median_of_five, timed, wait_until_idle
 from tests.support.commands import dome, git
 from tests.support.contests import adder, commit_all, write
 from tests.support.servers import Server
@@ -67,7 +66,7 @@ def timed_course(scratch, size):
 
 def _pages(server, team):
     login = server.login(team)
-    yield "signing in", median(timed(session, server, login) for _ in range(5))
+    yield "signing in", median_of_five(session, server, login)
     own, jury = session(server, login), session(server, server.login("_jury"))
     for path, headers in {"index.html": {}, "me/statements/sum": own, "jury/signups": jury}.items():
-        yield f"the page {path}", median(timed(load_page, server.url + path, headers) for _ in range(5))
+        yield f"the page {path}", median_of_five(load_page, server.url + path, headers)

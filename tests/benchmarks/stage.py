@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
+from statistics import median
 
 from pipeline.sandbox import toolchains
 from tests.support.commands import git, run
@@ -48,6 +49,10 @@ def solve(folder, challenge, blank_lines):
     shutil.copytree(challenge / "PRIVATE/src", folder / "src", dirs_exist_ok=True)
     with max((path for path in (folder / "src").rglob("*") if path.is_file()), key=str).open("a") as source:
         source.write("\n" * blank_lines)
+
+
+def median_of_five(action, *arguments):
+    return median(timed(action, *arguments) for _ in range(5))
 
 
 def load_page(url, headers):
